@@ -1,0 +1,54 @@
+"""Turn web sites into contact records.
+
+The names in ``__all__`` and the ``toolkit`` package are public. All other modules are private.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from scrapy_webstruct.contacts.extractor import ContactExtractor as ContactExtractor
+    from scrapy_webstruct.contacts.items import Contact as Contact
+    from scrapy_webstruct.contacts.items import EntityGroup as EntityGroup
+    from scrapy_webstruct.crawl.addon import Addon as Addon
+    from scrapy_webstruct.crawl.extension import WebstructExtension as WebstructExtension
+    from scrapy_webstruct.crawl.middlewares import (
+        WebstructDownloaderMiddleware as WebstructDownloaderMiddleware,
+    )
+    from scrapy_webstruct.crawl.middlewares import (
+        WebstructSpiderMiddleware as WebstructSpiderMiddleware,
+    )
+    from scrapy_webstruct.crawl.pipelines import ContactPipeline as ContactPipeline
+    from scrapy_webstruct.crawl.pipelines import ExtractionPipeline as ExtractionPipeline
+    from scrapy_webstruct.crawl.spider import ContactSpider as ContactSpider
+    from scrapy_webstruct.errors import WebstructError as WebstructError
+    from scrapy_webstruct.model.file import load_model as load_model
+    from scrapy_webstruct.page.document import HTMLTextExtractor as HTMLTextExtractor
+
+# Imported on first use, so that tagging a page loads neither Twisted nor scikit-learn.
+_MODULES = {
+    "Addon": "crawl.addon",
+    "Contact": "contacts.items",
+    "ContactExtractor": "contacts.extractor",
+    "ContactPipeline": "crawl.pipelines",
+    "ContactSpider": "crawl.spider",
+    "EntityGroup": "contacts.items",
+    "ExtractionPipeline": "crawl.pipelines",
+    "HTMLTextExtractor": "page.document",
+    "WebstructDownloaderMiddleware": "crawl.middlewares",
+    "WebstructError": "errors",
+    "WebstructExtension": "crawl.extension",
+    "WebstructSpiderMiddleware": "crawl.middlewares",
+    "load_model": "model.file",
+}
+__all__ = list(_MODULES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -1,0 +1,1 @@
+"""Entities from text, links and markup, grouped into contact records. Private."""

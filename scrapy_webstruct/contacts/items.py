@@ -1,0 +1,96 @@
+"""What extraction gives back."""
+
+from dataclasses import dataclass, field
+from typing import Literal, TypedDict
+
+Origin = Literal["text", "link", "markup"]
+
+FIELD_OF_TYPE = {
+    "ORG": "organization",
+    "PER": "person",
+    "FUNC": "job_title",
+    "SUBJ": "department",
+    "TEL": "phones",
+    "FAX": "faxes",
+    "EMAIL": "emails",
+    "STREET": "street",
+    "CITY": "city",
+    "STATE": "state",
+    "ZIPCODE": "postcode",
+    "COUNTRY": "country",
+    "HOURS": "hours",
+}
+
+
+class Evidence(TypedDict):
+    """Where one value was found. ``start`` and ``end`` index the decoded source of ``url``."""
+
+    field: str
+    value: str
+    text: str
+    url: str | None
+    start: int
+    end: int
+    xpath: str | None
+    origin: Origin
+    confidence: float
+
+
+@dataclass(frozen=True, slots=True)
+class Entity:
+    """One mention on a page. ``start`` and ``end`` index the decoded source."""
+
+    type: str
+    text: str
+    origin: Origin
+    start: int
+    end: int
+    xpath: str | None
+    confidence: float
+
+
+@dataclass
+class Contact:
+    """One place, department or person."""
+
+    organization: str | None = None
+    person: str | None = None
+    job_title: str | None = None
+    department: str | None = None
+    phones: list[str] = field(default_factory=list)
+    faxes: list[str] = field(default_factory=list)
+    emails: list[str] = field(default_factory=list)
+    street: str | None = None
+    city: str | None = None
+    state: str | None = None
+    postcode: str | None = None
+    country: str | None = None
+    hours: str | None = None
+    opening_hours: str | None = None
+    social: dict[str, list[str]] = field(default_factory=dict)
+    ids: dict[str, list[str]] = field(default_factory=dict)
+    url: str | None = None
+    site: str | None = None
+    confidence: float = 0.0
+    evidence: list[Evidence] = field(default_factory=list)
+
+
+@dataclass
+class EntityGroup:
+    """Entities of a user's own types that stand together; ``entities`` maps type to texts."""
+
+    entities: dict[str, list[str]] = field(default_factory=dict)
+    url: str | None = None
+    site: str | None = None
+    confidence: float = 0.0
+    evidence: list[Evidence] = field(default_factory=list)
+
+
+@dataclass
+class Result:
+    """All that one page gave."""
+
+    html: str = field(repr=False)
+    entities: list[Entity] = field(default_factory=list)
+    contacts: list[Contact] = field(default_factory=list)
+    groups: list[EntityGroup] = field(default_factory=list)

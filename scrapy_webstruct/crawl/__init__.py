@@ -1,0 +1,1 @@
+"""All that knows Scrapy. Private, but for the components that the package exports."""

@@ -1,0 +1,1 @@
+"""The CRF: feature templates, weights file, tagger and training. Private."""

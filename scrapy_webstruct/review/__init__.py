@@ -1,0 +1,1 @@
+"""The browser page for checking and correcting results. Private."""

@@ -1,0 +1,1 @@
+"""Check and normalise one phone, e-mail, address or block of hours. Private."""
