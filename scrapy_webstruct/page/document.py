@@ -1,0 +1,257 @@
+"""A page's text, with a map from each character back to the HTML that made it."""
+
+import re
+from array import array
+from bisect import bisect_left, bisect_right
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from scrapy_webstruct.errors import MissingExtraError
+from scrapy_webstruct.page.decoding import decode_html
+from scrapy_webstruct.page.references import references, unescape
+from scrapy_webstruct.page.scanner import scan, tag_end
+from scrapy_webstruct.page.tree import HEADINGS, Element, XPaths
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+    from spacy.tokens import Doc
+
+_MARKED_TAGS = HEADINGS | {"title", "a", "b", "strong", "i", "em", "u", "mark", "li", "address"}
+_LINK_TAG = re.compile(r"</?a[\s>]", re.IGNORECASE)
+_SIBLING_TAGS = re.compile(r"</[^<>]*+><[a-zA-Z]")
+_WORD = re.compile(r"\S+\s?")
+
+
+@dataclass(frozen=True, slots=True)
+class TextSpan:
+    """A piece of the text; ``start`` and ``end`` index the source."""
+
+    start: int
+    end: int
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class TagSpan:
+    """What an element holds; ``start`` and ``end`` index the text."""
+
+    tag: str
+    start: int
+    end: int
+    text: str
+
+
+class HTMLDoc:
+    """The text is runs with their white space collapsed, joined by a break, a space or nothing.
+
+    With ``part_glued``, a space also parts words that only styling keeps apart, as in a row of
+    links. Members that docs/source-map.md does not list are private.
+    """
+
+    def __init__(self, html: str, *, part_glued: bool = False) -> None:
+        self.html = html
+        self._scan = scan(html)
+        self.elements = self._scan.elements
+        self.runs = self._scan.runs
+        self.run_starts: list[int] = []
+        self.run_ends: list[int] = []
+        self._run_maps: dict[int, tuple[Sequence[int], Sequence[int]]] = {}
+        self.text = self._join_runs(part_glued)
+
+    def _join_runs(self, part_glued: bool) -> str:
+        parts: list[str] = []
+        length = previous_end = 0
+        gap = ""
+        for start, source, _, break_at, space_at in self.runs:
+            shown = unescape(source) if "&" in source else source
+            text = " ".join(shown.split())
+            if break_at >= 0:
+                gap = "\n"
+            elif not gap and (space_at >= 0 or shown[:1].isspace()):
+                gap = " "
+            if text:
+                if not length:
+                    gap = ""
+                elif not gap and part_glued:
+                    tags = self.html[previous_end:start]
+                    gap = " " if _are_two_words(parts[-1][-1], tags, text[0]) else ""
+                parts.append(gap + text)
+                length += len(gap)
+                gap = " " if shown[-1].isspace() else ""
+                previous_end = start + len(source)
+            self.run_starts.append(length)
+            length += len(text)
+            self.run_ends.append(length)
+        return "".join(parts)
+
+    def __len__(self) -> int:
+        return len(self.text)
+
+    def __repr__(self) -> str:
+        return f"<HTMLDoc of {len(self)} characters>"
+
+    def source_index(self, index: int) -> int:
+        """Where the source of a character starts."""
+        if not -len(self) <= index < len(self):
+            raise ValueError(f"index {index} is outside a text of {len(self)} characters")
+        return self._source_of(index % len(self))[0]
+
+    def source_range(self, start: int, end: int) -> tuple[int, int]:
+        """The part of the source that made ``text[start:end]``."""
+        first, last = (index + len(self) if index < 0 else index for index in (start, end))
+        if not 0 <= first <= last <= len(self):
+            raise ValueError(f"range {start}:{end} is outside a text of {len(self)} characters")
+        if first == last:
+            position = self._source_of(first)[0] if first < len(self) else len(self.html)
+            return position, position
+        return self._source_of(first)[0], self._source_of(last - 1)[1]
+
+    def text_range(self, source_start: int, source_end: int) -> tuple[int, int]:
+        """The part of the text whose source starts within a range of the source."""
+        first, last = (
+            bisect_left(range(len(self)), offset, key=self.source_index)
+            for offset in (source_start, source_end)
+        )
+        return first, last
+
+    @cached_property
+    def text_spans(self) -> list[TextSpan]:
+        """The text in pieces, cut at each tag. A break between blocks is a piece of its own."""
+        spans: list[TextSpan] = []
+        position = 0
+        for (offset, source, *_), start, end in zip(
+            self.runs, self.run_starts, self.run_ends, strict=True
+        ):
+            if start == end:
+                continue
+            if position < start:
+                gap_start, gap_end = self._source_of(position)
+                if gap_start >= offset:
+                    start = position
+                elif gap_start < spans[-1].end:
+                    spans[-1] = TextSpan(spans[-1].start, spans[-1].end, spans[-1].text + " ")
+                else:
+                    spans.append(TextSpan(gap_start, gap_end, self.text[position]))
+            spans.append(TextSpan(offset, offset + len(source), self.text[start:end]))
+            position = end
+        return spans
+
+    def tag_spans(self, tags: Collection[str] | None = None) -> list[TagSpan]:
+        """The text of headings, emphasis, links and list items, or of the given ``tags``."""
+        wanted = _MARKED_TAGS if tags is None else {tags} if isinstance(tags, str) else set(tags)
+        ranges = ((e.tag, *self.range_of(e)) for e in self.elements if e.tag in wanted)
+        return [TagSpan(tag, a, b, self.text[a:b]) for tag, a, b in ranges if a < b]
+
+    def to_spacy(self, nlp: "Language | None" = None, tags: Collection[str] | None = None) -> "Doc":
+        """The text as a spaCy ``Doc``, with the tag spans in ``doc.spans["html"]``."""
+        if nlp is None:
+            try:
+                import spacy
+            except ImportError:
+                raise MissingExtraError.of("spacy", "to_spacy") from None
+            nlp = spacy.blank("xx")
+        doc = nlp(self.text)
+        spans = (
+            doc.char_span(span.start, span.end, span.tag, alignment_mode="expand")
+            for span in self.tag_spans(tags)
+        )
+        doc.spans["html"] = [span for span in spans if span is not None]
+        return doc
+
+    def range_of(self, element: Element) -> tuple[int, int]:
+        """The part of the text that an element holds; an empty one stands before the next text."""
+        first, end = element.first_run, element.end_run
+        while first < end and self.run_starts[first] == self.run_ends[first]:
+            first += 1
+        start = self.run_starts[first] if first < len(self.runs) else len(self.text)
+        return start, self.run_ends[end - 1] if first < end else start
+
+    def text_of(self, element: Element) -> str:
+        start, end = self.range_of(element)
+        return self.text[start:end]
+
+    def raw_range(self, element: Element) -> tuple[int, int]:
+        """The part of the source that a script or style holds."""
+        return self._scan.raw_text.get(element, (element.start, element.start))
+
+    def element_at(self, index: int) -> Element:
+        """The innermost element around a character of the text."""
+        return self.runs[bisect_right(self.run_ends, index)][2]
+
+    def xpath(self, element: Element) -> str | None:
+        return self._xpaths.of(element)
+
+    @cached_property
+    def _xpaths(self) -> XPaths:
+        return XPaths(self.elements, self._scan.unknown_to_lxml)
+
+    def _source_of(self, index: int) -> tuple[int, int]:
+        run = bisect_right(self.run_ends, index)
+        if index < self.run_starts[run]:
+            return self._source_of_gap(index, run)
+        offset, source = self.runs[run][:2]
+        inside = index - self.run_starts[run]
+        if run not in self._run_maps:
+            self._run_maps[run] = _map_run(source)
+        starts, ends = self._run_maps[run]
+        return offset + starts[inside], offset + ends[inside]
+
+    def _source_of_gap(self, index: int, run: int) -> tuple[int, int]:
+        """A break comes from the first tag that breaks, a space from the first white space."""
+        previous = bisect_left(self.run_ends, index)
+        between = self.runs[previous + 1 : run + 1]
+        if self.text[index] == "\n":
+            start = next(break_at for *_, break_at, _ in between if break_at >= 0)
+            return start, tag_end(self.html, start)
+        end = self._source_of(index - 1)[1]
+        offset, source = self.runs[previous][:2]
+        if end < offset + len(source):
+            return end, offset + len(source)
+        for offset, source, _, _, space_at in between:
+            if space_at >= 0:
+                return space_at, space_at + 1
+            if unescape(source)[:1].isspace():
+                starts, _ = _map_run(source)
+                return offset, offset + (starts[0] if starts else len(source))
+        return end, end
+
+
+class HTMLTextExtractor:
+    """Call it with HTML, as text or bytes, to get its text with a source map."""
+
+    def __call__(self, html: str | bytes, encoding: str | None = None) -> HTMLDoc:
+        return HTMLDoc(decode_html(html, encoding))
+
+
+def _are_two_words(left: str, tags: str, right: str) -> bool:
+    if not (left.isalnum() and (right.isalnum() or right in "+(")):
+        return False
+    if _LINK_TAG.search(tags) or _SIBLING_TAGS.search(tags):
+        return True
+    changes_kind = left.isdigit() != right.isdigit() or (left.islower() and right.isupper())
+    return changes_kind and "</" in tags
+
+
+def _map_run(source: str) -> tuple[Sequence[int], Sequence[int]]:
+    """The source start and end of each character of a run's text."""
+    stripped = source.strip()
+    if "&" not in source and " ".join(stripped.split()) == stripped:
+        start = len(source) - len(source.lstrip())
+        return range(start, start + len(stripped)), range(start + 1, start + len(stripped) + 1)
+    starts: list[int] = []
+    ends: list[int] = []
+    position = 0
+    for start, end, value in references(source):
+        starts += [*range(position, start), *[start] * len(value)]
+        ends += [*range(position + 1, start + 1), *[end] * len(value)]
+        position = end
+    starts += range(position, len(source))
+    ends += range(position + 1, len(source) + 1)
+    kept_starts, kept_ends = array("l"), array("l")
+    # A word keeps the first white space after it; the last word's belongs to the gap.
+    for word in _WORD.finditer(unescape(source).rstrip()):
+        kept_starts.extend(starts[word.start() : word.end()])
+        kept_ends.extend(ends[word.start() : word.end()])
+    return kept_starts, kept_ends

@@ -1,0 +1,144 @@
+"""Elements, and the rules by which lxml nests them.
+
+The rules are libxml2's and not a browser's, so that our XPaths hold in lxml and parsel.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from scrapy_webstruct.page.references import unescape_attribute
+
+
+def _names(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+HEADINGS = _names("h1 h2 h3 h4 h5 h6")
+VOID = _names("area base basefont br col frame hr img input isindex link meta param")
+BREAKING = HEADINGS | _names(
+    """address article aside blockquote body br button caption center dd details dialog dir div dl
+    dt fieldset figcaption figure footer form head header hgroup hr html legend li main menu nav
+    noframes noscript ol optgroup option p pre section select summary table tbody td template
+    textarea tfoot th thead title tr ul wa-title xmp"""
+)
+HEAD_CONTENT = _names("base link meta script style title")
+
+_H = "h1 h2 h3 h4 h5 h6"
+_CELL = "a b font i p span td th u"
+_CLOSED = {
+    "a": "a",
+    "address menu pre": "p ul",
+    f"blockquote body caption dir div frameset {_H} head hr listing ol title xmp": "p",
+    "center": "b font i p",
+    "col": "caption p",
+    "colgroup": "caption colgroup p",
+    "dd dl": "address dir dt listing menu p pre",
+    "dt": "address dd dir listing menu p pre",
+    "fieldset": f"a {_H} legend listing p pre",
+    "form": f"address dir dl form {_H} listing menu ol p pre ul",
+    "li": f"address dl {_H} li listing p pre",
+    "optgroup option": "option",
+    "p": f"b big {_H} i p s small strike tt u",
+    "table": f"a {_H} listing p pre",
+    "tbody": "caption colgroup p tbody td tfoot th thead tr",
+    "td th": _CELL,
+    "tfoot": "caption colgroup p tbody td th thead tr",
+    "thead": "caption colgroup",
+    "tr": "caption colgroup p td th tr",
+    "ul": "address dir listing menu p pre",
+    f"""a abbr acronym address b bdo big blockquote body br center cite code dd dfn dir div dl dt em
+    fieldset font form frameset {_H} hr i iframe img kbd li listing map menu ol p pre q s samp small
+    span strike strong sub sup table tt u ul var xmp""": "head",
+}
+# The open elements that a start tag closes, as long as one of them is the innermost.
+CLOSED_BY: dict[str, frozenset[str]] = {}
+for _tags, _closed in _CLOSED.items():
+    for _tag in _tags.split():
+        CLOSED_BY[_tag] = CLOSED_BY.get(_tag, frozenset()) | _names(_closed)
+
+_RANKS = ("div", "td th", "tr", "thead tbody tfoot", "table", "head body", "html")
+ALL_BARRIERS = _names(" ".join(_RANKS))
+# An end tag is ignored if it would also close an element of a higher rank.
+BARRIERS = {
+    tag: _names(" ".join(_RANKS[rank + 1 :]))
+    for rank, tags in enumerate(_RANKS)
+    for tag in tags.split()
+}
+
+_ATTRIBUTE = re.compile(r"""([^\s/=]++)(?:\s*+=\s*+(?:"([^"]*+)"?|'([^']*+)'?|(\S*+)))?""")
+_PLAIN_TAG = re.compile(r"[a-z][a-z0-9-]{0,60}")
+
+
+class Element:
+    """``start`` is the source offset of its tag. It holds the runs from first to before end."""
+
+    __slots__ = ("depth", "end_run", "first_run", "index", "parent", "source", "start", "tag")
+
+    def __init__(
+        self, index: int, tag: str, source: str, start: int, parent: "Element | None", run: int
+    ) -> None:
+        self.index = index
+        self.tag = tag
+        self.source = source  # the attributes as written
+        self.start = start
+        self.parent = parent
+        self.depth: int = parent.depth + 1 if parent else 0
+        self.first_run = self.end_run = run
+
+    @property
+    def attributes(self) -> dict[str, str]:
+        """Parsed anew each time; test ``source`` first where most elements are of no interest."""
+        pairs = reversed(_ATTRIBUTE.findall(self.source))
+        return {name.lower(): unescape_attribute(a or b or c) for name, a, b, c in pairs}
+
+    def lineage(self) -> Iterator["Element"]:
+        """This element, then its ancestors from the inside out."""
+        element: Element | None = self
+        while element:
+            yield element
+            element = element.parent
+
+    def __repr__(self) -> str:
+        return f"<{self.tag} at {self.start}>"
+
+
+def common_ancestor(first: Element, second: Element) -> Element:
+    while first is not second:
+        if first.depth < second.depth:
+            first, second = second, first
+        assert first.parent, "all elements of a page share its root"
+        first = first.parent
+    return first
+
+
+class XPaths:
+    """The XPath of each element. ``unknown`` are the elements that lxml does not have."""
+
+    def __init__(self, elements: list[Element], unknown: set[int]) -> None:
+        self._unknown = unknown
+        self._paths: dict[Element, str] = {elements[0]: ""}
+        self._children: dict[Element | None, list[Element]] = {}
+        self._steps: dict[Element, str] = {}
+        for element in elements:
+            self._children.setdefault(element.parent, []).append(element)
+
+    def of(self, element: Element) -> str | None:
+        if element.index in self._unknown or not element.parent:
+            return None
+        if element not in self._paths:
+            if element not in self._steps:
+                self._name_steps(self._children[element.parent])
+            self._paths[element] = f"{self.of(element.parent) or ''}/{self._steps[element]}"
+        return self._paths[element]
+
+    def _name_steps(self, siblings: list[Element]) -> None:
+        tags = [sibling.tag for sibling in siblings if sibling.index not in self._unknown]
+        totals = Counter(tags) if len(tags) > 1 else {}
+        seen: dict[str, int] = {}
+        for position, (sibling, tag) in enumerate(zip(siblings, tags, strict=False), 1):
+            seen[tag] = seen.get(tag, 0) + 1
+            if not _PLAIN_TAG.fullmatch(tag):
+                self._steps[sibling] = f"*[{position}]"
+            else:
+                self._steps[sibling] = f"{tag}[{seen[tag]}]" if totals.get(tag, 1) > 1 else tag
