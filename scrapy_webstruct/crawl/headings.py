@@ -1,0 +1,53 @@
+"""Tell web addresses, and the headings above them, from the other cells of a list."""
+
+import re
+
+_ADDRESS = re.compile(
+    r"""
+    https?://\S+
+    | (?://)?
+      (?: (?:[\w-]{1,63}\.){1,10} (?:[^\W\d_]{2,24}|xn--[\w-]{2,59}) \.?
+        | \d{1,3} (?:\.\d{1,3}){3} (?=[:/])
+        | (?:(?:[1-9]?\d|1\d\d|2[0-5]\d)\.){3} (?:[1-9]?\d|1\d\d|2[0-5]\d)
+        | localhost
+        | \[[0-9a-f:]{2,45}\]
+      )
+      (?::\d{1,5})? (?:[/?\#]\S*)?
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+_PROFILE_OR_FILE = re.compile(
+    r"(?:^|[/.])(?:facebook|instagram|linkedin|tiktok|twitter|x|xing|youtube)\.com/"
+    r"|google\.[a-z.]{2,6}/maps|maps\.app\.goo\.gl/|\.(?:docx?|gif|jpe?g|pdf|png|svg|webp|xlsx?)$",
+    re.IGNORECASE,
+)
+_URL_WORD = re.compile(
+    r"(?:urls?|www|web|internet|links?|sites?|sit[oi]|s[ií]tios?|strona|witryna|homepages?"
+    r"|dom[ae]ine?[ns]?|dom[ií]nios?|domena|(?:web|internet)(?:s[ie]{1,2}te[ns]?|page|ad+res+e?))"
+)
+_FILLERS = re.compile(
+    r"ad+res+e?|company|dirección|home|indirizzo|internetowa|name|page|página|start|strony"
+)
+_LONGEST_HEADING = 80
+
+NO_HEADING, MENTIONS_URL, NAMES_URL = range(3)
+
+
+def is_address(text: str) -> bool:
+    return _ADDRESS.fullmatch(text) is not None
+
+
+def is_profile_or_file(address: str) -> bool:
+    return _PROFILE_OR_FILE.search(address) is not None
+
+
+def heading_strength(text: str) -> int:
+    """NAMES_URL for "Web site", MENTIONS_URL for "Partner website", else NO_HEADING."""
+    if len(text) > _LONGEST_HEADING or is_address(text) or "@" in text or "://" in text:
+        return NO_HEADING
+    text = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).casefold()
+    words = re.findall(r"[^\W_]+", re.sub(r"home.?page", "homepage", text))
+    others = [word for word in words if not _URL_WORD.fullmatch(word)]
+    if len(others) == len(words):
+        return NO_HEADING
+    return NAMES_URL if all(map(_FILLERS.fullmatch, others)) else MENTIONS_URL
