@@ -119,7 +119,8 @@ def _email_around(
         if is_loose or is_spaced:
             is_meant = (
                 patterns.cue.search(lead_in)
-                or plain_domain != visible(candidate).lower()
+                # "At some point in" has the words for a dot, too.
+                or (plain_domain != visible(candidate).lower() and " point " not in candidate)
                 or (is_loose and at[0].strip() not in ("at", "At", "chez"))
                 or (is_spaced and plain_mailbox in role_mailboxes())
                 or (is_spaced and right.start(1) > at.end() and candidate.islower())
@@ -189,7 +190,7 @@ def _patterns() -> _Patterns:
         at=re.compile(
             rf"[@＠\[({{< _](?:(?<=[@＠])"
             rf"|(?<= )(?:{at}) (?=[\w-]{{1,63}}+(?:\.\w| ?[\[({{<]| (?:{spellings('dot_words')}) ))"
-            rf"|(?<=[\[({{<]) ?(?:{at}|[@a]) ?[\])}}>]|(?<=_)AT_)"
+            rf"|(?<=[\[({{<]) ?(?:{at}|[@a]|ad|et) ?[\])}}>]|(?<=_)AT_)"
         ),
         dot=re.compile(rf"{dot(1)}| \. "),
         reversed_mailbox=re.compile(rf" ?({part}(?:(?:\.|{dot(-1)}){part})*)(?<![%+-])"),

@@ -1,0 +1,166 @@
+"""One phone number as written, to E.164."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+from urllib.parse import parse_qs, unquote
+
+from scrapy_webstruct.values.characters import DASHES, visible
+
+_MAX_LENGTH = 200
+_NUMBER = re.compile(r"(?:\+[ (]{0,3})?\d(?:[ ./()·•-]{0,6}\d){4,}")
+_VANITY = re.compile(r"(?:\+ ?)?(?:1[-. ]?\(?)?\d{3,4}\)?[-. ](?:[A-Z\d][-.]?){6,11}(?![a-z])")
+_KEYPAD = str.maketrans("ABCDEFGHIJKLMNOPQRSTUVWXYZ", "22233344455566677778889999")
+_CARRIER_BLANK = re.compile(r"(?<!\d)0 ?(?:xx|\*\*) ?(?=\d\d)", re.IGNORECASE)
+_SHORT_TAIL = re.compile(r"(?<=\d)(?: ?[-/] ?| \()\d{1,4}$")
+_NORTH_AMERICAN = re.compile(r"[2-9]\d\d\) ?\d{3}-\d{4}")
+_DASH = re.compile(f"[{DASHES}]")
+# Here a number without its leading 0 is a local or a foreign one.
+_ZERO_IS_WRITTEN = frozenset(
+    {"AT", "AU", "BE", "CH", "DE", "FI", "FR", "GB", "IE", "NL", "NZ", "SE"}
+)
+# Here numbers have any length, so that a local one would pass for a whole one.
+_ANY_LENGTH = frozenset({"AT", "DE", "FI", "SE"})
+# Prefixes that are no longer dialled but still written.
+_OLD_PREFIX = {"PL": re.compile(r"0(?=\d{9}$)"), "MX": re.compile(r"(?:01|04[45])(?=\d{10}$)")}
+_PHONE_SCHEMES = ("tel", "callto", "fax", "sms", "phone")
+_WHATSAPP = re.compile(
+    r"(?:https?:)?//(?:www\.)?wa\.me/([^?#/]+)"
+    r"|(?:(?:https?:)?//(?:api\.|web\.|www\.)?whatsapp\.com/|whatsapp://)send/?\?([^#]*)",
+    re.IGNORECASE,
+)
+
+
+class Phone(NamedTuple):
+    """``valid`` is False for a number of a possible length that no numbering plan has."""
+
+    e164: str
+    region: str | None
+    valid: bool
+
+
+def normalize_phone(text: str, regions: Sequence[str]) -> Phone | None:
+    """The first number in the text, read as dialled from the first region where it is valid."""
+    number = _number_in(text[:_MAX_LENGTH])
+    return _normalize(number, tuple(regions)) if number else None
+
+
+def phone_in_link(href: str) -> str | None:
+    """The number, as written, that a ``tel:``, ``callto:``, ``fax:`` or WhatsApp link calls."""
+    href = href.strip()[:_MAX_LENGTH]
+    scheme, _, rest = href.partition(":")
+    if scheme.lower() in _PHONE_SCHEMES:
+        written = re.split("[;,?]", unquote(rest))[0].strip("/ ")
+        return written if _number_in(written) else None
+    if whatsapp := _WHATSAPP.match(href):
+        written = whatsapp[1] or parse_qs(whatsapp[2]).get("phone", [""])[0]
+        digits = re.sub(r"\D", "", _number_in(unquote(written)) or "").removeprefix("00")
+        if len(digits) >= 8:
+            return digits if digits[0] == "0" else f"+{digits}"
+    return None
+
+
+def _number_in(text: str) -> str | None:
+    if not text.isascii():
+        text = _DASH.sub("-", unicodedata.normalize("NFKC", visible(text)))
+        text = "".join(str(unicodedata.decimal(c)) if c.isdecimal() else c for c in text)
+    text = _CARRIER_BLANK.sub("0", " ".join(text.split()))
+    plain, vanity = _NUMBER.search(text), _VANITY.search(text)
+    if vanity and (not plain or vanity.start() <= plain.start() < plain.end() < vanity.end()):
+        written = vanity[0].rstrip("-.")
+        is_extension = plain and sum(map(str.isdigit, plain[0])) >= 10
+        if not is_extension:
+            return _dialled(written)
+    return plain[0] if plain else None
+
+
+def _dialled(vanity: str) -> str:
+    digits = re.sub(r"\D", "", vanity.translate(_KEYPAD))
+    # Letters beyond a North American number's length only finish the word.
+    if re.match(r"(?:\+ ?)?1[-. (]+\d{3}\D", vanity):
+        return f"+{digits[:11]}"
+    return digits[:10] if re.match(r"\d{3}\D", vanity) else digits
+
+
+@lru_cache(maxsize=4096)
+def _normalize(number: str, regions: tuple[str, ...]) -> Phone | None:
+    possible = None
+    for phone in _readings(number, regions):
+        if phone and phone.valid:
+            return phone
+        possible = possible or phone
+    # "926-3590-4" and "2346093/94" name further lines by their last digits.
+    if (shorter := _SHORT_TAIL.sub("", number)) != number and not possible:
+        return next((p for p in _readings(shorter, regions) if p and p.valid), None)
+    return possible
+
+
+def _readings(number: str, regions: tuple[str, ...]) -> Iterator[Phone | None]:
+    groups = re.findall(r"\d+", number)
+    digits = "".join(groups)
+    if len(set(digits[-9:])) == 1 or digits.endswith(("123456789", "1234567890")):
+        return  # a form's placeholder
+    if number[0] == "+" or digits.startswith("00"):
+        if digits.startswith("0011") and "AU" in regions:
+            yield _parse(f"+{digits[4:]}")
+        international = digits.lstrip("0")
+        yield _parse(f"+{international}")
+        # Countries without a trunk prefix get a "(0)" too, and Mexico keeps a former "1".
+        if "(0)" in number:
+            yield _parse("+" + re.sub(r"\D", "", number.replace("(0)", "")).lstrip("0"))
+        if international.startswith("521"):
+            yield _parse(f"+52{international[3:]}")
+        if number[0] == "+" and regions:
+            national = _national(digits, regions[0])  # a "+" before a national number
+            yield national if national and national.valid else None
+        return
+    for region in regions:
+        yield _national(digits, region)
+    foreign = None
+    if digits.startswith("011") and len(digits) > 12:
+        foreign = _parse(f"+{digits[3:]}")
+    elif len(digits) >= 11 and digits[0] != "0" and ")" not in number[:4]:
+        foreign = _parse(f"+{digits}", country_code=groups[0])
+    elif _NORTH_AMERICAN.fullmatch(number):
+        foreign = _parse(f"+1{digits}")
+    yield foreign if foreign and foreign.valid else None
+
+
+def _national(digits: str, region: str) -> Phone | None:
+    region = region.upper()
+    if region in _OLD_PREFIX and (prefix := _OLD_PREFIX[region].match(digits)):
+        digits = digits[prefix.end() :]
+    phone = _parse(digits, region)
+    if not phone or region not in _ZERO_IS_WRITTEN or digits[0] == "0":
+        return phone
+    has_country_code = len(digits) >= 10 and digits.replace("0", "") == phone.e164[1:].replace(
+        "0", ""
+    )
+    if has_country_code or (region in ("AU", "IE") and digits.startswith(("13", "18"))):
+        return phone
+    if region in _ANY_LENGTH:
+        whole = _parse(f"+{digits}") if len(digits) >= 11 else None
+        return whole if whole and whole.region == region else None
+    return phone._replace(valid=False) if phone.valid and len(digits) >= 9 else None
+
+
+def _parse(digits: str, region: str | None = None, country_code: str | None = None) -> Phone | None:
+    import phonenumbers
+
+    try:
+        number = phonenumbers.parse(digits, region)
+    except phonenumbers.NumberParseException:
+        return None
+    if country_code not in (None, str(number.country_code)):
+        return None
+    home = phonenumbers.region_code_for_number(number)
+    is_valid = home is not None and phonenumbers.is_valid_number_for_region(number, home)
+    if not is_valid:
+        ordinary = phonenumbers.PhoneNumberType.FIXED_LINE_OR_MOBILE
+        length = phonenumbers.is_possible_number_for_type_with_reason(number, ordinary)
+        if length != phonenumbers.ValidationResult.IS_POSSIBLE:
+            return None
+    e164 = phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.E164)
+    return Phone(e164, None if home == "001" else home, is_valid)
