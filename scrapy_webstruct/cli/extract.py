@@ -1,0 +1,178 @@
+"""``scrapy-webstruct extract``: contacts from saved pages."""
+
+import re
+import sys
+import time
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+from scrapy_webstruct.errors import InputError, PageTooLargeError, WebstructError
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future
+
+    from scrapy_webstruct.crawl.saved_pages import SavedPage
+    from scrapy_webstruct.crawl.workers import WorkerPool
+
+# Fewer pages are done before a worker would have started.
+_PAGES_WORTH_WORKERS = 16
+_PAGES_AHEAD_PER_WORKER = 16
+
+
+def command(
+    sources: Annotated[
+        list[str],
+        Argument(metavar="FILE|DIR|-...", help="HTML or WARC files, folders, or - for stdin."),
+    ],
+    url: Annotated[
+        str | None, Option(help="The address of the page, or of a folder's root.")
+    ] = None,
+    workers: Annotated[
+        int | None,
+        Option(min=0, max=256, help="Worker processes; 0 is in process. [default: one a core]"),
+    ] = None,
+    model: Annotated[str | None, Option(help="A model file, in place of the bundled one.")] = None,
+    allow_pickle: Annotated[
+        bool, Option("--allow-pickle", help="Let --model be a pickle, which can run any code.")
+    ] = False,
+    region: Annotated[
+        str | None, Option(help="The country of phone numbers where a page does not tell: GB.")
+    ] = None,
+    scope: Annotated[str | None, Option(help="Read only what this CSS or XPath selects.")] = None,
+    min_confidence: Annotated[float, Option(min=0, max=1, help="Drop what is less sure.")] = 0.0,
+    max_bytes: Annotated[int, Option(min=1, help="Skip larger pages.")] = 10_000_000,
+    page_timeout: Annotated[
+        float, Option(min=0, help="Seconds that a worker may spend on a page; 0 is no limit.")
+    ] = 60.0,
+) -> None:
+    """Write the contacts of saved pages to stdout as JSON Lines."""
+    from scrapy_webstruct.contacts.extractor import ContactExtractor
+    from scrapy_webstruct.crawl.saved_pages import find_pages
+    from scrapy_webstruct.crawl.workers import WorkerPool, usable_cores
+
+    extractor = ContactExtractor(
+        model,
+        region=region,
+        scope=scope,
+        min_confidence=min_confidence,
+        max_bytes=max_bytes,
+        allow_pickle=allow_pickle,
+    )
+    pages = find_pages(sources, _checked_url(url), max_bytes)
+    if workers is None:
+        first = list(islice(pages, _PAGES_WORTH_WORKERS))
+        workers = usable_cores() if len(first) == _PAGES_WORTH_WORKERS else 0
+        pages = chain(first, pages)
+    report = _Report(max_bytes)
+    with WorkerPool(extractor, workers, page_timeout) as pool:
+        for name, future in _in_order(pool, pages, workers * _PAGES_AHEAD_PER_WORKER, max_bytes):
+            report.write(name, future)
+    raise typer.Exit(report.finish())
+
+
+def _checked_url(url: str | None) -> str | None:
+    from scrapy_webstruct.values.sites import site_of
+
+    if url is None:
+        return None
+    address = url.strip() if "://" in url else f"https://{url.strip()}"
+    if not (re.fullmatch(r"https?://\S+", address, re.IGNORECASE) and site_of(address)):
+        raise InputError(f"--url: {url!r} is not an http or https address")
+    return address
+
+
+def _in_order(
+    pool: "WorkerPool", pages: Iterable["SavedPage"], ahead: int, max_bytes: int
+) -> Iterator[tuple[str, "Future[bytes]"]]:
+    """Keep the workers busy, but never more than ``ahead`` pages before the output."""
+    from concurrent.futures import Future
+
+    from scrapy_webstruct.crawl.saved_pages import to_json_lines
+
+    pending: deque[tuple[str, Future[bytes]]] = deque()
+    for page in pages:
+        if isinstance(page.content, Exception):
+            future: Future[bytes] = Future()
+            future.set_exception(page.content)
+        else:
+            future = pool.call(to_json_lines, page, max_bytes)
+        pending.append((page.name, future))
+        while pending and (len(pending) > ahead or pending[0][1].done()):
+            yield pending.popleft()
+    yield from pending
+
+
+class _Report:
+    """Writes records to stdout, and the progress and each page's trouble to stderr."""
+
+    def __init__(self, max_bytes: int) -> None:
+        self._max_bytes = max_bytes
+        self._counts: Counter[str] = Counter()
+        self._start = self._shown = time.monotonic()
+        self._redraws = sys.stderr.isatty() and not sys.stdout.isatty()
+        self._drawn = 0
+
+    def write(self, name: str, future: "Future[bytes]") -> None:
+        if error := future.exception():
+            self._count_failure(name, error)
+        else:
+            lines = future.result()
+            sys.stdout.buffer.write(lines)
+            sys.stdout.buffer.flush()
+            self._counts.update(pages=1, records=lines.count(b"\n"))
+        if time.monotonic() - self._shown > (0.2 if self._redraws else 10):
+            self._shown = time.monotonic()
+            self._say(self._summary(), is_passing=self._redraws)
+
+    def finish(self) -> int:
+        """Say how it went, and give the exit status."""
+        counts = self._counts
+        if not (counts["pages"] or counts["too large"] or counts["failed"]):
+            raise InputError("found no HTML pages")
+        if counts["failed"] == counts["unusable"] and not (counts["pages"] or counts["too large"]):
+            return 2
+        self._say(self._summary())
+        return 1 if counts["failed"] else 0
+
+    def _count_failure(self, name: str, error: BaseException) -> None:
+        from scrapy_webstruct.crawl.saved_pages import NotHtmlError
+        from scrapy_webstruct.crawl.workers import WorkerStartError
+
+        if isinstance(error, WorkerStartError):
+            raise error
+        if isinstance(error, NotHtmlError):
+            self._counts["not HTML"] += 1
+        elif isinstance(error, PageTooLargeError):
+            self._counts["too large"] += 1
+            self._say(f"skipped: {name}: larger than {self._max_bytes:,} bytes (--max-bytes)")
+        else:
+            self._counts.update(failed=1, unusable=int(isinstance(error, InputError | OSError)))
+            cause = getattr(error, "strerror", None) or str(error)
+            kind = (
+                "" if isinstance(error, WebstructError | OSError) else f"{type(error).__name__}: "
+            )
+            self._say(f"error: {name}: {kind}{cause}")
+
+    def _summary(self) -> str:
+        counts, seconds = self._counts, time.monotonic() - self._start
+        parts = [_counted(counts["pages"], "page"), _counted(counts["records"], "record")]
+        parts += [f"{counts[k]:,} skipped as {k}" for k in ("too large", "not HTML") if counts[k]]
+        parts += [f"{counts['failed']:,} failed"] if counts["failed"] else []
+        rate = f", {counts['pages'] / seconds:,.0f} pages/s" if seconds > 1 else ""
+        return f"{', '.join(parts)} ({seconds:.1f} s{rate})"
+
+    def _say(self, line: str, *, is_passing: bool = False) -> None:
+        # Names come from files and archives, and must not steer the terminal.
+        line = "".join(character if character.isprintable() else "?" for character in line)
+        line = f"\r{line.ljust(self._drawn)}" if self._drawn else line
+        print(line, end="" if is_passing else "\n", file=sys.stderr, flush=True)
+        self._drawn = len(line.strip()) if is_passing else 0
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
