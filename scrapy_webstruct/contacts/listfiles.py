@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 from scrapy_webstruct.errors import InputError
+from scrapy_webstruct.values.characters import visible
 
 MAX_LIST_BYTES = 100_000_000
 
@@ -17,7 +18,6 @@ _BOMS = {
 }
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _CONTROL = re.compile("[\x00-\x08\x0e-\x19]")
-_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u202a\u202c\u2060\xad"))
 
 
 def read_list_bytes(path: Path) -> bytes:
@@ -54,13 +54,13 @@ def decode_list(data: bytes, path: Path) -> str:
     text = text.rstrip("\x00\x1a").replace("\ufeff", "")
     sample = text[:10_000]
     if "\x00" in sample or len(_CONTROL.findall(sample)) > 1 + len(sample) // 100:
-        raise InputError(f"{path}: not a text file")
+        raise InputError(f"{path}: not a text file (it holds NUL or other control characters)")
     return re.sub(r"\r\r\n|\r\n?", "\n", text)
 
 
 def trim(text: str) -> str:
     """Without outer white space and the unseen characters that come with pasting."""
-    return text.strip() if text.isascii() else text.translate(_INVISIBLE).strip()
+    return visible(text).strip()
 
 
 def _wide_encoding(data: bytes) -> str | None:

@@ -1,13 +1,13 @@
 """Join the records that the pages of one site give for the same place, department or person."""
 
 import re
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import replace
 from typing import Self
 
 from scrapy_webstruct.contacts.items import Contact
+from scrapy_webstruct.values.characters import fold
 from scrapy_webstruct.values.languages import role_mailboxes
 
 Words = frozenset[str]
@@ -59,8 +59,7 @@ def merge_contacts(contacts: Iterable[Contact]) -> list[Contact]:
 
 def plain_words(text: str) -> list[str]:
     """Lower case, without accents and punctuation."""
-    letters = unicodedata.normalize("NFKD", text.casefold().replace("ł", "l"))
-    return re.findall(r"[^\W_]+", "".join(c for c in letters if not unicodedata.combining(c)))
+    return re.findall(r"[^\W_]+", fold(text))
 
 
 def _words(name: str, text: str | None) -> Words:
@@ -208,10 +207,10 @@ def _are_apart(one: _Party, other: _Party) -> bool:
     # Records that a page sets side by side are two, unless one only repeats the other.
     if not one.pages.isdisjoint(other.pages) and None not in one.pages:
         return not (one.covers(other) or other.covers(one)) or _are_two_units(one, other)
-    if one.names["person"]:
-        return _are_namesakes(one, other)
     if one.differs(other, "street") or one.differs(other, "postcode"):
         return True
+    if one.names["person"]:
+        return _are_namesakes(one, other)
     if one.differs(other, "city") and not one.agrees(other, "postcode"):
         return True
     if one.differs(other, "organization") and one.channels.isdisjoint(other.channels):
@@ -223,12 +222,10 @@ def _are_namesakes(one: _Party, other: _Party) -> bool:
     if not one.channels.isdisjoint(other.channels):
         return False
     roles = role_mailboxes()
-    have_own_mailboxes = all(
+    return all(
         any(email.partition("@")[0] not in roles for email in party.emails)
         for party in (one, other)
     )
-    work_apart = one.differs(other, "organization") and one.differs(other, "street")
-    return have_own_mailboxes or work_apart
 
 
 def _are_two_units(one: _Party, other: _Party) -> bool:

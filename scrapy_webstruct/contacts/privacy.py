@@ -34,10 +34,14 @@ def without_people(contact: Contact) -> Contact | None:
     removed = set(contact.emails) - set(emails)
     # Beside a person and their own mailbox, a number is likely to be their own too.
     has_direct_lines = bool(contact.person and removed and not emails)
-    parts = len(plain_words(contact.person or ""))
+    parts = min(len(plain_words(contact.person or "")), 2) or 1
+    runs = {first + last for first in name for last in name if len(first + last) > 5}
 
     def reveals(text: str) -> bool:
-        names_person = bool(name) and len(name.intersection(plain_words(text))) >= min(parts, 2)
+        words = plain_words(text)
+        names_person = len(name.intersection(words)) >= parts or any(
+            run in word for run in runs for word in words
+        )
         is_profile = _PERSONAL_PROFILE.search(text) is not None
         return names_person or is_profile or any(email in text.lower() for email in removed)
 
@@ -62,7 +66,11 @@ def _is_shared_mailbox(email: str, contact: Contact, name: set[str]) -> bool:
         return True
     words = plain_words(re.sub(r"\d+", " ", local))
     joined = "".join(words)
-    if name.intersection(words) or any(len(word) > 3 and word in joined for word in name):
+    if (
+        not words
+        or name.intersection(words)
+        or any(len(word) > 3 and word in joined for word in name)
+    ):
         return False
     firm = plain_words(contact.organization or "")
     labels = f"{domain}.{contact.site or ''}".split(".")
@@ -128,7 +136,7 @@ class Exclusions:
     """Domains with their subdomains and mailboxes, URLs with all below them, and mailboxes."""
 
     paths: dict[str, set[str]] = field(default_factory=dict)
-    """By host; the empty path stands for the whole domain."""
+    """By host, with its port if one was named; the empty path stands for the whole domain."""
     emails: set[str] = field(default_factory=set)
 
     @classmethod
@@ -154,12 +162,11 @@ class Exclusions:
         return exclusions
 
     def blocks_url(self, url: str) -> bool:
-        host, path = _host_and_path(url)
-        if self._blocks_host(host):
-            return True
-        return any(
+        host, port, path = _parts(url)
+        return self._blocks_host(host) or any(
             path.startswith(prefix) and path[len(prefix) : len(prefix) + 1] in ("", "/", "?", "&")
-            for prefix in self.paths.get(host, ())
+            for place in (host, host + port)
+            for prefix in self.paths.get(place, ())
         )
 
     def apply(self, contact: Contact) -> Contact | None:
@@ -184,9 +191,9 @@ class Exclusions:
             if is_valid := _HOST.fullmatch(host) is not None:
                 self.emails.add(f"{local}@{host}")
             return is_valid
-        host, path = _host_and_path(entry.removeprefix("@"))
+        host, port, path = _parts(entry.removeprefix("@"))
         if is_valid := _HOST.fullmatch(host) is not None:
-            self.paths.setdefault(host, set()).add(path)
+            self.paths.setdefault(host + port, set()).add(path)
         return is_valid
 
     def _blocks_word(self, word: str) -> bool:
@@ -209,16 +216,17 @@ def _domains_above(host: str) -> Iterable[str]:
 
 def _mailbox(email: str) -> tuple[str, str]:
     local, _, domain = email.lower().rpartition("@")
-    return local, _host_and_path(domain)[0]
+    return local, _parts(domain)[0]
 
 
-def _host_and_path(address: str) -> tuple[str, str]:
-    """One spelling for an address, whatever its scheme, ``www.``, port and letter case."""
+def _parts(address: str) -> tuple[str, str, str]:
+    """Host, unusual port and path in one spelling, whatever the scheme, ``www.`` and case."""
     has_scheme = re.match(r"[a-z][a-z0-9+.-]*://", address, re.IGNORECASE)
     try:
         parts = urlsplit(safe_url_string(address if has_scheme else f"http://{address}"))
         host = (parts.hostname or "").rstrip(".")
+        port = "" if parts.port in (None, 80, 443) else f":{parts.port}"
     except ValueError:
-        return "", ""
+        return "", "", ""
     path = parts.path.rstrip("/*") + (f"?{parts.query}" if parts.query else "")
-    return host.removeprefix("www.") if host.count(".") > 1 else host, unquote(path).lower()
+    return host.removeprefix("www.") if host.count(".") > 1 else host, port, unquote(path).lower()

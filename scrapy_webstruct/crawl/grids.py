@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from scrapy_webstruct.contacts.listfiles import trim
 from scrapy_webstruct.crawl.headings import NAMES_URL, heading_strength, is_address
@@ -25,6 +25,7 @@ MAX_CELLS = 20_000_000
 _DELIMITERS = "\t,;| "
 _SAMPLE_CHARACTERS = 200_000
 _SAMPLE_ROWS = 500
+_GAP = re.compile(" {2,}")
 _JSON_START = re.compile(r'\s*(?:\{|\[\s*["{\[\]])')
 
 
@@ -49,9 +50,18 @@ def check_size(path: Path, rows: int, columns: int) -> None:
 def text_grid(text: str, path: Path) -> Grid:
     if path.suffix.lower() in {".json", ".jsonl", ".jl", ".ndjson"} or _JSON_START.match(text):
         return _json_grid(text, path)
-    if hint := re.match(r'"?sep=(.)"?[,;\t]*\n', text, re.IGNORECASE):
+    if re.match(r"\s*<(?:!doctype|html|table|\?xml)", text, re.IGNORECASE):
+        raise InputError(f"{path}: this is HTML or XML; save the list as CSV or XLSX")
+    if hint := re.match(r'"?sep=([^"\n])"?[,;\t]*\n', text, re.IGNORECASE):
         return Grid(_bounded(_split(text[hint.end() - 1 :], hint[1], path), path))
-    if delimiter := _find_delimiter(text[:_SAMPLE_CHARACTERS]):
+    if "\n" not in text.strip():
+        entries = [entry for entry in re.split(r"[\s,;]+", text) if entry]
+        if all(map(is_address, entries)):
+            return Grid(_bounded(([entry] for entry in entries), path), is_plain_list=True)
+    delimiter = _find_delimiter(text[:_SAMPLE_CHARACTERS])
+    if delimiter in (None, " ") and _is_aligned(text[:_SAMPLE_CHARACTERS]):
+        return Grid(_bounded((_GAP.split(line) for [line] in _lines(text)), path))
+    if delimiter:
         return Grid(_bounded(_split(text, delimiter, path), path))
     is_plain_list = path.suffix.lower() not in {".csv", ".tsv"}
     return Grid(_bounded(_lines(text), path), is_plain_list=is_plain_list)
@@ -115,20 +125,37 @@ def _find_delimiter(sample: str) -> str | None:
             continue
         rows = [row for row in rows if row and not row[0].startswith("# ")]
         fit = _fit(rows)
-        is_table = fit[1] or fit[2] > len(rows) * (0.9 if delimiter == " " else 0.5)
-        if delimiter == " " and (best or fit[2] <= len(rows) * 0.9 or fit[0] <= best_fit[0]):
-            continue
-        if fit > best_fit and (is_table or fit[0] > 2 * best_fit[0]):
+        if delimiter == " ":
+            is_table = (
+                not best and fit.addresses > best_fit.addresses and fit.even_rows == len(rows)
+            )
+        else:
+            is_table = fit.has_header or 2 * fit.even_rows > len(rows)
+            is_table = is_table or fit.addresses > 2 * best_fit.addresses
+        if is_table and fit > best_fit:
             best, best_fit = delimiter, fit
     return best
 
 
-def _fit(rows: list[list[str]]) -> tuple[int, bool, int]:
-    """Rows with an address; whether a URL heading has neighbours; rows of the usual width."""
+def _is_aligned(sample: str) -> bool:
+    """Whether runs of spaces set the columns apart, as in a printed table."""
+    lines = list(islice(_lines(sample), _SAMPLE_ROWS))
+    return _fit([_GAP.split(line) for [line] in lines]).addresses > 2 * _fit(lines).addresses
+
+
+class _Fit(NamedTuple):
+    addresses: int
+    """Rows in which a cell is an address."""
+    has_header: bool
+    even_rows: int
+    """Rows of the commonest width above one."""
+
+
+def _fit(rows: list[list[str]]) -> _Fit:
     addresses = sum(any(is_address(trim(cell)) for cell in row) for row in rows)
     split = [row for row in rows if len(row) > 1]
     has_header = any(heading_strength(cell) == NAMES_URL for row in split[:10] for cell in row)
-    return addresses, has_header, max(Counter(map(len, split)).values(), default=0)
+    return _Fit(addresses, has_header, max(Counter(map(len, split)).values(), default=0))
 
 
 def _json_grid(text: str, path: Path) -> Grid:

@@ -117,7 +117,7 @@ def _is_storable_date(cell: object) -> bool:
 def _write_text(sheet: Any, row: int, column: int, text: str, style: Any) -> None:
     text = legal_text(text)[:_XLSX_CELL_CHARACTERS]
     if text.startswith("<r>") and text.endswith("</r>"):
-        # XlsxWriter takes such a string for its own markup, and would write it unescaped.
+        # Older XlsxWriters take such a string for their own markup, and write it unescaped.
         sheet.write_rich_string(row, column, text[0], text[1], text[2:], style)
     else:
         sheet.write_string(row, column, text, style)

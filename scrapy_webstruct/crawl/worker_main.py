@@ -1,7 +1,7 @@
 """The program that a worker process runs, and the messages that it trades with its pool.
 
 The first message is the pickled extractor, and each later one a function with its arguments.
-Every message is answered with ``(value, None)`` or ``(None, exception)``.
+Each is answered twice: with an empty receipt, then ``(value, None)`` or ``(None, exception)``.
 """
 
 import os
@@ -77,8 +77,14 @@ def main() -> None:
     os.dup2(2, 1)
     inbox: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(requests, inbox), daemon=True).start()
+
+    def take() -> bytes:
+        message = inbox.get()
+        send(replies, b"")
+        return message
+
     try:
-        extractor = pickle.loads(inbox.get())
+        extractor = pickle.loads(take())
     except Exception as error:
         send(replies, _failure(error))
         return
@@ -86,7 +92,7 @@ def main() -> None:
     _answer(extractor, pickle.dumps((extract_page, (_WARM_UP_PAGE, None, None))))
     send(replies, pickle.dumps((None, None)))
     while True:
-        send(replies, _answer(extractor, inbox.get()))
+        send(replies, _answer(extractor, take()))
 
 
 def extract_page(extractor: Any, html: bytes | str, url: str | None, encoding: str | None) -> Any:

@@ -42,6 +42,10 @@ class PageTimeoutError(WorkerError):
     """A page passed its time limit."""
 
 
+class _NotTakenError(WorkerError):
+    """The worker was gone before it began, so the page is not to blame."""
+
+
 class WorkerStartError(ModelError):
     """Workers cannot start, so every page will fail."""
 
@@ -93,8 +97,11 @@ class _Worker:
     def ask(self, request: bytes, seconds: float) -> Any:
         """Raise what the worker raised, or WorkerError if it is gone."""
         self._set_clock(seconds)
+        death: type[WorkerError] = _NotTakenError
         try:
             worker_main.send(self._requests, request)
+            worker_main.receive(self._replies)
+            death = WorkerError
             reply = worker_main.receive(self._replies)
         except (OSError, EOFError):
             self.stop()
@@ -102,7 +109,7 @@ class _Worker:
                 raise PageTimeoutError(f"no result within the limit of {seconds:g} s") from None
             status = self.process.returncode
             cause = f"signal {-status}" if status < 0 else f"exit status {status}"
-            raise WorkerError(f"the worker process died ({cause})") from None
+            raise death(f"the worker process died ({cause})") from None
         finally:
             self._set_clock(None)
         value, error = pickle.loads(reply)
@@ -234,13 +241,21 @@ class WorkerPool:
             if not task.future.set_running_or_notify_cancel():
                 continue
             try:
-                value = self._ready_worker(slot).ask(task.request, self._page_timeout)
+                value = self._run(slot, task.request)
             except Exception as error:
                 task.future.set_exception(error)
             else:
                 task.future.set_result(value)
         if slot in self._workers:
             self._workers[slot].stop()
+
+    def _run(self, slot: int, request: bytes) -> Any:
+        with suppress(_NotTakenError):
+            return self._ready_worker(slot).ask(request, self._page_timeout)
+        try:
+            return self._ready_worker(slot).ask(request, self._page_timeout)
+        except _NotTakenError as error:
+            raise WorkerError(*error.args) from None
 
     def _ready_worker(self, slot: int) -> _Worker:
         self._check_open()
@@ -253,7 +268,7 @@ class WorkerPool:
                 self._check_open()
                 failure = error
                 # Only a death may be chance; an error that the worker reports will come again.
-                if type(error) is not WorkerError:
+                if type(error) not in (WorkerError, _NotTakenError):
                     break
         self._start_error = _start_error(failure)
         raise self._start_error

@@ -1,0 +1,167 @@
+import copy
+from dataclasses import replace
+
+import pytest
+
+from scrapy_webstruct.contacts.items import Contact
+from scrapy_webstruct.contacts.privacy import Exclusions, without_people
+from scrapy_webstruct.errors import InputError
+
+PHONE = "+441134960123"
+
+
+def record(url="https://birchlane.test/contact", text=None, origin="text", **fields):
+    contact = Contact(url=url, site="birchlane.test", **fields)
+    for name, values in fields.items():
+        if isinstance(values, dict):
+            values = [value for members in values.values() for value in members]
+        for value in [values] if isinstance(values, str) else values:
+            proof = {"field": name, "value": value, "text": text or value, "origin": origin}
+            contact.evidence.append(proof | {"url": url})
+    return contact
+
+
+def test_a_record_without_people_is_unchanged():
+    contact = record(organization="Birch & Lane", phones=[PHONE], emails=["info@birchlane.test"])
+    assert without_people(contact) == contact
+
+
+@pytest.mark.parametrize(
+    "contact",
+    [
+        record(person="Ada Quill", job_title="Joiner"),
+        record(person="Ada Quill", phones=[PHONE], emails=["ada@birchlane.test"]),
+        record(organization="Birch & Lane", emails=["ada.quill@birchlane.test"]),
+    ],
+)
+def test_a_record_that_is_only_a_person_goes(contact):
+    assert without_people(contact) is None
+
+
+def test_the_firm_stays_and_nothing_shows_its_owner():
+    contact = record(
+        url="https://birchlane.test/team/joerg-quill",
+        text="Write to Jörg Quill",
+        organization="Birch & Lane",
+        person="Jörg Quill",
+        job_title="Owner",
+        department="Jörg Quill's desk",
+        street="14 Mill Row",
+        phones=[PHONE],
+        emails=["jq@birchlane.test", "info@birchlane.test", "quill.sales@birchlane.test"],
+        social={
+            "linkedin": ["https://linkedin.com/in/jq1", "https://linkedin.com/company/birch"],
+            "instagram": ["https://instagram.com/joergquill"],
+        },
+    )
+    before = copy.deepcopy(contact)
+    kept = without_people(contact)
+    assert (kept.organization, kept.street, kept.phones) == ("Birch & Lane", "14 Mill Row", [PHONE])
+    assert kept.emails == ["info@birchlane.test"]
+    assert kept.social == {"linkedin": ["https://linkedin.com/company/birch"]}
+    assert len(kept.evidence) == 5
+    assert not any(word in repr(kept).lower() for word in ("quill", "jq", "owner"))
+    assert contact == before
+
+
+def test_a_direct_line_goes_with_its_person():
+    contact = record(
+        person="Ada Quill", street="14 Mill Row", phones=[PHONE], emails=["ada@birchlane.test"]
+    )
+    assert PHONE not in repr(without_people(contact))
+
+
+def test_a_links_text_may_name_someone_whom_no_field_does():
+    contact = record(emails=["info@birchlane.test"], text="Ada Quill", origin="link")
+    assert "Quill" not in repr(without_people(contact))
+
+
+@pytest.mark.parametrize(
+    ("local", "is_kept"),
+    [
+        *((local, True) for local in ["kontakt", "sales2", "sales.leeds", "leeds", "birchlane"]),
+        *((local, False) for local in ["ada", "a.quill", "aq", "ada.sales", "birch", "123456"]),
+    ],
+)
+def test_which_mailboxes_are_shared(local, is_kept):
+    email = f"{local}@post.test"
+    contact = record(organization="Birch & Lane", city="Leeds", phones=[PHONE], emails=[email])
+    assert (email in repr(without_people(contact))) == is_kept
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text, encoding="utf-8"):
+        path = tmp_path / "exclude.txt"
+        path.write_bytes(text.encode(encoding))
+        return Exclusions.read(path)
+
+    return read
+
+
+EXCLUDED = """Domain;Why
+# asked by letter
+ WWW.Elm.test ;"opted out, twice"
+https://müller.test/
+*.oak.test, @ash.test
+sites.host.test/view/Yew/  # only this one
+Ada Quill <Ada@BirchLane.test>
+127.0.0.1:8080
+"""
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_urls(read, encoding):
+    exclusions = read(EXCLUDED.replace("\n", "\r\n"), encoding)
+    blocked = [
+        "http://elm.test",
+        "https://shop.ELM.test.:8443/a",
+        "https://user@elm.test/",
+        "https://xn--mller-kva.test/impressum",
+        "oak.test",
+        "https://ash.test/",
+        "https://sites.host.test/view/yew",
+        "https://sites.host.test/view/%79ew/contact?a=1",
+        "http://127.0.0.1:8080/",
+    ]
+    free = [
+        "https://helm.test/",
+        "https://elm.test.firm.test/elm.test",
+        "https://sites.host.test/view/yewtree",
+        "https://birchlane.test/",
+        "http://127.0.0.1:8081/",
+        "http://[broken",
+    ]
+    assert list(filter(exclusions.blocks_url, blocked + free)) == blocked
+
+
+def test_excluded_addresses_leave_a_record_and_its_evidence(read):
+    exclusions = read(EXCLUDED)
+    contact = record(
+        emails=["ada@birchlane.test", "info@birchlane.test", "bob@mail.elm.test"],
+        hours="by appointment: ada@birchlane.test.",
+        social={"facebook": ["https://oak.test/birch"]},
+    )
+    kept = exclusions.apply(contact)
+    assert kept.emails == [proof["value"] for proof in kept.evidence] == ["info@birchlane.test"]
+    assert not any(word in repr(kept) for word in ("ada@", "elm.test", "oak.test"))
+    assert exclusions.apply(kept) == kept
+    assert exclusions.apply(replace(kept, url="https://www.elm.test/")) is None
+    assert exclusions.apply(record(person="Ada Quill", emails=["ada@birchlane.test"])) is None
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("elm.test\noak test\n", "line 2: 'oak test' is no domain"),
+        ("nothing here\n", "line 1"),
+        ("PK\x03\x04", "not as a workbook"),
+    ],
+)
+def test_an_entry_that_would_exclude_nothing_is_refused(read, text, message):
+    with pytest.raises(InputError, match=message):
+        read(text)
+
+
+def test_an_empty_list_excludes_nothing(read):
+    assert not read("# nobody yet\n").blocks_url("https://elm.test/")
