@@ -11,7 +11,8 @@ from scrapy_webstruct.page.document import HTMLDoc
 from scrapy_webstruct.toolkit._markers import MARKER, unescape, without_markers
 from scrapy_webstruct.toolkit._trees import Element, Slot, freeze, slots, source_of, thaw, writable
 
-_WORD = re.compile(r"\S+")
+# Parsers differ in which broken characters they replace and which they drop, so none counts.
+_WORD = re.compile(r"[^\s\ufffd]+")
 _ANCHOR_LENGTH = 24
 # A search that fails reads the rest of the page, so only so many may.
 _MAX_FAILED_SEARCHES = 50
@@ -57,7 +58,7 @@ class Alignment:
 
     def __init__(self, root: Element, doc: HTMLDoc) -> None:
         self.doc = doc
-        words = list(_WORD.finditer(doc.text))
+        words = list(_WORD.finditer(writable(doc.text)))
         self._word_starts = [word.start() for word in words]
         self._word_ranks = [0, *accumulate(len(word[0]) for word in words)]
         texts = {
@@ -65,7 +66,7 @@ class Alignment:
             for slot in slots(root)
             if not slot.is_code and (text := _compact(unescape(without_markers(slot.text))))
         }
-        found = _align(list(texts.values()), _compact(writable(doc.text)))
+        found = _align(list(texts.values()), "".join(word[0] for word in words))
         self._slot_ranks = dict(zip(texts, found, strict=True))
         self._ranks: dict[Slot, list[int]] = {}
 
@@ -92,7 +93,7 @@ def _thaw_page(frozen: list[tuple[Any, ...]], source: str | None) -> Page:
 
 
 def _compact(text: str) -> str:
-    return "".join(text.split())
+    return "".join(_WORD.findall(text))
 
 
 def _ranks(text: str) -> list[int]:
@@ -100,7 +101,7 @@ def _ranks(text: str) -> list[int]:
     if "__" in text:
         text = MARKER.sub(lambda marker: " " * len(marker[0]), text)
         text = unescape(text, " ")
-    return [0, *accumulate(not character.isspace() for character in text)]
+    return [0, *accumulate(not (c.isspace() or c == "\ufffd") for c in text)]
 
 
 def _align(pieces: list[str], whole: str) -> list[int | None]:

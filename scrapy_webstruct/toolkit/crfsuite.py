@@ -31,6 +31,9 @@ class CRFsuitePipeline(TaggingPipeline):
     def crf(self, crf: Any) -> None:
         self.steps[-1] = ("crf", crf)
 
+    def _validate_names(self, names: Any) -> None:
+        """scikit-learn forbids a step named as an argument. Here the two are one thing."""
+
     def __getitem__(self, index: int | str | slice) -> Any:
         return Pipeline(self.steps)[index]
 

@@ -68,13 +68,12 @@ class WebAnnotatorLoader(HtmlLoader):
         apply_wa_title(root)
         escape_tree(root)
         spans = root.xpath("//span[@wa-id]")
-        entities: dict[str, list[Element]] = {}
+        entities: dict[tuple[str, str], list[Element]] = {}
         for span in spans:
             entity_type = span.get("wa-type")
             if entity_type and (not self.known_entities or entity_type in self.known_entities):
-                entities.setdefault(span.get("wa-id"), []).append(span)
-        for parts in entities.values():
-            entity_type = parts[0].get("wa-type")
+                entities.setdefault((span.get("wa-id"), entity_type), []).append(span)
+        for (_, entity_type), parts in entities.items():
             first, last = Slot(parts[0], False), parts[-1]
             first.write(start_marker(entity_type) + first.text)
             end = Slot(last[-1], True) if len(last) else Slot(last, False)

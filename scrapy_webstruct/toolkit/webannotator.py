@@ -63,7 +63,7 @@ class EntityColors(dict[str, _Colors]):
 def apply_wa_title(tree: Tree) -> None:
     """Move the annotated copy of the title, ``<wa-title>``, into ``<title>``."""
     root = root_of(tree)
-    annotated, title = root.find(".//wa-title"), root.find("head/title")
+    annotated, title = root.find(".//wa-title"), _title(root)
     if annotated is not None and title is not None:
         title.text = annotated.text
         title[:] = list(annotated)
@@ -88,8 +88,8 @@ def to_webannotator(
             "type": entity_type,
         }
         etree.SubElement(root, "wa-color", attributes)
-    if (title := root.find("head/title")) is not None:
-        annotated = etree.SubElement(root, "wa-title", style=_TITLE_STYLE)
+    if (title := _title(root)) is not None:
+        annotated: Element = etree.SubElement(root, "wa-title", style=_TITLE_STYLE)
         annotated.text, title.text = title.text, "".join(title.itertext())
         annotated.extend(list(title))
     if url is not None and root.find(".//base") is None:
@@ -97,6 +97,10 @@ def to_webannotator(
             root.insert(0, root.makeelement("head"))
         root.find("head").insert(0, root.makeelement("base", href=writable(url)))
     return tree
+
+
+def _title(root: Element) -> Element | None:
+    return next(iter(root.xpath("//title[not(ancestor::svg)]")), None)
 
 
 def _replace_markers(root: Element, colors: Mapping[str, _Colors]) -> list[str]:

@@ -1,5 +1,6 @@
 """Features that see a whole page: a list of ``(html_token, feature_dict)``, changed in place."""
 
+import copy
 import os
 from collections.abc import Sequence
 from typing import Any
@@ -38,14 +39,28 @@ class DAWGGlobalFeature(LongestMatchGlobalFeature):
     def __init__(
         self, filename: str | os.PathLike[str], featname: str, format: str | None = None
     ) -> None:
-        dawg = gazetteer_library("dawg")
         self.filename = filename
-        self.data = dawg.CompletionDAWG() if format is None else dawg.RecordDAWG(format)
+        self.format = format
+        self.data = self._empty_dawg()
         try:
             self.data.load(os.fspath(filename))
         except (OSError, MemoryError, ValueError) as error:
             raise InputError(f"{filename} cannot be read as a DAWG: {error}") from None
         super().__init__(self.data, featname)
+
+    def _empty_dawg(self) -> Any:
+        dawg = gazetteer_library("dawg")
+        return dawg.CompletionDAWG() if self.format is None else dawg.RecordDAWG(self.format)
+
+    def __getstate__(self) -> dict[str, Any]:
+        # A RecordDAWG's own pickle lacks its format, and cannot be loaded.
+        matcher = copy.copy(self.lm)
+        matcher.known = None
+        return {**vars(self), "data": self.data.tobytes(), "lm": matcher}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self.data = self.lm.known = self._empty_dawg().frombytes(state["data"])
 
 
 class Pattern:

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from scrapy_webstruct.toolkit.html_tokenizer import HtmlToken
 
 _SHAPE = re.compile(
-    r"""(?P<number>[-+.]?[0-9]) | (?P<punct>\W+$) | (?P<upcase>[A-Z][a-z']+$)
-    | (?P<caps>[A-Z][A-Z']+$) | (?P<downcase>[a-z]+$) | (?P<mixedcase>\w+$)""",
+    r"""(?P<number>[-+]?[0-9]|\.[0-9]+$) | (?P<punct>\W+$) | (?P<upcase>[A-Z][a-z'`]+$)
+    | (?P<caps>[A-Z][A-Z'`]+$) | (?P<downcase>[a-z]+$) | (?P<mixedcase>\w+$)""",
     re.VERBOSE,
 )
 _DIGIT = re.compile(r"\d")
