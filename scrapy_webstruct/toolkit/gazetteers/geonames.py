@@ -40,7 +40,7 @@ def read_geonames(filename: str | os.PathLike[str] | IO[bytes]) -> Any:
     """A file in the "geonames table" format, as a pandas ``DataFrame``."""
     pandas = gazetteer_library("pandas")
     try:
-        # Only an empty cell is missing: NA is Namibia, and Nan is a town.
+        # Only an empty cell is missing: NA is Namibia.
         return pandas.read_csv(
             filename,
             sep="\t",
