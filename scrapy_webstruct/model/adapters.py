@@ -15,6 +15,7 @@ from typing import Any
 import lxml.html
 
 from scrapy_webstruct.errors import ModelError
+from scrapy_webstruct.model.file import is_model_file, load_model
 from scrapy_webstruct.model.spans import Span, SpanFinder
 from scrapy_webstruct.page.tokens import Page
 from scrapy_webstruct.toolkit._markers import unescape
@@ -100,6 +101,16 @@ class PipelineTagger:
             raise ModelError("its CRF has no model")
         tags = tagger.tag(model[:-1].transform([tokens])[0])
         return tags, [tagger.marginal(tag, n) if tag != "O" else 1.0 for n, tag in enumerate(tags)]
+
+
+def open_model(model: Any, allow_pickle: bool = False) -> SpanFinder:
+    """A tagger from None, a model file, a pickle, an import path, a model or a pipeline."""
+    if model is None or (isinstance(model, str | os.PathLike) and is_model_file(model)):
+        return load_model(model)
+    if isinstance(model, str | os.PathLike):
+        model = load_pipeline(model, allow_pickle)
+    tagger: SpanFinder = model if hasattr(model, "find_spans") else PipelineTagger(model)
+    return tagger
 
 
 def load_pipeline(spec: str | os.PathLike[str], allow_pickle: bool = False) -> Any:
