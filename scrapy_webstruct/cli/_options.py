@@ -1,0 +1,37 @@
+"""Options that ``crawl`` and ``collect`` share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+DEFAULT_REDIS_KEY = "contacts"
+
+Output = Annotated[
+    str | None,
+    Option(
+        "-o",
+        "--output",
+        metavar="FILE",
+        help="Write the contacts here, replacing the file: .jsonl, .json, .csv, .xlsx, .xml or "
+        ".vcf. Without this and --table, JSON Lines go to stdout.",
+    ),
+]
+Table = Annotated[
+    Path | None,
+    Option("--table", metavar="FILE", help="Write the list, filled in: .csv, .tsv or .xlsx."),
+]
+NoPeople = Annotated[
+    bool, Option("--no-people", help="Leave out named people and their personal mailboxes.")
+]
+Exclude = Annotated[
+    Path | None,
+    Option("--exclude", metavar="FILE", help="Domains and addresses never to fetch or emit."),
+]
+RedisKey = Annotated[
+    str, Option("--redis-key", metavar="NAME", help="The name of the list in Redis.")
+]
+SettingPairs = Annotated[
+    list[str] | None,
+    Option("-s", "--set", metavar="NAME=VALUE", help="A Scrapy or WEBSTRUCT_* setting."),
+]

@@ -1,0 +1,315 @@
+"""A crawl's state in SQLite: the list, and each finished site's report and pages.
+
+A site is written in one transaction when it is finished, so after any crash it is either whole
+or still to do. ``Job`` reads; ``RunningJob`` also writes, in one process at a time.
+"""
+
+import json
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+from scrapy_webstruct.crawl.grids import Cell
+from scrapy_webstruct.crawl.inputs import cells_from_json, cells_to_json
+from scrapy_webstruct.crawl.reports import FAILURES, INVALID_URL, SiteReport, unpack
+from scrapy_webstruct.crawl.sitelist import SiteList
+from scrapy_webstruct.crawl.table import SiteOutcome, summarize
+from scrapy_webstruct.crawl.targets import Target, plan_sites
+from scrapy_webstruct.errors import InputError, WebstructError
+
+FORMAT_VERSION = 1
+FILE_NAME = "job.sqlite"
+NOT_CRAWLED = "not crawled yet"
+
+_APPLICATION_ID = int.from_bytes(b"wbsj")
+_SCHEMA = f"""
+BEGIN;
+CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+CREATE TABLE rows (position INTEGER PRIMARY KEY, cells TEXT NOT NULL, site TEXT, problem TEXT);
+CREATE TABLE sites (
+    key TEXT PRIMARY KEY,
+    position INTEGER UNIQUE,  -- NULL once the list no longer has it
+    target TEXT NOT NULL,
+    is_due INTEGER NOT NULL DEFAULT 1,
+    status TEXT,
+    summary TEXT
+);
+CREATE TABLE reports (site TEXT PRIMARY KEY, report BLOB NOT NULL);
+CREATE TABLE pages (
+    site TEXT NOT NULL, url TEXT NOT NULL, confidence REAL, html BLOB NOT NULL,
+    PRIMARY KEY (site, url)
+);
+CREATE INDEX pages_by_url ON pages (url);
+PRAGMA application_id = {_APPLICATION_ID};
+PRAGMA user_version = {FORMAT_VERSION};
+COMMIT;
+"""
+
+
+class Row(NamedTuple):
+    """``site`` is its site's key; where that is None, ``problem`` says what is wrong."""
+
+    cells: list[Cell]
+    address: str
+    site: str | None
+    problem: str
+
+
+class PageEntry(NamedTuple):
+    """``confidence`` is that of the page's least certain record, or None if it gave none."""
+
+    site: str
+    url: str
+    confidence: float | None
+
+
+def is_job(folder: str | os.PathLike[str]) -> bool:
+    return Path(folder, FILE_NAME).is_file()
+
+
+class Job:
+    """Reads a job, also while a crawl writes to it. Any thread may call it."""
+
+    def __init__(self, folder: str | os.PathLike[str]) -> None:
+        self.folder = Path(folder)
+        self._check_exists()
+        try:
+            self._db = sqlite3.connect(self.folder / FILE_NAME, timeout=30, check_same_thread=False)
+        except sqlite3.Error as error:
+            raise InputError(f"{self.folder}: cannot open the job ({error})") from None
+        try:
+            self._prepare()
+        except BaseException:
+            self._db.close()
+            raise
+
+    def _check_exists(self) -> None:
+        if not is_job(self.folder):
+            raise InputError(f"{self.folder}: not a job, as it has no {FILE_NAME}")
+
+    def _prepare(self) -> None:
+        if self._value("PRAGMA application_id") != _APPLICATION_ID:
+            raise InputError(f"{self.folder / FILE_NAME}: not a job of scrapy-webstruct")
+        if (version := self._value("PRAGMA user_version")) > FORMAT_VERSION:
+            raise InputError(
+                f"{self.folder}: the job has format {version} and this version reads up to "
+                f"{FORMAT_VERSION}; upgrade scrapy-webstruct"
+            )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._db.close()
+
+    @property
+    def header(self) -> list[str]:
+        return list(self._fact("header") or [])
+
+    @property
+    def settings(self) -> dict[str, str]:
+        """The ``WEBSTRUCT_*`` settings of the last run, as text."""
+        return dict(self._fact("settings") or {})
+
+    def rows(self) -> Iterator[Row]:
+        for cells, site, problem in self._query(
+            "SELECT cells, site, problem FROM rows ORDER BY position"
+        ):
+            address, *values = cells_from_json(cells)
+            yield Row(values, address, site, problem or "")
+
+    def site_list(self) -> SiteList:
+        rows = list(self.rows())
+        return SiteList(self.header, [row.cells for row in rows], [row.address for row in rows])
+
+    def summaries(self) -> Iterator[tuple[str, dict[str, object]]]:
+        """Each finished site's key and table columns, in the list's order; reads no report."""
+        for key, summary in self._query(
+            "SELECT key, summary FROM sites WHERE position >= 0 AND status IS NOT NULL"
+            " ORDER BY position"
+        ):
+            yield key, json.loads(summary)
+
+    def report(self, site: str) -> SiteReport | None:
+        """With its merged records, the main one first; None if the site is not finished."""
+        data = self._value("SELECT report FROM reports WHERE site = ?", site)
+        return SiteReport.from_bytes(data) if data else None
+
+    def reports(self) -> Iterator[SiteReport]:
+        for (data,) in self._query(
+            "SELECT report FROM sites JOIN reports ON site = key WHERE position >= 0"
+            " ORDER BY position"
+        ):
+            yield SiteReport.from_bytes(data)
+
+    def row_report(self, row: Row) -> SiteReport:
+        """Also for a row without a usable address, or whose site is not finished."""
+        if row.site is None:
+            return SiteReport("", INVALID_URL, row.problem)
+        return self.report(row.site) or SiteReport(row.site, "", NOT_CRAWLED)
+
+    def outcomes(self) -> Iterator[SiteOutcome]:
+        """One for each row, as ``write_table`` takes them."""
+        return (self.row_report(row).outcome() for row in self.rows())
+
+    def pages(self, site: str | None = None) -> list[PageEntry]:
+        query = "SELECT site, url, confidence FROM pages JOIN sites ON site = key AND position >= 0"
+        found = self._query(f"{query} WHERE site = ?", site) if site else self._query(query)
+        return [PageEntry(*entry) for entry in found]
+
+    def page_html(self, url: str, site: str | None = None) -> str | None:
+        """The string that evidence indexes. Give ``site``, as two sites may have kept one URL."""
+        query = "SELECT html FROM pages WHERE url = ? ORDER BY site = ? DESC LIMIT 1"
+        data = self._value(query, url, site or "")
+        return unpack(data) if data else None
+
+    def _fact(self, name: str) -> Any:
+        return json.loads(self._value("SELECT value FROM facts WHERE name = ?", name) or "null")
+
+    def _value(self, query: str, *parameters: object) -> Any:
+        found = list(self._query(query, *parameters))
+        return found[0][0] if found else None
+
+    def _query(self, query: str, *parameters: object) -> Iterator[Any]:
+        with self._explained():
+            # Not "yield from", which would close the cursor even after its database is closed.
+            for found in self._db.execute(query, parameters):  # noqa: UP028
+                yield found
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.OperationalError as error:
+            raise WebstructError(f"{self.folder}: cannot use the job ({error})") from None
+        except sqlite3.DatabaseError as error:
+            raise InputError(f"{self.folder}: the job is damaged ({error})") from None
+
+
+class RunningJob(Job):
+    """Creates the job if need be. It is the crawl's queue of sites."""
+
+    def __init__(self, folder: str | os.PathLike[str], *, keeps_pages: bool = True) -> None:
+        self.keeps_pages = keeps_pages
+        self._last_taken = -1
+        self._lock = _lock(Path(folder))
+        try:
+            super().__init__(folder)
+        except BaseException:
+            self._lock.close()
+            raise
+
+    def _check_exists(self) -> None:
+        pass
+
+    def _prepare(self) -> None:
+        with self._explained():
+            if not self._value("SELECT count(*) FROM sqlite_master"):
+                self._db.executescript(_SCHEMA)
+            super()._prepare()
+            # A power cut may cost the last sites, which are then done again; never the job.
+            self._db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")
+
+    def close(self) -> None:
+        super().close()
+        self._lock.close()
+
+    def load(self, site_list: SiteList, settings: dict[str, str] | None = None) -> None:
+        """Make this the job's list. Sites that an earlier list had too stay finished."""
+        plan = plan_sites(site_list.addresses)
+        rows = (
+            (cells_to_json([address, *cells]), site, None)
+            if isinstance(site, str)
+            else (cells_to_json([address, *cells]), None, str(site))
+            for cells, address, site in zip(
+                site_list.rows, site_list.addresses, plan.rows, strict=True
+            )
+        )
+        with self._explained(), self._db as db:
+            db.execute("DELETE FROM rows")
+            db.executemany("INSERT INTO rows (cells, site, problem) VALUES (?, ?, ?)", rows)
+            db.execute("UPDATE sites SET position = NULL")
+            for position, target in enumerate(plan.targets):
+                self._list_site(position, target)
+            facts = {"header": site_list.header, "settings": settings or {}}
+            db.executemany(
+                "REPLACE INTO facts VALUES (?, ?)",
+                ((name, json.dumps(value)) for name, value in facts.items()),
+            )
+
+    def _list_site(self, position: int, target: Target) -> None:
+        known = self._db.execute(
+            "SELECT target, status FROM sites WHERE key = ?", (target.key,)
+        ).fetchone()
+        is_due = False
+        if known:
+            old = Target.from_json(known[0])
+            # A new neighbour on its host changes what is this site's; a new spelling may work.
+            is_respelt = known[1] in FAILURES and old.addresses != target.addresses
+            is_due = old.scope != target.scope or is_respelt
+        self._db.execute(
+            "INSERT INTO sites (key, position, target) VALUES (?, ?, ?) ON CONFLICT (key) DO UPDATE"
+            " SET position = excluded.position, target = excluded.target, is_due = is_due OR ?",
+            (target.key, position, target.to_json(), is_due),
+        )
+
+    def retry_failed(self) -> None:
+        with self._explained(), self._db as db:
+            marks = ", ".join("?" * len(FAILURES))
+            db.execute(f"UPDATE sites SET is_due = 1 WHERE status IN ({marks})", FAILURES)
+
+    def progress(self) -> tuple[int, int]:
+        """How many sites are done, and how many there are."""
+        [(total, due)] = self._query(
+            "SELECT count(*), total(is_due) FROM sites WHERE position >= 0"
+        )
+        return total - int(due), total
+
+    def take(self) -> Target | None:
+        query = "SELECT position, target FROM sites WHERE position > ? AND is_due ORDER BY position"
+        found = list(self._query(f"{query} LIMIT 1", self._last_taken))
+        if not found:
+            return None
+        [(self._last_taken, target)] = found
+        return Target.from_json(target)
+
+    def may_get_more(self) -> bool:
+        return False
+
+    def finish(self, report: SiteReport) -> None:
+        summary = json.dumps(summarize(report.outcome()))
+        with self._explained(), self._db as db:
+            db.execute(
+                "UPDATE sites SET is_due = 0, status = ?, summary = ? WHERE key = ?",
+                (report.status, summary, report.key),
+            )
+            db.execute("REPLACE INTO reports VALUES (?, ?)", (report.key, report.to_bytes()))
+            db.execute("DELETE FROM pages WHERE site = ?", (report.key,))
+            db.executemany(
+                "REPLACE INTO pages (site, url, html, confidence) VALUES (?, ?, ?, ?)",
+                ((report.key, *page) for page in report.kept_pages),
+            )
+
+
+def _lock(folder: Path) -> sqlite3.Connection:
+    """SQLite's own lock, on an empty file: it works on every system and ends with the process."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        lock = sqlite3.connect(folder / "lock", timeout=0, isolation_level=None)
+    except (OSError, sqlite3.Error) as error:
+        cause = error.strerror if isinstance(error, OSError) else error
+        raise InputError(f"{folder}: cannot be used as a job's folder ({cause})") from None
+    try:
+        lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
+    except sqlite3.Error as error:
+        lock.close()
+        if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
+            raise InputError(f"{folder}: the job is in use by another process") from None
+        raise InputError(f"{folder}: cannot lock the job ({error})") from None
+    return lock
