@@ -1,0 +1,98 @@
+"""JSON-LD scripts, read as far as they make sense.
+
+A JSON library gives no offsets, and stops at the first fault or at deep nesting.
+"""
+
+import json
+import re
+from collections.abc import Iterator
+
+from scrapy_webstruct.contacts.markup.nodes import (
+    MAX_TEXT_LENGTH,
+    TEXT_PROPERTIES,
+    Node,
+    Text,
+    local_name,
+)
+from scrapy_webstruct.page.document import HTMLDoc
+from scrapy_webstruct.page.references import unescape
+
+# A quote ends a string only before what can follow one.
+_STRING_BODY = r"""(?:[^Q\\]++|\\.|Q(?![ \t]*+(?:[,:;}\]\r\n]|[ \t]?Q[\w@]|/[/*]|\Z)))*+"""
+_DOUBLE, _SINGLE = (_STRING_BODY.replace("Q", quote) for quote in "\"'")
+_STEP = re.compile(
+    rf"""[\s,]*+
+    (?: (?: "([^"\\]{{0,200}}+)" | '?([\w@]{{1,60}}+)'? ) \s*+:\s*+ )?+
+    (?: "({_DOUBLE})"? | ([{{}}\[\]]) | '({_SINGLE})'? | ([\d+][\d ()+.-]*+)
+      | /\*.*?(?:\*/|\Z) | //[^\n{{]*+ | <!\[CDATA\[ | \w++ | . | \Z )""",
+    re.VERBOSE | re.DOTALL,
+)
+_ESCAPE = re.compile(r"(?:\\u[0-9a-fA-F]{4})+|\\(.)", re.DOTALL)
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_TAG = re.compile(r"</?[a-z][^<>]*>")
+_OF_INTEREST = ("Organization", "WebSite", "ublisher", "ddress", "elephone", "mail", "Person",
+                "sameAs", "openingHours", "Business")  # fmt: skip
+
+
+def read_nodes(doc: HTMLDoc) -> Iterator[Node]:
+    """Each object of each script, holders before what they hold."""
+    for element in doc.elements:
+        if element.tag == "script" and "ld+json" in _type_of(element.source):
+            start, end = doc.raw_range(element)
+            source = doc.html[start:end]
+            if any(word in source for word in _OF_INTEREST):
+                yield from _parse(source, start, element.index)
+
+
+def _type_of(attributes: str) -> str:
+    return (unescape(attributes) if "&#" in attributes else attributes).lower()
+
+
+def _parse(source: str, offset: int, element: int) -> list[Node]:
+    # A template may have escaped the whole script; then offsets can only point at the script.
+    whole = (offset, offset + len(source)) if '"' not in source and "&" in source else None
+    nodes: list[Node] = []
+    node: Node | None = None
+    key = ""
+    # Lists need no state: their values all go to the last key.
+    outer: list[tuple[Node | None, str]] = []
+    for step in _STEP.finditer(unescape(source) if whole else source):
+        quoted_key, bare_key, double, bracket, single, number = step.groups()
+        if new_key := quoted_key or bare_key:
+            key = local_name(new_key)
+        if bracket == "{":
+            is_listed = node is None or key == "@graph"
+            inner = Node() if is_listed else Node(node, key)
+            if node and not is_listed:
+                node.add(key, inner)
+            nodes.append(inner)
+            outer.append((node, key))
+            node, key = inner, ""
+        elif bracket == "}":
+            node, key = outer.pop() if outer else (None, "")
+        elif node and key in TEXT_PROPERTIES:
+            raw = double or single or number
+            if raw and len(raw) <= MAX_TEXT_LENGTH and (text := _decoded(raw)):
+                start = offset + step.start(3 if double else 5 if single else 6)
+                start, end = whole or (
+                    start + len(raw) - len(raw.lstrip()),
+                    start + len(raw.rstrip()),
+                )
+                node.add(key, Text(text, start, end, element))
+    return nodes
+
+
+def _decoded(raw: str) -> str:
+    if "\\" in raw:
+        raw = _ESCAPE.sub(_unescaped, raw)
+    if "&" in raw:
+        raw = unescape(raw)
+    if "<" in raw:
+        raw = _TAG.sub(" ", raw)
+    return " ".join(raw.split())
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    if escape[1]:
+        return " " if escape[1] in "nrtbf" else escape[1]
+    return _SURROGATE.sub("\ufffd", json.loads(f'"{escape[0]}"')).replace("\0", "")
