@@ -22,7 +22,7 @@ from scrapy_webstruct.crawl.feeds import split_format
 from scrapy_webstruct.crawl.job import Job
 from scrapy_webstruct.crawl.records import filtered, fingerprint
 from scrapy_webstruct.crawl.reports import BLOCKED, FOUND, NO_CONTACTS, Record, SiteReport
-from scrapy_webstruct.crawl.table import SiteOutcome, _replacing, check_table_path, write_table
+from scrapy_webstruct.crawl.table import SiteOutcome, replacing, check_table_path, write_table
 from scrapy_webstruct.errors import InputError, WebstructError
 
 STDOUT = "-"
@@ -130,7 +130,7 @@ def _opened(target: str) -> AbstractContextManager[IO[bytes]]:
         return nullcontext(sys.stdout.buffer)
     path = Path(target)
     # A pipe or a device must not be replaced by a file.
-    return path.open("wb") if path.exists() and not path.is_file() else _replacing(path.resolve())
+    return path.open("wb") if path.exists() and not path.is_file() else replacing(path.resolve())
 
 
 def _is_same_file(one: Path, other: Path) -> bool:

@@ -112,7 +112,7 @@ def write_table(
         [*cells, *summarize(outcome).values()]
         for cells, outcome in zip(site_list.rows, outcomes, strict=True)
     )
-    with _replacing(path.resolve()) as file:
+    with replacing(path.resolve()) as file:
         if delimiter := _CSV_DELIMITERS.get(path.suffix.lower()):
             _write_csv(file, delimiter, header, rows)
         else:
@@ -128,7 +128,7 @@ def _our_headings(own_headings: list[str]) -> Iterator[str]:
 
 
 @contextmanager
-def _replacing(path: Path) -> Iterator[IO[bytes]]:
+def replacing(path: Path) -> Iterator[IO[bytes]]:
     draft = path.with_name(f".{secrets.token_hex(4)}.part")
     try:
         with draft.open("xb") as file:
