@@ -1,7 +1,7 @@
 """Parse, walk, copy and pickle lxml trees."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple, TypeAlias
 
@@ -90,14 +90,36 @@ def slots(root: Element) -> Iterator[Slot]:
         yield Slot(node, event != "start")
 
 
-def drop_tags(root: Element, elements: list[Element], keep_content: bool = True) -> None:
-    """Remove elements in linear time, which one ``drop_tag`` after another does not."""
-    for element in elements:
-        element.tag = "webstruct-dropped"
-    if keep_content:
-        etree.strip_tags(root, "webstruct-dropped")
-    else:
-        etree.strip_elements(root, "webstruct-dropped", with_tail=False)
+def drop_tags(root: Element, nodes: Iterable[Element], keep_content: bool = True) -> None:
+    """Remove nodes below the root, and keep the text after them.
+
+    The text is joined here first, since lxml takes quadratic time to read it in many pieces.
+    """
+    dropped = {node for node in nodes if node is not root}
+    if not dropped:
+        return
+    if not keep_content:
+        for node in filter(is_element, dropped):
+            node.clear(keep_tail=True)
+        dropped.intersection_update(root.iter())
+    kept = Slot(root, False)
+    joined: dict[Slot, list[str]] = {}
+    for slot in slots(root):
+        if slot.elem not in dropped:
+            kept = slot
+        elif text := slot.text:
+            if kept not in joined:
+                joined[kept] = [kept.text]
+            joined[kept].append(text)
+            slot.write("")
+    for slot, pieces in joined.items():
+        slot.write("".join(pieces))
+    for node in dropped:
+        if is_element(node):
+            node.tag = "webstruct-dropped"
+        else:
+            node.getparent().remove(node)
+    etree.strip_tags(root, "webstruct-dropped")
 
 
 def freeze(root: Element) -> list[tuple[Any, ...]]:

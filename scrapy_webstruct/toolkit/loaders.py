@@ -24,11 +24,11 @@ class _DefaultCleaner:
     def clean_html(self, root: Element) -> Element:
         for image in root.iter("image"):
             image.tag = "img"
-        for comment in list(root.iter(etree.Comment)):
-            if _CONDITIONAL_COMMENT.search(comment.text or ""):
-                comment.drop_tree()
-        etree.strip_elements(root, "applet", "frame", "frameset", "noframes", with_tail=False)
-        etree.strip_tags(root, "embed", "iframe", "layer", "object", "param")
+        comments = root.iter(etree.Comment)
+        conditional = [node for node in comments if _CONDITIONAL_COMMENT.search(node.text or "")]
+        unshown = root.iter("applet", "frame", "frameset", "noframes")
+        drop_tags(root, [*conditional, *unshown], keep_content=False)
+        drop_tags(root, root.iter("embed", "iframe", "layer", "object", "param"))
         return root
 
 
@@ -79,7 +79,7 @@ class WebAnnotatorLoader(HtmlLoader):
             end = Slot(last[-1], True) if len(last) else Slot(last, False)
             end.write(end.text + end_marker(entity_type))
         drop_tags(root, spans)
-        etree.strip_elements(root, "wa-color", with_tail=False)
+        drop_tags(root, root.iter("wa-color"), keep_content=False)
         return self.cleaner.clean_html(root)
 
 

@@ -2,6 +2,8 @@ import subprocess
 import sys
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from lxml.html import fragment_fromstring, tostring
 
 from scrapy_webstruct.toolkit import infer_domain, utils
@@ -99,3 +101,14 @@ def test_infer_domain(head, base, domain):
     assert infer_domain.get_base_href(tree) == base
     assert infer_domain.get_tree_domain(tree) == domain
     assert infer_domain.guess_domain(tree, blacklist=()) == "facebook.com"
+
+
+@given(
+    st.lists(st.sampled_from(["<b>", "</b>", "<i>", "</i>", "<!--c-->", "x", "y"])), st.booleans()
+)
+def test_killing_tags_agrees_with_lxml(pieces, keep):
+    ours, theirs = (fragment_fromstring(f"<div>{''.join(pieces)}</div>") for _ in range(2))
+    utils.kill_html_tags(ours, {"b"}, keep)
+    for element in theirs.findall(".//b"):
+        element.drop_tag() if keep else element.drop_tree()
+    assert tostring(ours) == tostring(theirs)
