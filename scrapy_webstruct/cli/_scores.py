@@ -71,8 +71,10 @@ def count(number: int, one: str, many: str) -> str:
 
 
 def printable(text: str) -> str:
-    """A page's control characters must not reach the terminal."""
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+    """Escape control characters, and what the terminal's encoding lacks."""
+    text = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+    encoding = sys.stdout.encoding or "utf-8"
+    return text.encode(encoding, "backslashreplace").decode(encoding)
 
 
 def say(message: str) -> None:

@@ -48,7 +48,7 @@ def command(
     max_bytes: Annotated[int, Option(min=1, help="Skip larger pages.")] = 10_000_000,
     page_timeout: Annotated[
         float, Option(min=0, help="Seconds that a worker may spend on a page; 0 is no limit.")
-    ] = 60.0,
+    ] = 30.0,
 ) -> None:
     """Write the contacts of saved pages to stdout as JSON Lines."""
     from scrapy_webstruct.contacts.extractor import ContactExtractor

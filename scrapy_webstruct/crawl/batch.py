@@ -43,13 +43,13 @@ def crawl_alone(
             job.retry_failed()
         go_on = "run the same command to go on" if folder else "with --job a crawl can go on later"
         try:
-            run_crawl(job, settings)
+            was_interrupted = run_crawl(job, settings)
         except WebstructError as error:
             if folder and not isinstance(error, InputError | ImportError):
                 raise WebstructError(f"{error}; mend that, then {go_on}") from None
             raise
         print_summary(outputs.write(job), outputs)
-        _check_is_done(*job.progress(), go_on)
+        _check_is_done(*job.progress(), go_on, was_interrupted)
 
 
 def crawl_shared(
@@ -67,9 +67,9 @@ def crawl_shared(
         shared.check_is_loaded()
         if retry_failed:
             shared.retry_failed()
-        run_crawl(shared, settings)
+        was_interrupted = run_crawl(shared, settings)
     with open_shared_list(settings, name) as shared:
-        collect(shared, outputs)
+        collect(shared, outputs, was_interrupted)
 
 
 def open_shared_list(settings: Settings, name: str) -> "SharedList":
@@ -78,14 +78,14 @@ def open_shared_list(settings: Settings, name: str) -> "SharedList":
     return SharedList(settings, name, Config.from_settings(settings).redis_lease)
 
 
-def collect(shared: "SharedList", outputs: Outputs) -> None:
+def collect(shared: "SharedList", outputs: Outputs, was_interrupted: bool = False) -> None:
     progress = shared.progress()
     with _job(None, keeps_pages=False) as job:
         job.load(shared.site_list())
         for report in shared.reports():
             job.finish(report)
         print_summary(outputs.write(job), outputs)
-    _check_is_done(*progress, "start a worker to go on, or wait for those that run")
+    _check_is_done(*progress, "a worker can go on with the rest", was_interrupted)
 
 
 @contextmanager
@@ -113,6 +113,11 @@ def _note_changed_settings(job: RunningJob, now: dict[str, str]) -> None:
         )
 
 
-def _check_is_done(done: int, total: int, advice: str) -> None:
-    if done < total:
-        raise WebstructError(f"only {done:,} of {total:,} sites are done; {advice}")
+def _check_is_done(done: int, total: int, advice: str, was_interrupted: bool) -> None:
+    if done == total:
+        return
+    message = f"only {done:,} of {total:,} sites are done; {advice}"
+    if not was_interrupted:
+        raise WebstructError(message)
+    print(f"stopped: {message}", file=sys.stderr)
+    raise KeyboardInterrupt

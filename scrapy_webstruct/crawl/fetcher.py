@@ -236,6 +236,7 @@ class Fetcher:
             **OWN_META,
             MAY_BE_PRIVATE: order.private,
             "download_slot": ASSET_SLOT if order.is_asset else host.name,
+            "autothrottle_dont_adjust_delay": order.is_asset,
             "download_maxsize": byte_limit,
             "download_timeout": max(0.1, min(self.rules.timeout, self.time_left)),
         }

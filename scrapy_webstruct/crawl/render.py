@@ -64,6 +64,7 @@ class Renderer:
     def _request(self, tab: "_Tab") -> Request:
         meta = {
             **OWN_META,
+            "autothrottle_dont_adjust_delay": True,
             "dont_cache": True,
             "download_slot": BROWSER_SLOT,
             "playwright": True,

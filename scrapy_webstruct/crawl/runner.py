@@ -63,8 +63,8 @@ def command_settings(pairs: list[str], flags: Mapping[str, object]) -> Settings:
     return settings
 
 
-def run_crawl(queue: CountedQueue, settings: Settings) -> None:
-    """Return when the queue is done or the crawl was stopped. Once in a process."""
+def run_crawl(queue: CountedQueue, settings: Settings) -> bool:
+    """Crawl, once in a process, and say whether a signal such as Ctrl-C ended it."""
     _allow_many_sockets()
     handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
     with CrawlProgress() as progress:
@@ -90,6 +90,7 @@ def run_crawl(queue: CountedQueue, settings: Settings) -> None:
         _raise_any(crawl.exception() if crawl.done() else None)
         _raise_any(getattr(crawler.spider, "error", None))
         progress.show(*queue.progress())
+    return not crawl.done() or crawler.stats.get_value("finish_reason") == "shutdown"
 
 
 def _raise_any(error: BaseException | None) -> None:

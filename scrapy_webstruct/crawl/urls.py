@@ -71,17 +71,18 @@ def read_address(typed: str) -> str:
         raise BadAddress("an e-mail address, not a web address")
     scheme = scheme or ("http" if host.endswith(":80") else None)
     url = web_url(f"{scheme or 'https'}://{host}{'' if remarks else ''.join(rest)}")
-    if url is None or not _is_plausible(url, is_bare=not scheme or bool(remarks)):
+    if url is None or not _is_plausible(url, host, is_bare=not scheme or bool(remarks)):
         raise BadAddress("not a web address")
     url = url.partition("#")[0]
     return url if scheme else url.removeprefix("https:")
 
 
-def _is_plausible(url: str, is_bare: bool) -> bool:
+def _is_plausible(url: str, typed_host: str, is_bare: bool) -> bool:
     parts = urlsplit(url)
     host = parts.hostname or ""
     if is_ip_address(host):
-        return True
+        # Any number can be read as an IP address, such as a phone number in the wrong column.
+        return ":" in host or typed_host.rpartition("@")[2].partition(":")[0] == host
     ending = host.rpartition(".")[2]
     if "." not in host:
         return ending[0].isalpha() and (not is_bare or host == "localhost" or bool(parts.port))

@@ -79,8 +79,8 @@ def _entities(model: Model, page: Page, top: int) -> str:
             f'<p class="muted">All {len(gains)} together: {sum(gains.values()):+.2f}</p></details>'
         )
     return (
-        '<section id="entities"><h2>Why each entity was tagged</h2><p class="muted">A bar is what a '
-        "feature adds to the entity’s score, compared with leaving its words untagged.</p>"
+        '<section id="entities"><h2>Why each entity was tagged</h2><p class="muted">A bar is what '
+        "a feature adds to the entity’s score, compared with leaving its words untagged.</p>"
         f"{''.join(items) or '<p>The model tags nothing on this page.</p>'}</section>"
     )
 

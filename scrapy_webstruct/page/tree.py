@@ -70,6 +70,11 @@ _ATTRIBUTE = re.compile(r"""([^\s/=]++)(?:\s*+=\s*+(?:"([^"]*+)"?|'([^']*+)'?|(\
 _PLAIN_TAG = re.compile(r"[a-z][a-z0-9-]{0,60}")
 
 
+def parse_attributes(source: str) -> dict[str, str]:
+    pairs = reversed(_ATTRIBUTE.findall(source))
+    return {name.lower(): unescape_attribute(a or b or c) for name, a, b, c in pairs}
+
+
 class Element:
     """``start`` is the source offset of its tag. It holds the runs from first to before end."""
 
@@ -89,8 +94,7 @@ class Element:
     @property
     def attributes(self) -> dict[str, str]:
         """Parsed anew each time; test ``source`` first where most elements are of no interest."""
-        pairs = reversed(_ATTRIBUTE.findall(self.source))
-        return {name.lower(): unescape_attribute(a or b or c) for name, a, b, c in pairs}
+        return parse_attributes(self.source)
 
     def lineage(self) -> Iterator["Element"]:
         """This element, then its ancestors from the inside out."""

@@ -2,6 +2,7 @@
 
 import re
 
+from scrapy_webstruct.values import languages
 from scrapy_webstruct.values.countries import country_code, is_postcode
 from scrapy_webstruct.values.states import countries_of_state
 
@@ -42,7 +43,11 @@ def split_address(text: str) -> dict[str, str] | None:
     if len(places) == 1 and city and _is_state_code(last_word):
         places = [city, last_word]
     parts |= dict(zip(("CITY", "STATE"), places, strict=False))
-    return {"STREET": text[: cuts[index - 1].start()].strip(), **parts}
+    street = text[: cuts[index - 1].start()].strip()
+    # In "Tower B, 1200 Elm Row" the number is the house's.
+    if parts["ZIPCODE"].isdigit() and len(parts) == 2 and not any(map(str.isdigit, street)):
+        return None
+    return {"STREET": street, **parts}
 
 
 def postcode_and_rest(piece: str) -> tuple[str, str] | None:
@@ -52,9 +57,17 @@ def postcode_and_rest(piece: str) -> tuple[str, str] | None:
         for code, rest in ((words[:size], words[size:]), (words[-size:], words[:-size])):
             # "MN 55802" and "DE 19801" are a state and a postcode, not a postcode with a prefix.
             is_prefixed = len(code) == 2 and _is_state_code(code[0])
-            if not is_prefixed and is_postcode(" ".join(code)):
+            if not is_prefixed and is_postcode(" ".join(code)) and not _is_unit(words, code):
                 return " ".join(code), " ".join(rest)
     return None
+
+
+def _is_unit(words: list[str], code: list[str]) -> bool:
+    """Whether the number is that of "Suite 1200" or "PO Box 27160", not of "Geelong VIC 3220"."""
+    if len(words) < 2 or code != words[-1:] or not code[0].isdigit():
+        return False
+    is_box = words[-2].lower() in languages.words("not_phone_cues")
+    return is_box or (len(code[0]) == 4 and not countries_of_state(words[-2]))
 
 
 def _is_state_code(word: str) -> bool:

@@ -182,13 +182,14 @@ def _patterns() -> _Patterns:
         return rf" ?{bracket} ?(?:{word}|\.) ?{bracket} ?| (?:{word}) |_(?:{word})_"
 
     at = spellings("at_words")
+    first, second = ("".join(sorted({word[i] for word in at.split("|")})) for i in (0, 1))
     label = rf"[{_LETTERS}][{_LETTERS}-]{{0,62}}+"
     part = rf"[{_LETTERS}_%+-]+(?:'[a-zA-Z]{{1,20}}+)?"
     cues = "|".join(map(re.escape, sorted(words("email_cues"))))
     return _Patterns(
         # One leading set of characters lets the search skip ahead quickly.
         at=re.compile(
-            rf"[@＠\[({{< _](?:(?<=[@＠])"
+            rf"[@＠\[({{< _](?:(?<! )|(?=[{first}][{second}]))(?:(?<=[@＠])"
             rf"|(?<= )(?:{at}) (?=[\w-]{{1,63}}+(?:\.\w| ?[\[({{<]| (?:{spellings('dot_words')}) ))"
             rf"|(?<=[\[({{<]) ?(?:{at}|[@a]|ad|et) ?[\])}}>]|(?<=_)AT_)"
         ),

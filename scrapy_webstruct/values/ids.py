@@ -96,6 +96,10 @@ def _follows_register(text: str, start: int) -> bool:
 
 
 def _id_at(text: str, floor: int, start: int, region: str | None) -> FoundId | None:
+    if "+" in text[max(floor, start - 2) : start]:
+        return None
+    line_above = text.rfind("\n", floor, max(floor, text.rfind("\n", floor, start)))
+    floor = max(floor, line_above + 1)
     before = text[floor:start]
     cues = [cue for cue in _cues().finditer(before) if _reaches(before[cue.end() :])]
     if not cues and not before[-4:].rstrip(" .-")[-1:].isupper():
@@ -123,7 +127,7 @@ def _id_at(text: str, floor: int, start: int, region: str | None) -> FoundId | N
 
 
 def _reaches(gap: str) -> bool:
-    return len(gap) <= _MAX_GAP and gap.count("\n") <= 1 and not _PHONE_WORD.search(gap)
+    return len(gap) <= _MAX_GAP and not _PHONE_WORD.search(gap)
 
 
 def _codes(text: str, first: int, digits_start: int) -> Iterator[tuple[int, int, str]]:

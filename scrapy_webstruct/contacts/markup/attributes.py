@@ -1,8 +1,9 @@
 """Markup in the attributes of elements: microdata, RDFa and h-card."""
 
+import re
 from bisect import bisect_right
-from collections.abc import Callable, Iterator
-from operator import attrgetter
+from collections.abc import Callable, Iterable, Iterator
+from itertools import accumulate
 from typing import NamedTuple
 
 from scrapy_webstruct.contacts.markup.nodes import (
@@ -41,8 +42,8 @@ class _Marks(NamedTuple):
 
 
 class _Syntax(NamedTuple):
-    signs: tuple[str, ...]  # a thing's attributes hold one of these
-    hints: tuple[str, ...]  # and so do a property's, in lower case
+    sign: re.Pattern[str]  # in the attributes of a thing; it starts with a rare letter, for speed
+    hints: tuple[str, ...]  # one is in those of a property, in lower case
     marks: Callable[[dict[str, str]], _Marks]
 
 
@@ -72,30 +73,23 @@ def _card(attributes: dict[str, str]) -> _Marks:
 
 
 _SYNTAXES = (
-    _Syntax(("itemtype", "itemType"), ("itemprop", "itemscope", "itemtype"), _microdata),
-    _Syntax(("typeof=",), ("property", "typeof"), _rdfa),
-    _Syntax(("vcard", CARD), ("class",), _card),
+    _Syntax(re.compile("ype(?<=item[tT]ype)"), ("itemprop", "itemscope", "itemtype"), _microdata),
+    _Syntax(re.compile("ypeof="), ("property", "typeof"), _rdfa),
+    _Syntax(re.compile("card(?:(?<=vcard)|(?<=h-card))"), ("class",), _card),
 )
 
 
 def read_nodes(doc: HTMLDoc) -> Iterator[Node]:
     """Each thing, holders before what they hold."""
+    # One search through all attributes is much quicker than asking each element.
+    sources = [element.source for element in doc.elements]
+    joined = "".join(sources)
+    ends: list[int] = []
     for syntax in _SYNTAXES:
-        roots = sorted({index for sign in syntax.signs for index in _elements_with(doc, sign)})
-        if roots:
+        if signs := [sign.start() for sign in syntax.sign.finditer(joined)]:
+            ends = ends or list(accumulate(map(len, sources)))
+            roots = dict.fromkeys(bisect_right(ends, position) for position in signs)
             yield from _Reader(doc, syntax).read(roots)
-
-
-def _elements_with(doc: HTMLDoc, sign: str) -> Iterator[int]:
-    """Searching the source is much quicker than asking each element."""
-    position = 0
-    while (position := doc.html.find(sign, position)) >= 0:
-        index = bisect_right(doc.elements, position, key=attrgetter("start")) - 1
-        if sign in doc.elements[index].source:
-            yield index
-        if index + 1 == len(doc.elements):
-            return
-        position = doc.elements[index + 1].start
 
 
 class _Reader:
@@ -105,7 +99,7 @@ class _Reader:
         self.nodes: list[Node] = []
         self.node_at: dict[Element, Node] = {}
 
-    def read(self, roots: list[int]) -> list[Node]:
+    def read(self, roots: Iterable[int]) -> list[Node]:
         done = 0
         for index in roots:
             if index < done:

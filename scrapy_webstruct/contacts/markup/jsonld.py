@@ -20,8 +20,13 @@ from scrapy_webstruct.page.references import unescape
 # A quote ends a string only before what can follow one.
 _STRING_BODY = r"""(?:[^Q\\]++|\\.|Q(?![ \t]*+(?:[,:;}\]\r\n]|[ \t]?Q[\w@]|/[/*]|\Z)))*+"""
 _DOUBLE, _SINGLE = (_STRING_BODY.replace("Q", quote) for quote in "\"'")
+# The commonest keys that we do not use are passed over without a step of their own.
+_UNUSED_KEYS = (
+    "url|item|position|description|image|width|height|caption|contentUrl|thumbnailUrl|inLanguage"
+    "|headline|datePublished|dateModified|@context|price|priceCurrency|availability|sku"
+)
 _STEP = re.compile(
-    rf"""[\s,]*+
+    rf"""[\s,]*+(?:"(?:{_UNUSED_KEYS})"\s*+:\s*+(?:"[^"\\]*+(?:\\.[^"\\]*+)*+"|\d++)\s*+,\s*+)*+
     (?: (?: "([^"\\]{{0,200}}+)" | '?([\w@]{{1,60}}+)'? ) \s*+:\s*+ )?+
     (?: "({_DOUBLE})"? | ([{{}}\[\]]) | '({_SINGLE})'? | ([\d+][\d ()+.-]*+)
       | /\*.*?(?:\*/|\Z) | //[^\n{{]*+ | <!\[CDATA\[ | \w++ | . | \Z )""",
@@ -36,8 +41,8 @@ _OF_INTEREST = ("Organization", "WebSite", "ublisher", "ddress", "elephone", "ma
 
 def read_nodes(doc: HTMLDoc) -> Iterator[Node]:
     """Each object of each script, holders before what they hold."""
-    for element in doc.elements:
-        if element.tag == "script" and "ld+json" in _type_of(element.source):
+    for element in [element for element in doc.elements if element.tag == "script"]:
+        if "ld+json" in _type_of(element.source):
             start, end = doc.raw_range(element)
             source = doc.html[start:end]
             if any(word in source for word in _OF_INTEREST):

@@ -120,7 +120,7 @@ class ValueReader:
         city = node.text("addresslocality") if "ZIPCODE" not in parts else None
         if city and (both := postcode_and_rest(city.text)):
             for type, part in zip(("ZIPCODE", "CITY"), both, strict=True):
-                parts |= {type: value for value in self.value(type, city, part) if part}
+                parts |= {value.type: value for value in self.value(type, city, part) if part}
         if street and ("ZIPCODE" not in parts or parts["ZIPCODE"].text in street.text):
             # The whole address may stand in the street's place.
             split = {value.type: value for value in self._one_line(street, is_street=True)}

@@ -20,6 +20,11 @@ _LINE_ENDS_IN_WORD = re.compile(r"[ +(\d][\d ().+-]{7,25}([^\W\d_]+)\.? ?(?:[\n|
 _LETTERS_AT_END = re.compile(
     r"(?:^ ?|[|•·,;(] ?)[a-zA-Z](?: ?[/&+] ?[a-zA-Z])?\W*$|\b[a-zA-Z] ?:\W*$| [TF]\.? $"
 )
+_NUMBER_BELOW = re.compile(r"\n[+(\d][\d ()./-]{6}")
+# For languages that have no file.
+_OTHER_PHONE_WORDS = ("тел", "телефон", "τηλ", "电话", "電話", "전화", "هاتف", "טלפון")
+_OTHER_FAX_WORDS = ("факс", "φαξ", "传真", "傳真", "ファックス", "팩스", "فاكس", "פקס")
+_MAX_STACKED_LABEL = 15
 _REACH = 50
 _MAX_LABEL_LINE = 32
 # How many unknown words may stand between a cue and its number.
@@ -35,6 +40,16 @@ def cue_before(text: str, floor: int, start: int) -> Cue | None:
         if not is_whole_line or (len(label) > _MAX_LABEL_LINE and not label.endswith(":")):
             return None
     return _cue_of_label(label)
+
+
+def stacked_cues(text: str, floor: int, start: int, end: int) -> list[Cue]:
+    """A column of labels beside a column of numbers comes as all labels, then all numbers."""
+    if text[start - 1 : start] != "\n" or not _NUMBER_BELOW.match(text, end):
+        return []
+    lines = text[max(floor, start - _REACH) : start - 1].split("\n")[-4:]
+    cues = [_cue_of_label(line) for line in lines if len(line) <= _MAX_STACKED_LABEL]
+    stacked: list[Cue] = [cue for cue in cues if cue in ("phone", "fax")]
+    return stacked if len(set(stacked)) > 1 else []
 
 
 def cue_after(text: str, end: int, has_cue_before: bool) -> tuple[Cue | None, int]:
@@ -110,4 +125,6 @@ def _kinds() -> dict[str, str]:
         "fax_cues": "fax",
     }
     kinds = {fold(word): kind for key, kind in lists.items() for word in words(key)}
+    kinds |= {fold(word): "phone" for word in _OTHER_PHONE_WORDS}
+    kinds |= {fold(word): "fax" for word in _OTHER_FAX_WORDS}
     return kinds | dict.fromkeys(_PHONE_SYMBOLS, "phone") | dict.fromkeys(_FAX_SYMBOLS, "fax")

@@ -7,7 +7,14 @@ from typing import NamedTuple
 
 from scrapy_webstruct.values.characters import DASHES, INVISIBLE, visible
 from scrapy_webstruct.values.languages import words
-from scrapy_webstruct.values.phones.cues import Cue, cue_after, cue_before, is_cue_word, only_joins
+from scrapy_webstruct.values.phones.cues import (
+    Cue,
+    cue_after,
+    cue_before,
+    is_cue_word,
+    only_joins,
+    stacked_cues,
+)
 from scrapy_webstruct.values.phones.splitting import split_run
 
 _NEXT_DIGIT = (
@@ -74,17 +81,21 @@ class FoundNumber(NamedTuple):
 def find_numbers(text: str) -> list[FoundNumber]:
     """What may be phone numbers, in order. An extension is left outside the range."""
     found: list[FoundNumber] = []
+    stacked: list[Cue] = []
     floor = 0
     for start, end, needs_cue in _candidates(text):
         start = _with_opening(text, start, end)
-        cue = cue_before(text, floor, start)
+        stacked = stacked if text[floor : floor + 1] == "\n" and start == floor + 1 else []
+        stacked = stacked or stacked_cues(text, floor, start, end)
+        cue = stacked.pop(0) if stacked else cue_before(text, floor, start)
         extension = _extension().match(text, end)
         label_start = extension.end() if extension else end
         later_cue, label_end = cue_after(text, label_start, cue is not None)
         cue = later_cue or cue
-        if not cue and found and only_joins(text[floor : min(start, floor + 9)]):
+        is_short = needs_cue and end - start < 7
+        if not cue and not is_short and found and only_joins(text[floor : min(start, floor + 9)]):
             cue = found[-1].cue
-        if needs_cue and not (later_cue or _follows_cue_word(text, floor, start)):
+        elif needs_cue and not (later_cue or _follows_cue_word(text, start)):
             continue
         number = text[start:end]
         if not number.isascii():
@@ -137,9 +148,9 @@ def _is_other_shape(run: str) -> bool:
     return len(run) > 14 and bool(_OTHER_SHAPE.fullmatch(_DASH.sub("-", run[:500])))
 
 
-def _follows_cue_word(text: str, floor: int, start: int) -> bool:
-    word = _WORD_BEFORE.search(text[max(floor, start - 20) : start].rstrip(" .:\n"))
-    return is_cue_word(word[0]) if word else start - floor <= 3
+def _follows_cue_word(text: str, start: int) -> bool:
+    word = _WORD_BEFORE.search(text[max(0, start - 20) : start].rstrip(" .:\n"))
+    return bool(word and is_cue_word(word[0]))
 
 
 def _after_glued_digits(text: str, start: int, end: int) -> int:

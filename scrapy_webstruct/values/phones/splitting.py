@@ -12,6 +12,7 @@ _NORTH_AMERICAN = re.compile(
     rf"(?:\([2-9]\d\d\) ?|[2-9]\d\d[{DASHES}.])[2-9]\d\d[{DASHES}.]\d{{4}}(?!\d)"
 )
 _TIMES = re.compile(rf"(?:[012]?\d\.[0-5][05] ?[{DASHES}] ?[012]?\d\.[0-5][05]|24/7)(?![.\d])")
+_POSTCODE_AND_TOWN = re.compile(r" \d{5} [A-ZÄÖÜ][a-zà-ÿ]{2}")
 _MAX_NATIONAL = 13
 _MAX_INTERNATIONAL = 16  # E.164's fifteen and a "(0)"
 
@@ -40,6 +41,8 @@ def _groups_of_first_number(text: str, groups: list[_Group]) -> int:
     whole = _TIMES.match(text, start) or (not has_country and _north_american(text, start))
     sizes = [group.end - group.start for group in groups]
     total, digits = sum(sizes), 0
+    if not has_country and _starts_with_postcode(text, groups, total):
+        return 1
     spaces: list[tuple[int, int]] = []
     for index, (gap, position, _) in enumerate(groups):
         is_complete = digits >= 7 + country_digits
@@ -52,6 +55,7 @@ def _groups_of_first_number(text: str, groups: list[_Group]) -> int:
             if (
                 (is_complete and is_marked)
                 or (is_complete and total - digits >= 7 and _SPACED_DASH.search(gap))
+                or (digits >= 10 and _POSTCODE_AND_TOWN.match(text, position - 1))
                 or (whole and position > whole.end() and gap.strip() != gap)
                 or (is_before_other and (is_complete or text[start] != "0" or digits == 5))
             ):
@@ -76,6 +80,13 @@ def _groups_of_first_number(text: str, groups: list[_Group]) -> int:
         return gap.isspace(), are_whole, *starts_alike, -imbalance
 
     return max(cuts, key=likeness)[0]
+
+
+def _starts_with_postcode(text: str, groups: list[_Group], total: int) -> bool:
+    size = groups[0].end - groups[0].start
+    if size not in (4, 5) or text[groups[0].start] == "0" or not 9 <= total - size <= 11:
+        return False
+    return groups[1].gap[:1] == " " and (total > _MAX_NATIONAL or text[groups[1].start] == "0")
 
 
 def _north_american(text: str, start: int) -> re.Match[str] | None:

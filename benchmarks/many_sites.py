@@ -1,0 +1,159 @@
+"""Crawl simulated sites with default settings, kill the crawl three times, and check every row.
+
+python benchmarks/many_sites.py 1000 10000
+"""
+
+import argparse
+import csv
+import json
+import os
+import sqlite3
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from contextlib import closing, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import psutil
+from simulated_sites import FAULTS, MOST_SITES, SimulatedSites, email_of, fault_of, phone_of
+
+KILL_AT = (0.25, 0.5, 0.75)
+TARGET_SITES = 10_000
+TARGET_RATE = 25
+TARGET_MEGABYTES = 1000
+TARGET_GROWTH = 1.5
+COMMAND = ["crawl", "sites.csv", "-o", "contacts.jsonl", "--table", "table.csv", "--job", "job"]
+
+
+@dataclass
+class Run:
+    sites: int
+    seconds: float = 0.0
+    peak_megabytes: float = 0.0
+    main_cpu: dict[int, float] = field(default_factory=dict)
+    worker_cpu: dict[int, float] = field(default_factory=dict)
+    mistakes: list[str] = field(default_factory=list)
+
+    def sample(self, main: psutil.Process) -> None:
+        with suppress(psutil.Error):
+            workers = main.children(recursive=True)
+            resident = sum(each.memory_info().rss for each in (main, *workers))
+            self.peak_megabytes = max(self.peak_megabytes, resident / 1e6)
+            self.main_cpu[main.pid] = sum(main.cpu_times()[:2])
+            self.worker_cpu |= {each.pid: sum(each.cpu_times()[:2]) for each in workers}
+
+
+def ask_job(folder: Path, query: str) -> list[int]:
+    uri = f"{(folder / 'job' / 'job.sqlite').as_uri()}?mode=ro"
+    with suppress(sqlite3.OperationalError), closing(sqlite3.connect(uri, uri=True)) as db:
+        return [value for (value,) in db.execute(query)]
+    return []
+
+
+def crawl(folder: Path, run: Run, kill_at: float | None, deadline: float) -> None:
+    environment = {name: value for name, value in os.environ.items() if "proxy" not in name.lower()}
+    command = [sys.executable, "-m", "scrapy_webstruct", *COMMAND]
+    with subprocess.Popen(command, cwd=folder, env=environment) as process:
+        main = psutil.Process(process.pid)
+        try:
+            while process.poll() is None:
+                if time.monotonic() > deadline:
+                    sys.exit("the crawl took too long")
+                run.sample(main)
+                if kill_at is not None:
+                    done = ask_job(folder, "SELECT count(*) FROM reports")
+                    if sum(done) >= kill_at * run.sites:
+                        return
+                time.sleep(0.2)
+        finally:
+            process.kill()
+    if process.returncode or kill_at is not None:
+        sys.exit(f"the crawl ended by itself with status {process.returncode}")
+
+
+def measure(count: int) -> Run:
+    run = Run(count)
+    sites = SimulatedSites()
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        rows = (f"{number},{sites.url_of(number)}\n" for number in range(count))
+        (folder / "sites.csv").write_text("number,website\n" + "".join(rows))
+        hits_when_finished: dict[int, int] = {}
+        start = time.monotonic()
+        for kill_at in (*KILL_AT, None):
+            crawl(folder, run, kill_at, deadline=start + 300 + count / 4)
+            for number in ask_job(folder, "SELECT position FROM sites WHERE NOT is_due"):
+                hits_when_finished.setdefault(number, sites.hits[number])
+        run.seconds = time.monotonic() - start
+        run.mistakes = wrong_rows(folder, count) + wrong_records(folder, count)
+    run.mistakes += [
+        f"site {number} was fetched again after it was finished"
+        for number, hits in hits_when_finished.items()
+        if sites.hits[number] != hits
+    ]
+    return run
+
+
+def wrong_rows(folder: Path, count: int) -> list[str]:
+    with (folder / "table.csv").open(encoding="utf-8-sig", newline="") as file:
+        rows = list(csv.DictReader(file))
+    mistakes = [f"{len(rows)} rows for {count} sites"] if len(rows) != count else []
+    columns = ("number", "status", "pages", "email", "phone", "other_emails", "other_phones")
+    for number, row in enumerate(rows):
+        expected = [str(number), "found", "3", email_of(number), phone_of(number), "", ""]
+        if fault := fault_of(number):
+            expected = [str(number), FAULTS[fault], "0", "", "", "", ""]
+        if (seen := [row[column] for column in columns]) != expected:
+            mistakes.append(f"row {seen} ({row['reason']}) should be {expected}")
+    return mistakes
+
+
+def wrong_records(folder: Path, count: int) -> list[str]:
+    with (folder / "contacts.jsonl").open(encoding="utf-8") as file:
+        seen = Counter(" ".join(json.loads(line)["emails"]) for line in file)
+    expected = Counter(email_of(number) for number in range(count) if not fault_of(number))
+    return [f"lost the record of {email}" for email in expected - seen] + [
+        f"{extra} too many records with the e-mails {emails!r}"
+        for emails, extra in (seen - expected).items()
+    ]
+
+
+def missed_targets(runs: list[Run]) -> list[str]:
+    """Judged from 10,000 sites on; in a short crawl, the last silent site's wait sets the rate."""
+    smallest = min(runs, key=lambda run: run.sites)
+    missed = []
+    for run in runs:
+        if run.sites >= TARGET_SITES and run.sites / run.seconds < TARGET_RATE:
+            missed.append(f"under {TARGET_RATE} sites a second")
+        if run.peak_megabytes >= min(TARGET_MEGABYTES, TARGET_GROWTH * smallest.peak_megabytes):
+            missed.append(f"too much memory at {run.sites:,} sites")
+    return missed
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("sites", nargs="*", type=int, default=[1000, TARGET_SITES])
+    counts = parser.parse_args().sites
+    if not all(500 <= count <= MOST_SITES for count in counts):
+        parser.error(f"the number of sites must be from 500 to {MOST_SITES:,}")
+    runs = [measure(count) for count in counts]
+    print("| Sites | Seconds | Sites/s | Peak MB | CPU ms a site: main | workers | Mistakes |")
+    print("|---|---|---|---|---|---|---|")
+    for run in runs:
+        main_ms, worker_ms = (
+            1000 * sum(seconds.values()) / run.sites for seconds in (run.main_cpu, run.worker_cpu)
+        )
+        print(
+            f"| {run.sites:,} | {run.seconds:.0f} | {run.sites / run.seconds:.1f} "
+            f"| {run.peak_megabytes:.0f} | {main_ms:.0f} | {worker_ms:.0f} | {len(run.mistakes)} |"
+        )
+    problems = [each for run in runs for each in run.mistakes[:10]] + missed_targets(runs)
+    if problems:
+        sys.exit("\n".join(problems))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,150 @@
+"""From a page's bytes to its contact records."""
+
+import os
+from functools import partial
+from typing import Any
+
+from scrapy_webstruct.contacts.extras import CONFIDENCE, add_extras, find_extras
+from scrapy_webstruct.contacts.forest import Judges, bundled_judges
+from scrapy_webstruct.contacts.generic import group_entities
+from scrapy_webstruct.contacts.items import Contact, Result
+from scrapy_webstruct.contacts.mentions import CHANNELS, TYPES, text_mention
+from scrapy_webstruct.contacts.reading import Reading
+from scrapy_webstruct.contacts.records import write_contact
+from scrapy_webstruct.contacts.scope import Scope, compile_scope
+from scrapy_webstruct.errors import InputError, PageTooLargeError
+from scrapy_webstruct.model.file import is_model_file, load_model
+from scrapy_webstruct.model.spans import SpanFinder
+from scrapy_webstruct.model.tagger import Model
+from scrapy_webstruct.page.decoding import decode_html
+from scrapy_webstruct.page.tokens import Page
+from scrapy_webstruct.values.countries import country_code
+from scrapy_webstruct.values.sites import site_of
+
+
+class ContactExtractor:
+    """Finds the entities and contact records of HTML pages. Threads may share one.
+
+    ``model`` is a model file, a toolkit pipeline or the import path of one; a pickled pipeline
+    needs ``allow_pickle``. ``region`` is the country to assume where a page gives no better hint.
+    ``scope`` is a CSS or XPath selector. Values below ``min_confidence`` are left out, and a page
+    over ``max_bytes`` is refused.
+    """
+
+    def __init__(
+        self,
+        model: object = None,
+        *,
+        region: str | None = None,
+        scope: str | None = None,
+        min_confidence: float = 0.0,
+        max_bytes: int = 10_000_000,
+        allow_pickle: bool = False,
+    ) -> None:
+        if not 0 <= min_confidence <= 1:
+            raise InputError(f"the minimum confidence must be from 0 to 1, not {min_confidence}")
+        if max_bytes < 1:
+            raise InputError(f"the size limit must be at least 1 byte, not {max_bytes}")
+        self._region = _checked_region(region)
+        self._scope = compile_scope(scope) if scope else None
+        self._min_confidence = min_confidence
+        self._max_bytes = max_bytes
+        self._allow_pickle = allow_pickle
+        self._tagger = _open_model(model, allow_pickle)
+        is_file = isinstance(model, str | os.PathLike) and os.path.isfile(model)
+        self._model = os.path.abspath(model) if is_file else model  # type: ignore[call-overload]
+        self._judges = bundled_judges()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Only the arguments travel; the other process loads the model for itself."""
+        rebuild = partial(
+            type(self),
+            region=self._region,
+            scope=self._scope and f"({self._scope})",
+            min_confidence=self._min_confidence,
+            max_bytes=self._max_bytes,
+            allow_pickle=self._allow_pickle,
+        )
+        return rebuild, (self._model,)
+
+    def extract(
+        self,
+        html: bytes | str,
+        url: str | None = None,
+        encoding: str | None = None,
+        region: str | None = None,
+    ) -> Result:
+        """``encoding`` is the charset of the HTTP header, if there was one."""
+        if not isinstance(html, bytes | bytearray | str):
+            raise TypeError(f"html must be bytes or str, not {type(html).__name__}")
+        if len(html) > self._max_bytes:
+            raise PageTooLargeError(f"the page is over the limit of {self._max_bytes:,} bytes")
+        page = Page(decode_html(html, encoding), url)
+        return read_page(
+            page,
+            self._tagger,
+            self._judges,
+            region=_checked_region(region) or self._region,
+            scope=Scope(page, self._scope) if self._scope else None,
+            min_confidence=self._min_confidence,
+        )
+
+
+def read_page(
+    page: Page,
+    tagger: SpanFinder,
+    judges: Judges,
+    *,
+    region: str | None = None,
+    scope: Scope | None = None,
+    min_confidence: float = 0.0,
+) -> Result:
+    spans = tagger.find_spans(page)
+    site = site_of(page.url) if page.url else None
+    known = set(getattr(tagger, "types", None) or TYPES)
+    # With a model of a user's own, the ORG and CITY of a job post belong to that post.
+    own_types = set(TYPES) if known.issuperset(TYPES) else set()
+    others = [
+        text_mention(page, *span)
+        for span in spans
+        if span.type not in own_types
+        and span.confidence >= min_confidence
+        and (not scope or scope.has_text(span.start))
+    ]
+    result = Result(page.html)
+    groups = group_entities(page, others, site)
+    result.groups = [group for group in groups if not set(TYPES).issuperset(group.entities)]
+    if known & {*CHANNELS, "STREET", "FUNC"}:
+        reading = Reading(page, spans, region, scope)
+        lexicon = (tagger if isinstance(tagger, Model) else load_model()).lexicon
+        reading.judge(judges, [], lexicon)
+        result.contacts = _contacts(reading, site, min_confidence)
+        others = [mention for mention in others if mention.type not in TYPES] + reading.entities()
+    entities = (mention.entity(page) for mention in others if mention.confidence >= min_confidence)
+    result.entities = sorted(entities, key=lambda entity: entity.start)
+    return result
+
+
+def _contacts(reading: Reading, site: str | None, min_confidence: float) -> list[Contact]:
+    if reading.owner and reading.owner.confidence < min_confidence:
+        reading.owner = None
+    for group in reading.groups:
+        group.drop_below(min_confidence)
+    contacts = {g: write_contact(reading, g, site) for g in reading.groups if g.is_record()}
+    if contacts and min_confidence <= CONFIDENCE:
+        add_extras(reading, list(find_extras(reading)), contacts)
+    return list(contacts.values())
+
+
+def _checked_region(region: str | None) -> str | None:
+    if region and not (code := country_code(region)):
+        raise InputError(f"the region {region!r} is no ISO country code, such as US or DE")
+    return code if region else None
+
+
+def _open_model(model: Any, allow_pickle: bool) -> SpanFinder:
+    if model is None or (isinstance(model, str | os.PathLike) and is_model_file(model)):
+        return load_model(model)
+    from scrapy_webstruct.model.adapters import open_model
+
+    return open_model(model, allow_pickle)

@@ -1,0 +1,93 @@
+"""Social profiles and VAT and register numbers, each given to the record it belongs to."""
+
+from bisect import bisect_left
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from scrapy_webstruct.contacts.grouping import Group
+from scrapy_webstruct.contacts.items import Contact
+from scrapy_webstruct.contacts.mentions import Mention, element_mention, text_mention
+from scrapy_webstruct.contacts.reading import Reading
+from scrapy_webstruct.contacts.records import evidence
+from scrapy_webstruct.values.ids import find_ids
+from scrapy_webstruct.values.social import SOCIAL_LINK, social_profile
+
+# Both pass a strict check of their form; what stays unsure is whose they are.
+CONFIDENCE = 0.85
+_THIRD_PARTY_LINES = 4
+_MOST_OF_A_KIND = 5
+_CARD_LEVELS = 6
+_LONGEST_CARD = 1500
+
+
+class Extra(NamedTuple):
+    field: str
+    kind: str
+    mention: Mention
+    group: Group | None = None  # where markup says whose it is
+
+
+def find_extras(reading: Reading) -> Iterator[Extra]:
+    page, layout = reading.page, reading.layout
+    for element in page.elements:
+        if element.tag == "a" and "//" in element.source and SOCIAL_LINK.search(element.source):
+            href = element.attributes.get("href", "")
+            mention = element_mention(page, "SOCIAL", href, element, "link")
+            if not _is_in_prose(reading, mention):
+                yield from social_extra(mention)
+    for start, end, kind, value in find_ids(page.text, next(iter(reading.regions), None)):
+        mention = text_mention(page, "ID", start, end)
+        if layout.lines_after_third_party(mention.line) > _THIRD_PARTY_LINES:
+            mention.set_value(value)
+            yield Extra("ids", kind, mention)
+
+
+def social_extra(mention: Mention, group: Group | None = None) -> Iterator[Extra]:
+    if profile := social_profile(mention.text):
+        mention.set_value(profile[1])
+        yield Extra("social", profile[0], mention, group)
+
+
+def add_extras(reading: Reading, extras: list[Extra], contacts: dict[Group, Contact]) -> None:
+    """An extra inside one record's card is that record's; any other is the first place's."""
+    shown = [(m.start, group) for group in contacts for m in group.mentions if m.start < m.end]
+    shown.sort(key=lambda pair: pair[0])
+    starts = [start for start, _ in shown]
+    places = [group for group in contacts if not group.has("PER", "ORG")]
+    main = next((group for group in places if group.has("STREET")), next(iter(places), None))
+    if not main and len(contacts) == 1:
+        (main,) = contacts
+    for field, kind, mention, group in extras:
+        if not reading.covers(mention):
+            continue
+        if not group and field == "social":
+            group = _owner_of_card(reading, mention, starts, shown)
+        if not (contact := contacts.get(group or main)):  # type: ignore[arg-type]
+            continue
+        values = getattr(contact, field).setdefault(kind, [])
+        if mention.value not in values and len(values) < _MOST_OF_A_KIND:
+            values.append(mention.value)
+            entity = mention.with_confidence(CONFIDENCE).entity(reading.page)
+            contact.evidence.append(evidence(field, mention.value, entity, contact.url))
+
+
+def _owner_of_card(
+    reading: Reading, mention: Mention, starts: list[int], shown: list[tuple[int, Group]]
+) -> Group | None:
+    for element in islice(mention.element.lineage(), _CARD_LEVELS):
+        start, end = reading.page.range_of(element)
+        if end - start > _LONGEST_CARD or element.tag in ("body", "footer", "header"):
+            break
+        groups = {group for _, group in shown[bisect_left(starts, start) : bisect_left(starts, end)]}
+        if groups:
+            return groups.pop() if len(groups) == 1 else None
+    return None
+
+
+def _is_in_prose(reading: Reading, link: Mention) -> bool:
+    """A profile that a sentence or a credit links to is someone else's."""
+    if link.start == link.end:
+        return False
+    is_sentence = len(reading.layout.line_of(link)) > 120
+    return is_sentence or reading.layout.lines_after_third_party(link.line) == 0

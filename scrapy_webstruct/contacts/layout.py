@@ -1,0 +1,90 @@
+"""How mentions stand in a page's tree and among its words: what the judges ask about."""
+
+import re
+from bisect import bisect_left
+from functools import cache, cached_property
+
+from scrapy_webstruct.contacts.mentions import TYPES, Mention, key_of
+from scrapy_webstruct.page.looks import ELEMENT_BIT
+from scrapy_webstruct.page.tokens import Page
+from scrapy_webstruct.page.tree import Element
+from scrapy_webstruct.values.languages import words
+
+TYPE_NUMBER = {kind: number for number, kind in enumerate(TYPES)}
+FAR = 50
+
+_COPYRIGHT = re.compile(r"©|\(c\)|copyright")
+
+
+class Layout:
+    def __init__(self, page: Page) -> None:
+        self.page = page
+
+    def zones(self, element: Element, *names: str) -> list[bool]:
+        classes = self.page.looks.classes[element.index]
+        return [bool(classes & ELEMENT_BIT[name]) for name in names]
+
+    def line_of(self, mention: Mention) -> str:
+        return self.page.lines[mention.line] if self.page.lines else ""
+
+    def share_of_line(self, mention: Mention) -> float:
+        return min(1.0, (mention.end - mention.start) / (len(self.line_of(mention)) or 1))
+
+    def lines_after_third_party(self, line: int) -> int:
+        """How far a line stands below words such as "hosted by" or "supervisory authority"."""
+        place = bisect_left(self._third_party_lines, line + 1)
+        return min(line - self._third_party_lines[place - 1], FAR) if place else FAR
+
+    @cached_property
+    def copyright_lines(self) -> list[int]:
+        return self._lines_with(_COPYRIGHT)
+
+    @cached_property
+    def _third_party_lines(self) -> list[int]:
+        lines: list[int] = []
+        for cue in words("third_party_cues"):
+            if cue in self._lower_text:
+                lines += self._lines_with(re.compile(rf"{re.escape(cue)}(?!\w{{3}})"))
+        return sorted(lines)
+
+    @cached_property
+    def _lower_text(self) -> str:
+        # The dotted capital I is the one letter that grows in lower case.
+        return self.page.text.replace("İ", "I").lower()
+
+    def _lines_with(self, pattern: re.Pattern[str]) -> list[int]:
+        starts = (match.start() for match in pattern.finditer(self._lower_text))
+        return sorted(set(map(self.page.line_at, starts)))
+
+
+class Census:
+    """Counts the mentions of each type inside any element."""
+
+    def __init__(self, page: Page, mentions: list[Mention]) -> None:
+        self.page = page
+        self.starts: dict[str, list[int]] = {kind: [] for kind in ("", *TYPES)}
+        for mention in mentions:
+            self.starts[""].append(mention.start)
+            self.starts[mention.type].append(mention.start)
+        self._counted: dict[Element, list[int]] = {}
+
+    def inside(self, element: Element) -> list[int]:
+        """All mentions, then people, streets, phones, e-mails and headings."""
+        if element not in self._counted:
+            start, end = self.page.range_of(element)
+            lists = (self.starts[kind] for kind in ("", "PER", "STREET", "TEL", "EMAIL", "SUBJ"))
+            self._counted[element] = [bisect_left(s, end) - bisect_left(s, start) for s in lists]
+        return self._counted[element]
+
+
+def type_flags(kind: str) -> list[bool]:
+    return _TYPE_FLAGS[kind]
+
+
+_TYPE_FLAGS = {kind: [kind == other for other in TYPES] for kind in ("", *TYPES)}
+
+
+@cache
+def keys_of(list_name: str) -> frozenset[str]:
+    """A word list of the language files, in the form of mentions' keys."""
+    return frozenset(map(key_of, words(list_name)))

@@ -1,0 +1,71 @@
+"""A value on a page, on its way into a record."""
+
+import re
+from dataclasses import dataclass, field, replace
+
+from scrapy_webstruct.contacts.items import FIELD_OF_TYPE, Entity, Origin
+from scrapy_webstruct.page.tokens import Page
+from scrapy_webstruct.page.tree import Element, common_ancestor
+from scrapy_webstruct.values.characters import fold, visible
+from scrapy_webstruct.values.phones import Phone
+
+TYPES = tuple(FIELD_OF_TYPE)
+NUMBERS = frozenset({"TEL", "FAX"})
+CHANNELS = NUMBERS | {"EMAIL"}
+ADDRESS_PARTS = frozenset({"STREET", "CITY", "STATE", "ZIPCODE", "COUNTRY"})
+
+_NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
+
+
+@dataclass(eq=False, slots=True)
+class Mention:
+    """``start`` and ``end`` index the page's text; ``source`` is set where it is not there."""
+
+    type: str
+    text: str
+    start: int
+    end: int
+    element: Element
+    line: int
+    tagged: float = 0.0  # the CRF's confidence; 0 where a rule found it
+    confidence: float = 0.0
+    origin: Origin = "text"
+    source: tuple[int, int] | None = None
+    value: str = ""
+    key: str = ""  # equal for two mentions of one value
+    has_cue: bool = False
+    phone: Phone | None = None
+    links: list["Mention"] = field(default_factory=list)  # those that repeat this value
+
+    def __post_init__(self) -> None:
+        self.set_value(self.value or visible(self.text))
+
+    def set_value(self, value: str) -> None:
+        self.value = value
+        self.key = value if self.type == "EMAIL" else key_of(value)
+
+    def with_confidence(self, confidence: float) -> "Mention":
+        return replace(self, confidence=confidence)
+
+    def entity(self, page: Page) -> Entity:
+        start, end = self.source or page.source_range(self.start, self.end)
+        xpath = page.xpath(self.element)
+        return Entity(self.type, self.text, self.origin, start, end, xpath, round(self.confidence, 3))
+
+
+def text_mention(page: Page, kind: str, start: int, end: int, tagged: float = 0.0) -> Mention:
+    element = common_ancestor(page.element_at(start), page.element_at(end - 1))
+    text = page.text[start:end].replace("\n", " ")
+    return Mention(kind, text, start, end, element, page.line_at(start), tagged, tagged)
+
+
+def element_mention(page: Page, kind: str, text: str, element: Element, origin: Origin) -> Mention:
+    """For a value in an attribute, which stands where the element does."""
+    start, end = page.range_of(element)
+    mention = Mention(kind, text, start, end, element, max(page.line_at(start), 0), origin=origin)
+    mention.source = page.attribute_range(element, text)
+    return mention
+
+
+def key_of(text: str) -> str:
+    return _NOT_ALPHANUMERIC.sub("", fold(text))

@@ -1,0 +1,114 @@
+"""From a page's spans to groups of mentions, one judged step at a time."""
+
+from itertools import pairwise
+
+from scrapy_webstruct.contacts.candidates import find_candidates
+from scrapy_webstruct.contacts.forest import Forest, Judges, Row
+from scrapy_webstruct.contacts.grouping import (
+    Group,
+    candidate_pairs,
+    describe_links,
+    describe_pairs,
+    join,
+)
+from scrapy_webstruct.contacts.layout import Layout
+from scrapy_webstruct.contacts.mentions import NUMBERS, Mention
+from scrapy_webstruct.contacts.owner import Name, describe_names, find_names
+from scrapy_webstruct.contacts.plausibility import describe_mentions, is_owner
+from scrapy_webstruct.contacts.regions import page_regions
+from scrapy_webstruct.contacts.scope import Scope
+from scrapy_webstruct.model.spans import Span
+from scrapy_webstruct.page.tokens import Page
+from scrapy_webstruct.values.phones import normalize_phone
+
+_LEAST_OWNER = 0.2
+_LEAST_VALUE = 0.42
+
+
+class Reading:
+    """Each ``ask`` method gives the rows for one judge, and the method after it takes the answer.
+
+    Training goes through the same steps, and so learns from the rows that extraction will see.
+    """
+
+    def __init__(self, page: Page, spans: list[Span], region: str | None = None, scope: Scope | None = None) -> None:
+        self.page = page
+        self.scope = scope
+        self.layout = Layout(page)
+        self.mentions = find_candidates(page, spans)
+        self.regions = page_regions(page, self.mentions, region)
+        self.names: list[Name] = []
+        self.owner: Mention | None = None
+        self.values: list[Mention] = []
+        self.groups: list[Group] = []
+        self.pairs: list[tuple[int, int]] = []
+        for mention in self.mentions:
+            if mention.type in NUMBERS:
+                read_number(mention, self.regions)
+
+    def judge(self, judges: Judges, declared: list[Mention], lexicon: dict[str, int]) -> None:
+        self.choose_owner(judges.owner, self.ask_owner(declared))
+        self.choose_values(judges.value, self.ask_values(lexicon))
+        self.link(judges.link, self.ask_links())
+        self.pair(judges.pair, self.ask_pairs())
+
+    def ask_owner(self, declared: list[Mention]) -> list[Row]:
+        self.names = find_names(self.layout, self.mentions, declared)
+        return describe_names(self.layout, self.mentions, self.names)
+
+    def choose_owner(self, judge: Forest, rows: list[Row]) -> None:
+        chances = judge.probabilities(rows)
+        if chances and max(chances) >= _LEAST_OWNER:
+            self.owner = self.names[chances.index(max(chances))].best().with_confidence(max(chances))
+
+    def ask_values(self, lexicon: dict[str, int]) -> list[Row]:
+        return describe_mentions(self.layout, self.mentions, self.owner, lexicon)
+
+    def choose_values(self, judge: Forest, rows: list[Row]) -> None:
+        self.values = []
+        for mention, chance in zip(self.mentions, judge.probabilities(rows), strict=True):
+            is_ours = mention.type == "ORG" and is_owner(mention, self.owner)
+            if chance >= _LEAST_VALUE and not is_ours and self.covers(mention):
+                mention.confidence = chance
+                self.values.append(mention)
+
+    def ask_links(self) -> list[Row]:
+        return describe_links(self.layout, self.values)
+
+    def link(self, judge: Forest, rows: list[Row]) -> None:
+        groups = [Group([mention]) for mention in self.values]
+        self.groups = join(groups, list(pairwise(range(len(groups)))), judge.probabilities(rows))
+
+    def ask_pairs(self) -> list[Row]:
+        self.pairs = candidate_pairs(self.groups)
+        return describe_pairs(self.layout, self.groups, self.pairs)
+
+    def pair(self, judge: Forest, rows: list[Row]) -> None:
+        self.groups = join(self.groups, self.pairs, judge.probabilities(rows))
+
+    def covers(self, mention: Mention) -> bool:
+        if not self.scope:
+            return True
+        if mention.origin == "text":
+            return self.scope.has_text(mention.start)
+        return self.scope.has_element(mention.element)
+
+    def entities(self) -> list[Mention]:
+        """The records' values, and what else the CRF tagged, such as a town in prose."""
+        values = dict.fromkeys(mention for group in self.groups for mention in group.mentions)
+        others = [m for m in self.mentions if m.tagged and m not in values and self.covers(m)]
+        links = [link.with_confidence(m.confidence) for m in (*values, *others) for link in m.links]
+        return [*values, *others, *links]
+
+
+def read_number(mention: Mention, regions: list[str]) -> None:
+    """A link often gives the country code that the text leaves out."""
+    phone = normalize_phone(mention.text, regions)
+    for link in mention.links:
+        read_number(link, regions)
+        digits = "".join(filter(str.isdigit, mention.text))
+        if link.phone and link.phone.valid and link.phone.e164.endswith(digits[-7:]):
+            phone = link.phone if "+" in link.text or not (phone and phone.valid) else phone
+    mention.phone = phone
+    if phone:
+        mention.set_value(phone.e164)

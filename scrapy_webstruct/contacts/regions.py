@@ -1,0 +1,66 @@
+"""Tell the country that a page's numbers and addresses belong to."""
+
+import re
+from collections import Counter
+
+from scrapy_webstruct.contacts.mentions import NUMBERS, Mention
+from scrapy_webstruct.page.tokens import Page
+from scrapy_webstruct.values.countries import (
+    countries_of_address,
+    country_code,
+    is_postcode,
+    region_of_host,
+    regions_of_language,
+)
+from scrapy_webstruct.values.languages import languages
+from scrapy_webstruct.values.phones import normalize_phone
+
+_INTERNATIONAL = re.compile(r"\W*?(?:\+|00)")
+_MOST_REGIONS = 4
+
+
+def page_regions(page: Page, mentions: list[Mention], default: str | None) -> list[str]:
+    """Likeliest first, by a vote of the address, the domain, other numbers and the language."""
+    votes: Counter[str] = Counter()
+
+    def vote(regions: list[str | None] | list[str], weight: float) -> None:
+        for rank, region in enumerate(dict.fromkeys(filter(None, regions))):
+            votes[region] += weight * (0.6 + 0.4 / (1 + rank))  # type: ignore[assignment]
+
+    numbers = [m for n in mentions if n.type in NUMBERS for m in (n, *n.links)]
+    phones = [normalize_phone(m.text, ()) for m in numbers[:40] if _INTERNATIONAL.match(m.text)]
+    vote([phone.region for phone in phones if phone and phone.valid], 3)
+    vote([region_of_host(page.host or "")], 4)
+    vote([default], 3.5)
+    vote(regions_of_language(_language(page)), 1.5)
+    if postcode := next((m for m in mentions if m.type == "ZIPCODE" and m.tagged > 0.5), None):
+        near = {m.type: m.text for m in mentions if abs(m.start - postcode.start) < 50}
+        fitting = countries_of_address(postcode.text, near.get("STATE"))
+        vote(fitting, 5 if len(fitting) == 1 else 1)
+        vote([country_code(near.get("COUNTRY", ""))], 5)
+    return [region for region, score in votes.most_common(_MOST_REGIONS) if score > 0.99]
+
+
+def address_country(parts: dict[str, str], likely: list[str]) -> str | None:
+    """The country that an address names, else the likeliest one that fits it."""
+    if named := country_code(parts.get("COUNTRY", "")):
+        return named
+    postcode, state = parts.get("ZIPCODE"), parts.get("STATE")
+    fitting = countries_of_address(postcode, state)
+    if postcode and state and len(fitting) == 1:
+        return fitting[0]
+    for region in likely:
+        if is_postcode(postcode, region) if postcode else not fitting or region in fitting:
+            return region
+    return fitting[0] if len(fitting) == 1 else None
+
+
+def _language(page: Page) -> str:
+    """Templates leave ``lang="en"`` on any page, so the commonest words can overrule it."""
+    root = page.elements[1].attributes if len(page.elements) > 1 else {}
+    declared = root.get("lang") or root.get("xml:lang") or ""
+    used = set(page.words[:1500])
+    counts = {code: len(used.intersection(it.get("function_words", ()))) for code, it in languages().items()}
+    best = max(counts, key=counts.__getitem__)
+    is_clear = counts[best] >= 3 + counts.get(declared[:2].lower(), 3 if declared else 0)
+    return best if is_clear else declared

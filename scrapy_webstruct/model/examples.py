@@ -1,0 +1,103 @@
+"""Labelled pages as sequences of feature codes, and the features worth a weight."""
+
+import random
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scrapy_webstruct.model.columns import LEARNT_COLUMNS, Encoder, Integers
+from scrapy_webstruct.model.decoding import Scores
+from scrapy_webstruct.model.features import decode_keys, feature_codes, template_numbers
+from scrapy_webstruct.model.lines import cut_into_sequences
+from scrapy_webstruct.model.spans import LabelledPage, tags_of
+from scrapy_webstruct.model.tagger import Model, Table
+from scrapy_webstruct.model.templates import OPEN_COLUMNS, TEMPLATES, parts_of
+from scrapy_webstruct.page.tokens import Indices
+
+
+@dataclass
+class Example:
+    """Some sequences of one page. Token ``n`` has ``codes[firsts[n] : firsts[n + 1]]``."""
+
+    site: str
+    bounds: Indices
+    tags: list[str]
+    firsts: Indices
+    codes: Integers
+
+
+def make_examples(
+    pages: Iterable[LabelledPage], encoder: Encoder, share_of_empty: float = 1.0
+) -> list[Example]:
+    """Most sequences hold no entity; keeping a share of those is quicker and raises recall."""
+    examples = []
+    for labelled in pages:
+        page, choices = labelled.page, random.Random(labelled.name)
+        tags = tags_of(page, labelled.spans)
+        bounds = cut_into_sequences(page).tolist()
+        sequences = [
+            range(start, end)
+            for start, end in zip(bounds, bounds[1:], strict=False)
+            if tags[start:end].count("O") < end - start or choices.random() < share_of_empty
+        ]
+        if tokens := [token for sequence in sequences for token in sequence]:
+            places, codes = feature_codes(page, encoder, np.array(tokens))
+            firsts = places.searchsorted(np.arange(len(tokens) + 1))
+            kept_bounds = np.cumsum([0, *map(len, sequences)])
+            kept_tags = [tags[token] for token in tokens]
+            examples.append(Example(labelled.site, kept_bounds, kept_tags, firsts, codes))
+    return examples
+
+
+def choose_features(examples: list[Example], min_sites: int) -> tuple[Integers, Scores]:
+    """The sorted codes to keep, and how often each occurs.
+
+    A word, affix or style must be used by ``min_sites`` sites, so that no rare name is stored.
+    """
+    by_site: dict[str, list[Integers]] = {}
+    for example in examples:
+        by_site.setdefault(example.site, []).append(example.codes)
+    seen = [np.unique(np.concatenate(codes), return_counts=True) for codes in by_site.values()]
+    codes, places = np.unique(np.concatenate([codes for codes, _ in seen]), return_inverse=True)
+    counts = np.bincount(places, np.concatenate([counts for _, counts in seen]))
+    is_open = np.array([parts_of(template)[0].column in OPEN_COLUMNS for template in TEMPLATES])
+    needed = np.where(is_open[template_numbers(codes)], min_sites, min(min_sites, 2))
+    kept = np.bincount(places) >= needed
+    return codes[kept], counts[kept].astype(np.float32)
+
+
+def find_features(example: Example, codes: Integers) -> tuple[Indices, Indices]:
+    """The example's features as places in ``codes``, and where each token's features start."""
+    places = np.minimum(codes.searchsorted(example.codes), len(codes) - 1)
+    is_known = codes[places] == example.codes
+    return places[is_known], np.append(0, is_known.cumsum())[example.firsts]
+
+
+def build_model(
+    encoder: Encoder,
+    labels: list[str],
+    transitions: Scores,
+    features: tuple[Integers, Scores],
+    weights: Scores,
+) -> Model:
+    """Split the weights by template, and keep only the values that some weight uses."""
+    is_used = weights.any(axis=1)
+    codes, counts, weights = features[0][is_used], features[1][is_used], weights[is_used]
+    tables = []
+    uses: dict[str, list[NDArray[np.int32]]] = {name: [] for name in LEARNT_COLUMNS}
+    for number, template in enumerate(TEMPLATES):
+        rows, parts = template_numbers(codes) == number, parts_of(template)
+        keys = decode_keys(codes[rows], len(parts)).astype(np.int32)
+        tables.append(Table(template, keys, weights[rows], counts[rows]))
+        for part, numbers in zip(parts, keys.T, strict=True):
+            uses.get(part.column, []).append(numbers)
+    values = {}
+    for column, views in uses.items():
+        used = np.unique(np.concatenate([[0], *views]))
+        known = list(encoder.vocabularies[column])
+        values[column] = [known[number - 1] for number in used[1:].tolist()]
+        for numbers in views:
+            numbers[:] = used.searchsorted(numbers)
+    return Model(labels, transitions, tables, values, encoder.lexicon)

@@ -1,0 +1,95 @@
+import shutil
+from importlib.util import find_spec
+from types import SimpleNamespace
+
+import pytest
+
+from tests.crawl.firms import PROSE, card, firm, mailbox, read_table
+from tests.crawl.server import Server, html, redirect, run_cli, text
+
+pytestmark = pytest.mark.skipif(
+    not (shutil.which("chromium") and find_spec("scrapy_playwright")),
+    reason="needs chromium on the PATH and the 'browser' extra",
+)
+
+
+def shell(script):
+    return html(f'<div id="root"></div><script>{script}</script>')
+
+
+def show(markup):
+    return f"root.innerHTML = {markup!r};"
+
+
+@pytest.fixture(scope="module")
+def crawl(tmp_path_factory):
+    """The sites are public, being behind the test's proxy; ``inside`` is a private server."""
+    folder = tmp_path_factory.mktemp("render")
+    with Server({"*": html(card("secret"))}) as inside, Server() as proxy:
+        by_name = f"http://intranet.test:{inside.port}"
+        prying = f"""
+            for (const url of ["{inside.url}/a", "{by_name}/b", "/bounce"]) {{
+                fetch(url).then(r => r.text()).then(t => root.innerHTML += t).catch(() => {{}});
+                new Image().src = url;
+                navigator.sendBeacon(url, "x");
+                document.body.appendChild(document.createElement("iframe")).src = url;
+                window.open(url);
+            }}
+            new WebSocket("ws://{inside.host}/socket");
+            new Worker(URL.createObjectURL(new Blob(['fetch("{inside.url}/worker")'])));
+            setTimeout(() => location.href = "{inside.url}/away", 100);
+        """
+        routed = f"""
+            if (location.hash == "#/contact") {{ {show(card("routed"))} }}
+            else {{ {show('<a href="#/contact">Contact</a>')} }}
+        """
+        proxy.pages |= {
+            "http://app.test/": html('<div id="root"></div><script src="/app.js"></script>'),
+            "http://app.test/app.js": text(show('<a href="/kontakt">Kontakt</a>'), "text/javascript"),
+            "http://app.test/kontakt": shell(
+                'fetch("/api", {method: "POST", body: "{}"})'
+                ".then(r => r.text()).then(t => root.innerHTML = t)"
+            ),
+            "http://app.test/api": card("app"),
+            "http://routed.test/": shell(routed),
+            "http://prying.test/": shell(show(PROSE) + prying),
+            "http://prying.test/bounce": redirect(f"{inside.url}/bounced"),
+            "http://static.test/app.js": text("", "text/javascript"),
+            **firm("static", "http://static.test"),
+        }
+        proxy.pages["http://static.test/"] += '<script src="/app.js"></script>'
+        done = run_cli(
+            "crawl",
+            *(f"http://{name}.test" for name in ("app", "routed", "prying", "static")),
+            *("--render", "--table", "table.csv"),
+            cwd=folder,
+            env={"http_proxy": proxy.url, "https_proxy": proxy.url, "no_proxy": "intranet.test"},
+            settings={"FAKE_DNS": {"intranet.test": ["127.0.0.1"]}, "DOWNLOAD_TIMEOUT": 100},
+        )
+    rows = {row["url"][7:-5]: row for row in read_table(folder / "table.csv")}
+    return SimpleNamespace(rows=rows, inside=inside, proxy=proxy, stderr=done.stderr)
+
+
+def test_links_and_contacts_that_scripts_write_are_found(crawl):
+    assert crawl.rows["app"]["email"] == mailbox("app")
+    assert crawl.rows["routed"]["email"] == mailbox("routed")
+    assert crawl.proxy.paths.count("http://app.test/") == 1
+    assert "ERROR" not in crawl.stderr
+
+
+def test_a_page_that_needs_no_scripts_is_not_rendered(crawl):
+    assert crawl.rows["static"]["email"] == mailbox("static")
+    assert "http://static.test/app.js" not in crawl.proxy.paths
+
+
+def test_scripts_reach_no_private_address(crawl):
+    assert "http://prying.test/bounce" in crawl.proxy.paths
+    assert crawl.inside.connections == 0
+    assert not [hit for hit in crawl.proxy.hits if f":{crawl.inside.port}" in hit.path]
+    assert crawl.rows["prying"]["status"] == "no_contacts"
+
+
+def test_a_missing_browser_is_named(tmp_path):
+    settings = {"WEBSTRUCT_CHROMIUM": "no-such-browser"}
+    done = run_cli("crawl", "firm.test", "--render", cwd=tmp_path, settings=settings, status=2)
+    assert done.stderr == "error: WEBSTRUCT_CHROMIUM='no-such-browser': there is no such program\n"

@@ -1,0 +1,1 @@
+"""The recipe for the bundled model: python -m training DATA."""

@@ -1,0 +1,65 @@
+"""Read the word lists, records and pages of the data folder."""
+
+import gzip
+import json
+import tomllib
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from scrapy_webstruct.model.datasets import read_annotated_page, read_labelled_page, read_labels
+from scrapy_webstruct.model.spans import LabelledPage, Span
+from scrapy_webstruct.page.tokens import Page
+
+LANGUAGES: dict[str, dict[str, Any]] = {
+    path.stem: tomllib.loads(path.read_text("utf-8"))
+    for path in sorted(Path(__file__).with_name("languages").glob("*.toml"))
+}
+
+
+def read_lines(path: Path) -> list[str]:
+    data = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
+    return [line for line in data.decode().split("\n") if line]
+
+
+@cache
+def word_list(data: Path, name: str, column: int = 0) -> list[str]:
+    """``name`` may be a pattern, such as ``towns.*``."""
+    paths = sorted((data / "lists").glob(f"{name}.txt*"))
+    rows = (line.split("\t") for path in paths for line in read_lines(path))
+    return [row[column] for row in rows if len(row) > column and row[column]]
+
+
+@cache
+def organisations(data: Path, country: str) -> list[dict[str, str]]:
+    return [json.loads(line) for line in read_lines(data / "records" / f"{country}.jsonl.gz")]
+
+
+def pool(data: Path) -> Iterator[dict[str, str]]:
+    for path in sorted((data / "pool").glob("*.jsonl.gz")):
+        yield from map(json.loads, read_lines(path))
+
+
+def record_pages(data: Path) -> list[tuple[LabelledPage, dict[str, Any]]]:
+    """The model-labelled pages, each with its line of the labels file."""
+    folder = data / "train"
+    return [(read_labelled_page(folder, label), label) for label in read_labels(folder)]
+
+
+def corpus_pages(data: Path) -> list[LabelledPage]:
+    """The fully labelled pages of Webstruct's corpus, with the e-mails that it leaves out."""
+    folder, pages = data / "corpus", []
+    for entry in map(json.loads, read_lines(folder / "index.jsonl")):
+        if entry["file"].startswith(("train/business-", "train/us-")):
+            labelled = read_annotated_page(folder / entry["file"], folder, url=entry.get("url"))
+            labelled.site = entry.get("site") or labelled.site
+            labelled.spans = with_emails(labelled.page, labelled.spans)
+            pages.append(labelled)
+    return pages
+
+
+def with_emails(page: Page, spans: list[Span]) -> list[Span]:
+    emails = [Span("EMAIL", email.start, email.end) for email in page.emails]
+    others = [s for s in spans if not any(s.start < e.end and e.start < s.end for e in emails)]
+    return sorted(others + emails, key=lambda span: span.start)
