@@ -57,7 +57,7 @@ def command(
     sites = sites or []
     flags = {
         "WEBSTRUCT_NO_PEOPLE": no_people,
-        "WEBSTRUCT_EXCLUDE": exclude and str(exclude),
+        "WEBSTRUCT_EXCLUDE": exclude and str(exclude.absolute()),
         "WEBSTRUCT_RENDER": render,
         "REDIS_URL": redis,
     }

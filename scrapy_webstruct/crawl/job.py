@@ -7,6 +7,7 @@ or still to do. ``Job`` reads; ``RunningJob`` also writes, in one process at a t
 import json
 import os
 import sqlite3
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,7 +15,7 @@ from typing import Any, NamedTuple, Self
 
 from scrapy_webstruct.crawl.grids import Cell
 from scrapy_webstruct.crawl.inputs import cells_from_json, cells_to_json
-from scrapy_webstruct.crawl.reports import FAILURES, INVALID_URL, SiteReport, unpack
+from scrapy_webstruct.crawl.reports import FAILURES, INVALID_URL, Record, SiteReport, unpack
 from scrapy_webstruct.crawl.sitelist import SiteList
 from scrapy_webstruct.crawl.table import SiteOutcome, summarize
 from scrapy_webstruct.crawl.targets import Target, plan_sites
@@ -38,6 +39,7 @@ CREATE TABLE sites (
     summary TEXT
 );
 CREATE TABLE reports (site TEXT PRIMARY KEY, report BLOB NOT NULL);
+CREATE TABLE corrections (site TEXT PRIMARY KEY, report BLOB NOT NULL, summary TEXT NOT NULL);
 CREATE TABLE pages (
     site TEXT NOT NULL, url TEXT NOT NULL, confidence REAL, html BLOB NOT NULL,
     PRIMARY KEY (site, url)
@@ -47,6 +49,10 @@ PRAGMA application_id = {_APPLICATION_ID};
 PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
 """
+_REPORTS = (
+    "SELECT coalesce(corrections.report, reports.report) FROM sites"
+    " JOIN reports ON reports.site = key LEFT JOIN corrections ON corrections.site = key"
+)
 
 
 class Row(NamedTuple):
@@ -75,6 +81,7 @@ class Job:
 
     def __init__(self, folder: str | os.PathLike[str]) -> None:
         self.folder = Path(folder)
+        self._correcting = threading.Lock()
         self._check_exists()
         try:
             self._db = sqlite3.connect(self.folder / FILE_NAME, timeout=30, check_same_thread=False)
@@ -131,22 +138,40 @@ class Job:
     def summaries(self) -> Iterator[tuple[str, dict[str, object]]]:
         """Each finished site's key and table columns, in the list's order; reads no report."""
         for key, summary in self._query(
-            "SELECT key, summary FROM sites WHERE position >= 0 AND status IS NOT NULL"
-            " ORDER BY position"
+            "SELECT key, coalesce(corrections.summary, sites.summary) FROM sites"
+            " LEFT JOIN corrections ON site = key"
+            " WHERE position >= 0 AND status IS NOT NULL ORDER BY position"
         ):
             yield key, json.loads(summary)
 
     def report(self, site: str) -> SiteReport | None:
         """With its merged records, the main one first; None if the site is not finished."""
-        data = self._value("SELECT report FROM reports WHERE site = ?", site)
+        data = self._value(f"{_REPORTS} WHERE key = ?", site)
         return SiteReport.from_bytes(data) if data else None
 
     def reports(self) -> Iterator[SiteReport]:
-        for (data,) in self._query(
-            "SELECT report FROM sites JOIN reports ON site = key WHERE position >= 0"
-            " ORDER BY position"
-        ):
+        for (data,) in self._query(f"{_REPORTS} WHERE position >= 0 ORDER BY position"):
             yield SiteReport.from_bytes(data)
+
+    def crawled_report(self, site: str) -> SiteReport | None:
+        """As the crawl left it, without any correction."""
+        data = self._value("SELECT report FROM reports WHERE site = ?", site)
+        return SiteReport.from_bytes(data) if data else None
+
+    def correct(self, site: str, records: list[Record] | None) -> None:
+        """Put these in place of a finished site's records, in all that is read from the job.
+
+        None takes the correction back.
+        """
+        report = self.crawled_report(site)
+        if report is None:
+            raise InputError(f"{self.folder}: the job has no finished site {site!r}")
+        with self._explained(), self._correcting, self._db as db:
+            db.execute("DELETE FROM corrections WHERE site = ?", (site,))
+            if records is not None:
+                report = report.with_records(records)
+                values = (site, report.to_bytes(), _summary(report))
+                db.execute("INSERT INTO corrections VALUES (?, ?, ?)", values)
 
     def row_report(self, row: Row) -> SiteReport:
         """Also for a row without a usable address, or whose site is not finished."""
@@ -283,11 +308,10 @@ class RunningJob(Job):
         return False
 
     def finish(self, report: SiteReport) -> None:
-        summary = json.dumps(summarize(report.outcome()))
         with self._explained(), self._db as db:
             db.execute(
                 "UPDATE sites SET is_due = 0, status = ?, summary = ? WHERE key = ?",
-                (report.status, summary, report.key),
+                (report.status, _summary(report), report.key),
             )
             db.execute("REPLACE INTO reports VALUES (?, ?)", (report.key, report.to_bytes()))
             db.execute("DELETE FROM pages WHERE site = ?", (report.key,))
@@ -295,6 +319,10 @@ class RunningJob(Job):
                 "REPLACE INTO pages (site, url, html, confidence) VALUES (?, ?, ?, ?)",
                 ((report.key, *page) for page in report.kept_pages),
             )
+
+
+def _summary(report: SiteReport) -> str:
+    return json.dumps(summarize(report.outcome()))
 
 
 def _lock(folder: Path) -> sqlite3.Connection:

@@ -5,10 +5,10 @@ import sys
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import IO
+from typing import IO, Self
 
 from scrapy import Spider
 from scrapy.crawler import Crawler
@@ -17,15 +17,17 @@ from scrapy.utils.conf import feed_complete_default_values_from_settings
 from scrapy.utils.misc import build_from_crawler, load_object
 
 from scrapy_webstruct.contacts.merge import merge_contacts
+from scrapy_webstruct.crawl.addon import add_exporters
 from scrapy_webstruct.crawl.config import Config
 from scrapy_webstruct.crawl.feeds import split_format
 from scrapy_webstruct.crawl.job import Job
 from scrapy_webstruct.crawl.records import filtered, fingerprint
-from scrapy_webstruct.crawl.reports import BLOCKED, FOUND, NO_CONTACTS, Record, SiteReport
-from scrapy_webstruct.crawl.table import SiteOutcome, replacing, check_table_path, write_table
+from scrapy_webstruct.crawl.reports import BLOCKED, Record, SiteReport
+from scrapy_webstruct.crawl.table import SiteOutcome, check_table_path, replacing, write_table
 from scrapy_webstruct.errors import InputError, WebstructError
 
 STDOUT = "-"
+_SHAPING_OUTPUTS = ("WEBSTRUCT_EXCLUDE", "WEBSTRUCT_MERGE", "WEBSTRUCT_NO_PEOPLE")
 
 
 @dataclass
@@ -59,6 +61,14 @@ class Outputs:
             check_table_path(table)
         if self.contacts and self.contacts != STDOUT:
             _check_writable(Path(self.contacts))
+
+    @classmethod
+    def of_job(cls, job: Job, contacts: str | None, table: Path | None) -> Self:
+        """Outputs that leave out what the job's last run left out."""
+        settings = Settings({k: v for k, v in job.settings.items() if k in _SHAPING_OUTPUTS})
+        settings.set("FEED_EXPORT_ENCODING", "utf-8")
+        add_exporters(settings)
+        return cls(contacts, table, settings, [])
 
     def write(self, job: Job) -> Tally:
         tally = Tally()
@@ -101,8 +111,7 @@ class Outputs:
         if self._privacy.excludes(report.key) or self._privacy.excludes(report.final_url):
             return SiteReport(report.key, BLOCKED, "on the list of exclusions")
         records = [kept for each in report.records if (kept := filtered(each, self._privacy))]
-        status = NO_CONTACTS if report.status == FOUND and not records else report.status
-        return replace(report, status=status, records=records)
+        return report.with_records(records)
 
     def _export(self, records: Iterator[Record], target: str) -> int:
         options = feed_complete_default_values_from_settings({}, self._settings)

@@ -3,7 +3,7 @@
 import json
 import zlib
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self, TypeAlias
 
 from scrapy_webstruct.contacts.items import Contact, EntityGroup
@@ -58,6 +58,14 @@ class SiteReport:
             self.pages,
             self.contact_form_url,
             contacts_among(self.records),
+        )
+
+    def with_records(self, records: list[Record]) -> Self:
+        """With the status that goes with them."""
+        if records:
+            return replace(self, status=FOUND, reason="", records=records)
+        return replace(
+            self, status=NO_CONTACTS if self.status == FOUND else self.status, records=[]
         )
 
     def to_bytes(self) -> bytes:

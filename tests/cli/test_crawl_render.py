@@ -45,7 +45,9 @@ def crawl(tmp_path_factory):
         """
         proxy.pages |= {
             "http://app.test/": html('<div id="root"></div><script src="/app.js"></script>'),
-            "http://app.test/app.js": text(show('<a href="/kontakt">Kontakt</a>'), "text/javascript"),
+            "http://app.test/app.js": text(
+                show('<a href="/kontakt">Kontakt</a>'), "text/javascript"
+            ),
             "http://app.test/kontakt": shell(
                 'fetch("/api", {method: "POST", body: "{}"})'
                 ".then(r => r.text()).then(t => root.innerHTML = t)"

@@ -15,7 +15,12 @@ def read(**values):
 
 def test_values_as_the_command_line_gives_them():
     config = read(
-        emit="False", workers="0", min_confidence="0.5", types="EMAIL, TEL", max_bytes="1e6", feed=""
+        emit="False",
+        workers="0",
+        min_confidence="0.5",
+        types="EMAIL, TEL",
+        max_bytes="1e6",
+        feed="",
     )
     assert (config.emit, config.workers, config.min_confidence) == (False, 0, 0.5)
     assert (config.types, config.max_bytes, config.feed) == ({"EMAIL", "TEL"}, 1_000_000, None)

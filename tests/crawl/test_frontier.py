@@ -96,10 +96,21 @@ def test_a_captcha_in_a_form_is_no_bot_wall():
     assert not form.is_bot_wall()
     assert Outline(html("<p>One second</p>", title="Just a moment...")).is_bot_wall()
     assert not Outline(html(f"{PROSE * 10}<p>Are you a robot?</p>")).is_bot_wall()
-    assert not Outline(html('<form id="commentform"><textarea></textarea></form>')).has_contact_form()
+    assert not Outline(
+        html('<form id="commentform"><textarea></textarea></form>')
+    ).has_contact_form()
 
 
-PIECES = ["<a href=", "'", "/contact", ">", "</a>", "<script>", "<meta http-equiv=refresh ", "<?x?>"]
+PIECES = [
+    "<a href=",
+    "'",
+    "/contact",
+    ">",
+    "</a>",
+    "<script>",
+    "<meta http-equiv=refresh ",
+    "<?x?>",
+]
 
 
 @given(st.lists(st.sampled_from(PIECES) | st.text(max_size=4), max_size=20).map("".join))

@@ -7,9 +7,12 @@ import pytest
 from scrapy_webstruct.contacts.items import Contact, EntityGroup
 from scrapy_webstruct.crawl.inputs import read_inputs
 from scrapy_webstruct.crawl.job import FILE_NAME, Job, RunningJob
+from scrapy_webstruct.crawl.outputs import Outputs
 from scrapy_webstruct.crawl.reports import KeptPage, SiteReport
 from scrapy_webstruct.crawl.sitelist import SiteList
 from scrapy_webstruct.errors import InputError
+from tests.crawl.firms import emails_in, read_table
+from tests.crawl.server import read_lines
 
 CONTACT = Contact(emails=["info@a.test"], url="http://a.test/", site="a.test", confidence=0.75)
 
@@ -106,3 +109,23 @@ def test_files_and_urls_join_by_column_name(tmp_path):
         [["A", "a.test", ""], ["", "c.test", ""], ["B", "", "b.test"]],
         ["a.test", "c.test", "b.test"],
     )
+
+
+def test_a_correction_takes_the_place_of_the_records_until_it_is_taken_back(tmp_path):
+    mended = Contact(emails=["sales@b.test"], url="http://b.test/", site="b.test", confidence=1.0)
+    with RunningJob(tmp_path) as running, Job(tmp_path) as job:
+        running.load(listed("a.test", "b.test", "c.test"))
+        running.finish(SiteReport("a.test", "found", records=[CONTACT]))
+        running.finish(SiteReport("b.test", "needs_javascript", "built by scripts"))
+        job.correct("a.test", [])
+        job.correct("b.test", [mended])
+        Outputs.of_job(job, str(tmp_path / "out.jsonl"), tmp_path / "table.csv").write(job)
+        rows = [(row["status"], row["email"]) for row in read_table(tmp_path / "table.csv")]
+        assert rows == [("no_contacts", ""), ("found", "sales@b.test"), ("", "")]
+        assert emails_in(read_lines(tmp_path / "out.jsonl")) == ["sales@b.test"]
+        assert [summary["email"] for _, summary in job.summaries()] == ["", "sales@b.test"]
+        assert job.crawled_report("a.test").records == [CONTACT]
+        job.correct("a.test", None)
+        assert job.report("a.test").records == [CONTACT]
+        with pytest.raises(InputError, match="no finished site"):
+            job.correct("c.test", [mended])
