@@ -66,7 +66,7 @@ def train_judges(cases: list[Case], lexicon: dict[str, int]) -> dict[str, Any]:
         stored[name] = _fit(lessons, trees)
         return Forest(stored[name])
 
-    rows = [reading.ask_owner([]) for reading in readings]
+    rows = [reading.ask_owner() for reading in readings]
     judge = teach("owner", rows, [_are_owner(case) for case in cases], 120)
     for reading, of_page in zip(readings, rows, strict=True):
         reading.choose_owner(judge, of_page)

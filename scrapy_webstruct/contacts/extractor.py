@@ -117,7 +117,7 @@ def read_page(
     if known & {*CHANNELS, "STREET", "FUNC"}:
         reading = Reading(page, spans, region, scope)
         lexicon = (tagger if isinstance(tagger, Model) else load_model()).lexicon
-        reading.judge(judges, [], lexicon)
+        reading.judge(judges, lexicon)
         result.contacts = _contacts(reading, site, min_confidence)
         others = [mention for mention in others if mention.type not in TYPES] + reading.entities()
     entities = (mention.entity(page) for mention in others if mention.confidence >= min_confidence)

@@ -10,7 +10,7 @@ from scrapy_webstruct.contacts.items import Contact
 from scrapy_webstruct.contacts.mentions import Mention, element_mention, text_mention
 from scrapy_webstruct.contacts.reading import Reading
 from scrapy_webstruct.contacts.records import evidence
-from scrapy_webstruct.values.ids import find_ids
+from scrapy_webstruct.values.ids import clean_vat, find_ids
 from scrapy_webstruct.values.social import SOCIAL_LINK, social_profile
 
 # Both pass a strict check of their form; what stays unsure is whose they are.
@@ -30,17 +30,26 @@ class Extra(NamedTuple):
 
 def find_extras(reading: Reading) -> Iterator[Extra]:
     page, layout = reading.page, reading.layout
+    region = next(iter(reading.regions), None)
     for element in page.elements:
         if element.tag == "a" and "//" in element.source and SOCIAL_LINK.search(element.source):
             href = element.attributes.get("href", "")
             mention = element_mention(page, "SOCIAL", href, element, "link")
             if not _is_in_prose(reading, mention):
                 yield from social_extra(mention)
-    for start, end, kind, value in find_ids(page.text, next(iter(reading.regions), None)):
+    for start, end, kind, value in find_ids(page.text, region):
         mention = text_mention(page, "ID", start, end)
         if layout.lines_after_third_party(mention.line) > _THIRD_PARTY_LINES:
             mention.set_value(value)
             yield Extra("ids", kind, mention)
+    for record in reading.declared:
+        group = record.group if record.group and record.group.is_record() else None
+        for mention in record.extras if group or record.is_owner else ():
+            if mention.type == "SOCIAL":
+                yield from social_extra(mention, group)
+            elif number := clean_vat(mention.text, region):
+                mention.set_value(number)
+                yield Extra("ids", "vat", mention, group)
 
 
 def social_extra(mention: Mention, group: Group | None = None) -> Iterator[Extra]:

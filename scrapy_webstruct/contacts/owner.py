@@ -103,6 +103,13 @@ def describe_names(layout: Layout, mentions: list[Mention], names: list[Name]) -
     return _with_ranks(rows)
 
 
+def is_owner(mention: Mention, owner: Mention | None) -> bool:
+    if not owner:
+        return False
+    one, other = without_legal_form(mention.text), without_legal_form(owner.text)
+    return one in other or other in one
+
+
 def without_legal_form(name: str) -> str:
     """The key of a name, less the "Ltd" or "GmbH & Co. KG" at its end."""
     parts = [key_of(part) for part in re.split(r"[\s,]+", name)]

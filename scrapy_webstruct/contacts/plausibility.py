@@ -6,7 +6,7 @@ from collections import Counter
 from scrapy_webstruct.contacts.forest import Row
 from scrapy_webstruct.contacts.layout import FAR, TYPE_NUMBER, Layout, keys_of, type_flags
 from scrapy_webstruct.contacts.mentions import Mention
-from scrapy_webstruct.contacts.owner import without_legal_form
+from scrapy_webstruct.contacts.owner import is_owner
 from scrapy_webstruct.model.words import BIT
 from scrapy_webstruct.values.countries import country_code, is_postcode
 from scrapy_webstruct.values.hours import to_opening_hours
@@ -16,13 +16,6 @@ _NEIGHBOURS = ("PER", "FUNC", "SUBJ", "STREET", "CITY", "ZIPCODE", "TEL", "EMAIL
 _ZONES = ("footer", "header", "menu", "contact", "team", "quote", "news", "form", "link", "bold", "h")
 _CLASSES = ("given_name", "surname", "role", "job_word", "department", "town", "common", "org_word")
 _CUES = BIT["phone_cue"] | BIT["mail_cue"] | BIT["address_cue"] | BIT["fax_cue"]
-
-
-def is_owner(mention: Mention, owner: Mention | None) -> bool:
-    if not owner:
-        return False
-    one, other = without_legal_form(mention.text), without_legal_form(owner.text)
-    return one in other or other in one
 
 
 def describe_mentions(

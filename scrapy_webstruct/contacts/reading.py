@@ -3,6 +3,7 @@
 from itertools import pairwise
 
 from scrapy_webstruct.contacts.candidates import find_candidates
+from scrapy_webstruct.contacts.declared import declared_names, declared_records, merge_declared
 from scrapy_webstruct.contacts.forest import Forest, Judges, Row
 from scrapy_webstruct.contacts.grouping import (
     Group,
@@ -13,8 +14,8 @@ from scrapy_webstruct.contacts.grouping import (
 )
 from scrapy_webstruct.contacts.layout import Layout
 from scrapy_webstruct.contacts.mentions import NUMBERS, Mention
-from scrapy_webstruct.contacts.owner import Name, describe_names, find_names
-from scrapy_webstruct.contacts.plausibility import describe_mentions, is_owner
+from scrapy_webstruct.contacts.owner import Name, describe_names, find_names, is_owner
+from scrapy_webstruct.contacts.plausibility import describe_mentions
 from scrapy_webstruct.contacts.regions import page_regions
 from scrapy_webstruct.contacts.scope import Scope
 from scrapy_webstruct.model.spans import Span
@@ -36,24 +37,29 @@ class Reading:
         self.scope = scope
         self.layout = Layout(page)
         self.mentions = find_candidates(page, spans)
-        self.regions = page_regions(page, self.mentions, region)
+        self.declared = declared_records(page)
+        for record in self.declared:
+            record.mentions = list(filter(self.covers, record.mentions))
+        everything = self.mentions + [m for record in self.declared for m in record.mentions]
+        self.regions = page_regions(page, everything, region)
         self.names: list[Name] = []
         self.owner: Mention | None = None
         self.values: list[Mention] = []
         self.groups: list[Group] = []
         self.pairs: list[tuple[int, int]] = []
-        for mention in self.mentions:
+        for mention in everything:
             if mention.type in NUMBERS:
                 read_number(mention, self.regions)
 
-    def judge(self, judges: Judges, declared: list[Mention], lexicon: dict[str, int]) -> None:
-        self.choose_owner(judges.owner, self.ask_owner(declared))
+    def judge(self, judges: Judges, lexicon: dict[str, int]) -> None:
+        self.choose_owner(judges.owner, self.ask_owner())
         self.choose_values(judges.value, self.ask_values(lexicon))
         self.link(judges.link, self.ask_links())
         self.pair(judges.pair, self.ask_pairs())
+        merge_declared(self.groups, self.declared, self.owner)
 
-    def ask_owner(self, declared: list[Mention]) -> list[Row]:
-        self.names = find_names(self.layout, self.mentions, declared)
+    def ask_owner(self) -> list[Row]:
+        self.names = find_names(self.layout, self.mentions, declared_names(self.page))
         return describe_names(self.layout, self.mentions, self.names)
 
     def choose_owner(self, judge: Forest, rows: list[Row]) -> None:

@@ -33,7 +33,7 @@ def page_regions(page: Page, mentions: list[Mention], default: str | None) -> li
     vote([region_of_host(page.host or "")], 4)
     vote([default], 3.5)
     vote(regions_of_language(_language(page)), 1.5)
-    if postcode := next((m for m in mentions if m.type == "ZIPCODE" and m.tagged > 0.5), None):
+    if postcode := next((m for m in mentions if m.type == "ZIPCODE" and m.confidence > 0.5), None):
         near = {m.type: m.text for m in mentions if abs(m.start - postcode.start) < 50}
         fitting = countries_of_address(postcode.text, near.get("STATE"))
         vote(fitting, 5 if len(fitting) == 1 else 1)

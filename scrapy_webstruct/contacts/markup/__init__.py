@@ -5,7 +5,7 @@ from weakref import WeakKeyDictionary
 from scrapy_webstruct.contacts.markup import attributes, jsonld
 from scrapy_webstruct.contacts.markup.graph import Graph
 from scrapy_webstruct.contacts.markup.records import MarkupRecord, records_of
-from scrapy_webstruct.contacts.markup.values import MarkupValue
+from scrapy_webstruct.contacts.markup.values import MarkupValue, ValueReader
 from scrapy_webstruct.page.document import HTMLDoc
 
 __all__ = ["MarkupRecord", "MarkupValue", "read_markup", "site_names"]
@@ -18,9 +18,11 @@ def read_markup(doc: HTMLDoc) -> list[MarkupRecord]:
     return records_of(_graph_of(doc), doc.html)
 
 
-def site_names(doc: HTMLDoc) -> list[str]:
+def site_names(doc: HTMLDoc) -> list[MarkupValue]:
     """What the markup calls the site's owner, and then the site."""
-    return _graph_of(doc).site_names()
+    graph = _graph_of(doc)
+    reader = ValueReader(graph, doc.html)
+    return [value for text in graph.site_names() for value in reader.value("ORG", text)]
 
 
 def _graph_of(doc: HTMLDoc) -> Graph:

@@ -81,7 +81,7 @@ class Graph:
     def is_writer(self, node: Node) -> bool:
         return not _WRITER_ROLES.isdisjoint(self._roles.get(node, ()))
 
-    def site_names(self) -> list[str]:
+    def site_names(self) -> list[Text]:
         sites = [node for node in self.nodes if self.kind(node) == "site"]
         texts = [node.text(name) for node in self.owners for name in ("legalname", "name")]
         texts += [node.text("name") for node in sites]
@@ -92,7 +92,7 @@ class Graph:
             for value in self.linked(node, "publisher")
             if isinstance(value, Text) and "//" not in value.text
         ]
-        return list(dict.fromkeys(text.text for text in texts if text))
+        return list({text.text: text for text in texts if text}.values())
 
     def _is_first_of_its_id(self, node: Node) -> bool:
         id = node.text("@id")

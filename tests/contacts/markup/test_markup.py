@@ -50,7 +50,7 @@ def test_graph_with_references():
         {**SHOP_VALUES, **ADDRESS_VALUES, "ORG": ["Birch Cycles Ltd"], "FAX": ["0113 496 0124"]}
     ]
     assert read_markup(HTMLDoc(html))[0].is_owner
-    assert site_names(HTMLDoc(html)) == ["Birch Cycles Ltd", "Birch Cycles", "Birch online"]
+    assert [name.text for name in site_names(HTMLDoc(html))] == ["Birch Cycles Ltd", "Birch Cycles", "Birch online"]
 
 
 @pytest.mark.parametrize(
@@ -212,7 +212,7 @@ def test_markup_in_attributes(html):
     assert records(html) == [SHOP_VALUES | ADDRESS_VALUES]
     [record] = read_markup(HTMLDoc(html))
     assert all(html[v.start : v.end].replace("<i>", "") == v.text for v in record.values)
-    assert site_names(HTMLDoc(html)) == ["Birch Cycles"]
+    assert [name.text for name in site_names(HTMLDoc(html))] == ["Birch Cycles"]
 
 
 def test_a_persons_card():
