@@ -18,6 +18,8 @@ _BOMS = {
 }
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _CONTROL = re.compile("[\x00-\x08\x0e-\x19]")
+# It comes along when a list is copied from a chat or a wiki.
+_CODE_FENCE = re.compile(r"^```\w* *$", re.MULTILINE)
 
 
 def read_list_bytes(path: Path) -> bytes:
@@ -53,9 +55,10 @@ def decode_list(data: bytes, path: Path) -> str:
             text = "".join(map(_decode_line, data.splitlines(keepends=True)))
     text = text.rstrip("\x00\x1a").replace("\ufeff", "")
     sample = text[:10_000]
-    if "\x00" in sample or len(_CONTROL.findall(sample)) > 1 + len(sample) // 100:
+    if len(_CONTROL.findall(sample)) > 1 + len(sample) // 100:
         raise InputError(f"{path}: not a text file (it holds NUL or other control characters)")
-    return re.sub(r"\r\r\n|\r\n?", "\n", text)
+    text = re.sub(r"\r\r\n|\r\n?", "\n", text.replace("\x00", ""))
+    return _CODE_FENCE.sub("", text)
 
 
 def trim(text: str) -> str:

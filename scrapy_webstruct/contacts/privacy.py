@@ -151,7 +151,7 @@ class Exclusions:
         for number, line in enumerate(decode_list(data, path).split("\n"), start=1):
             line = re.split(r"(?:^|\s)#", trim(line), maxsplit=1)[0]
             words = re.findall(r"[^\s,;|\"<>“”(){}]+", line)
-            if words and not sum(map(exclusions._add, words)):
+            if words and not sum(map(exclusions.add, words)):
                 unusable = InputError(
                     f"{path}, line {number}: {line[:80]!r} is no domain, URL or e-mail address"
                 )
@@ -184,7 +184,8 @@ class Exclusions:
             return contact
         return _scrubbed(replace(contact, emails=emails), contact, reveals)
 
-    def _add(self, entry: str) -> bool:
+    def add(self, entry: str) -> bool:
+        """Whether the entry was a domain, URL or mailbox."""
         entry = entry.lower().strip("'").removeprefix("mailto:").lstrip("*.")
         if "@" in entry.partition("/")[0][1:]:
             local, host = _mailbox(entry)
@@ -192,7 +193,9 @@ class Exclusions:
                 self.emails.add(f"{local}@{host}")
             return is_valid
         host, port, path = _parts(entry.removeprefix("@"))
-        if is_valid := _HOST.fullmatch(host) is not None:
+        # URL parsers read any number, and so a date or a phone number, as an IP address.
+        is_misread = host.replace(".", "").isdigit() and host not in entry
+        if is_valid := _HOST.fullmatch(host) is not None and not is_misread:
             self.paths.setdefault(host + port, set()).add(path)
         return is_valid
 

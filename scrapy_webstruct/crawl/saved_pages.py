@@ -21,14 +21,16 @@ from scrapy_webstruct.errors import InputError, PageTooLargeError
 _HTML_SUFFIXES = (".html", ".htm", ".xhtml", ".shtml")
 _PAGE_SUFFIXES = (*_HTML_SUFFIXES, ".html.gz", ".htm.gz", ".mht", ".mhtml")
 _ARCHIVE_SUFFIXES = (".warc", ".warc.gz")
-_HTML_TYPES = ("text/html", "application/xhtml+xml")
+HTML_TYPES = ("text/html", "application/xhtml+xml")
 _HEAD_BYTES = 1024
+# A long title or address can stand before the content type.
+_MHTML_HEAD_BYTES = 16_384
 _GZIP = b"\x1f\x8b"
 _HTML_START = re.compile(rb"[^<]{0,20}(?:<[?!][^>]*>\s*)*<(?:!doctype\s+html|html)", re.IGNORECASE)
 _BINARY_START = re.compile(
     rb"%PDF-|\x89PNG|\xff\xd8\xff|GIF8[79]a|PK\x03\x04|\xd0\xcf|\x28\xb5/\xfd"
 )
-_MHTML_START = re.compile(rb"[\w-]+:[^\n]*\n.*?Content-Type:\s*multipart/related", re.I | re.DOTALL)
+_MHTML_START = re.compile(rb"(?=[\w-]+:).*?^Content-Type:\s*multipart/related", re.I | re.S | re.M)
 _CONTROL_BYTES = re.compile(rb"[\x01-\x08\x0e-\x1a]")
 _READ_ERRORS = (OSError, EOFError, zlib.error)
 
@@ -69,17 +71,20 @@ def to_json_lines(extractor: Any, page: SavedPage, max_bytes: int) -> bytes:
         if data.stat().st_size > max_bytes:
             raise PageTooLargeError
         with data.open("rb") as file:
-            data = _read_page(_unzipped(file), max_bytes)
-    head = data[:_HEAD_BYTES]
-    if _MHTML_START.match(head):
+            data = read_page(_unzipped(file), max_bytes)
+    if _MHTML_START.match(data[:_MHTML_HEAD_BYTES]):
         data, own_url, encoding = _mhtml_page(data)
         url = url if url and not url.startswith("file:") else own_url or url
-    elif _is_binary(head):
+    elif _is_binary(data[:_HEAD_BYTES]):
         raise InputError("not an HTML page")
     result = extractor.extract(data, url=url, encoding=encoding)
     items = (*result.contacts, *result.groups)
     lines = "".join(json.dumps(vars(item), ensure_ascii=False) + "\n" for item in items)
     return lines.encode(errors="backslashreplace")
+
+
+def begins_like_html(data: bytes) -> bool:
+    return _HTML_START.match(data[:_HEAD_BYTES]) is not None
 
 
 def _is_binary(head: bytes) -> bool:
@@ -118,7 +123,7 @@ def _belongs_to_pages(path: Path) -> bool:
         return True
     try:
         with path.open("rb") as file:
-            return _HTML_START.match(file.read(_HEAD_BYTES)) is not None
+            return begins_like_html(file.read(_HEAD_BYTES))
     except OSError:
         return True
 
@@ -134,11 +139,13 @@ def _file_pages(path: Path, url: str | None, max_bytes: int) -> Iterator[SavedPa
 def _stream_pages(name: str, file: Any, url: str | None, max_bytes: int) -> Iterator[SavedPage]:
     stream = _unzipped(file)
     if stream.peek(5).startswith(b"WARC/"):
-        yield from _archive_pages(name, stream, max_bytes)
+        from scrapy_webstruct.crawl.archives import archive_pages
+
+        yield from archive_pages(name, stream, max_bytes)
     elif name.lower().endswith(_ARCHIVE_SUFFIXES):
         raise InputError("not a WARC file")
     else:
-        yield SavedPage(name, _read_page(stream, max_bytes), url)
+        yield SavedPage(name, read_page(stream, max_bytes), url)
 
 
 class _Unzipper(gzip.GzipFile):
@@ -157,7 +164,7 @@ def _unzipped(file: Any) -> Any:
     return _Unzipper(fileobj=stream, mode="rb") if stream.peek(2).startswith(_GZIP) else stream
 
 
-def _read_page(stream: Any, max_bytes: int) -> bytes:
+def read_page(stream: Any, max_bytes: int) -> bytes:
     data = bytearray()
     while block := stream.read(1 << 16):
         data += block
@@ -166,49 +173,13 @@ def _read_page(stream: Any, max_bytes: int) -> bytes:
     return bytes(data)
 
 
-def _archive_pages(name: str, stream: Any, max_bytes: int) -> Iterator[SavedPage]:
-    from warcio.archiveiterator import WARCIterator
-    from warcio.exceptions import ArchiveLoadFailed
-
-    try:
-        for record in WARCIterator(stream):
-            page = None
-            if record.rec_type in ("response", "resource"):
-                page = _archived_page(name, record, max_bytes)
-            while record.raw_stream.read(1 << 16):
-                pass
-            if getattr(record.raw_stream, "limit", 1):
-                raise InputError("the file is cut short")
-            if page:
-                yield page
-    except (ArchiveLoadFailed, AttributeError):
-        # The latter is what warcio makes of a response without a target URI.
-        raise InputError("a record is damaged; the rest of the file was not read") from None
-
-
-def _archived_page(name: str, record: Any, max_bytes: int) -> SavedPage:
-    from w3lib.encoding import http_content_type_encoding
-
-    url = record.rec_headers.get_header("WARC-Target-URI")
-    name = f"{name}: {url}"
-    content_type = (record.http_headers or record.rec_headers).get_header("Content-Type") or ""
-    status = record.http_headers.get_statuscode() if record.http_headers else "200"
-    if not status.startswith("2") or not content_type.lower().startswith(_HTML_TYPES):
-        return SavedPage(name, NotHtmlError())
-    try:
-        body = _read_page(record.content_stream(), max_bytes)
-    except PageTooLargeError as error:
-        return SavedPage(name, error)
-    return SavedPage(name, body, url, http_content_type_encoding(content_type))
-
-
 def _mhtml_page(data: bytes) -> tuple[bytes, str | None, str | None]:
     """The page, its URL and its charset, from what a browser saves as a "single file"."""
     from email import message_from_bytes
 
     for part in message_from_bytes(data).walk():
         body = part.get_payload(decode=True)
-        if part.get_content_type() in _HTML_TYPES and isinstance(body, bytes):
+        if part.get_content_type() in HTML_TYPES and isinstance(body, bytes):
             url = "".join(str(part.get("Content-Location", "")).split())
             return body, url or None, part.get_content_charset()
     raise InputError("the MHTML file holds no HTML page")

@@ -10,12 +10,14 @@ from dataclasses import asdict
 from email.message import EmailMessage
 from types import SimpleNamespace
 
+import brotli
 import psutil
 import pytest
 from warcio import StatusAndHeaders, WARCWriter
 
 from scrapy_webstruct import ContactExtractor, cli
 from scrapy_webstruct.cli.extract import _in_order
+from scrapy_webstruct.crawl.archives import zstd
 from scrapy_webstruct.crawl.saved_pages import SavedPage
 from scrapy_webstruct.crawl.workers import WorkerPool
 
@@ -145,6 +147,20 @@ def test_an_archive(extract, zipped):
         assert [record["site"] for record in run.records] == ["a.test", "b.test", "c.test"]
         assert run.records[2]["street"] == "Łąkowa 27"
         assert "1 skipped as too large, 2 skipped as not HTML" in run.messages
+
+
+@pytest.mark.parametrize(("encoding", "pack"), [("br", brotli.compress), ("zstd", zstd.compress)])
+def test_responses_as_browsers_archive_them(extract, encoding, pack):
+    data = archive(
+        response("packed", body=pack(page("packed").encode()), Content_Encoding=encoding),
+        response("plain", Content_Encoding=encoding),
+        response("bomb", body=pack(b" " * 1_000_000), Content_Encoding=encoding),
+        response("untyped", Content_Type=""),
+        response("notes", body=b"info@notes.test", Content_Type=""),
+    )
+    run = extract("a.warc", "--max-bytes", "9000", files={"a.warc": data})
+    assert (run.status, run.names) == (0, ["packed", "plain", "untyped"])
+    assert "1 skipped as too large, 1 skipped as not HTML" in run.messages
 
 
 @pytest.mark.parametrize("zipped", [False, True])

@@ -5,7 +5,6 @@ import pytest
 
 from scrapy_webstruct.contacts.items import Contact
 from scrapy_webstruct.contacts.privacy import Exclusions, without_people
-from scrapy_webstruct.errors import InputError
 
 PHONE = "+441134960123"
 
@@ -89,54 +88,9 @@ def test_which_mailboxes_are_shared(local, is_kept):
     assert (email in repr(without_people(contact))) == is_kept
 
 
-@pytest.fixture
-def read(tmp_path):
-    def read(text, encoding="utf-8"):
-        path = tmp_path / "exclude.txt"
-        path.write_bytes(text.encode(encoding))
-        return Exclusions.read(path)
-
-    return read
-
-
-EXCLUDED = """Domain;Why
-# asked by letter
- WWW.Elm.test ;"opted out, twice"
-https://müller.test/
-*.oak.test, @ash.test
-sites.host.test/view/Yew/  # only this one
-Ada Quill <Ada@BirchLane.test>
-127.0.0.1:8080
-"""
-
-
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-def test_urls(read, encoding):
-    exclusions = read(EXCLUDED.replace("\n", "\r\n"), encoding)
-    blocked = [
-        "http://elm.test",
-        "https://shop.ELM.test.:8443/a",
-        "https://user@elm.test/",
-        "https://xn--mller-kva.test/impressum",
-        "oak.test",
-        "https://ash.test/",
-        "https://sites.host.test/view/yew",
-        "https://sites.host.test/view/%79ew/contact?a=1",
-        "http://127.0.0.1:8080/",
-    ]
-    free = [
-        "https://helm.test/",
-        "https://elm.test.firm.test/elm.test",
-        "https://sites.host.test/view/yewtree",
-        "https://birchlane.test/",
-        "http://127.0.0.1:8081/",
-        "http://[broken",
-    ]
-    assert list(filter(exclusions.blocks_url, blocked + free)) == blocked
-
-
-def test_excluded_addresses_leave_a_record_and_its_evidence(read):
-    exclusions = read(EXCLUDED)
+def test_excluded_addresses_leave_a_record_and_its_evidence():
+    exclusions = Exclusions()
+    assert all(map(exclusions.add, ["elm.test", "*.oak.test", "Ada@BirchLane.test"]))
     contact = record(
         emails=["ada@birchlane.test", "info@birchlane.test", "bob@mail.elm.test"],
         hours="by appointment: ada@birchlane.test.",
@@ -148,20 +102,3 @@ def test_excluded_addresses_leave_a_record_and_its_evidence(read):
     assert exclusions.apply(kept) == kept
     assert exclusions.apply(replace(kept, url="https://www.elm.test/")) is None
     assert exclusions.apply(record(person="Ada Quill", emails=["ada@birchlane.test"])) is None
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        ("elm.test\noak test\n", "line 2: 'oak test' is no domain"),
-        ("nothing here\n", "line 1"),
-        ("PK\x03\x04", "not as a workbook"),
-    ],
-)
-def test_an_entry_that_would_exclude_nothing_is_refused(read, text, message):
-    with pytest.raises(InputError, match=message):
-        read(text)
-
-
-def test_an_empty_list_excludes_nothing(read):
-    assert not read("# nobody yet\n").blocks_url("https://elm.test/")

@@ -86,6 +86,11 @@ def test_excels_separator_line(read):
     assert read("sep=;\n" + delimited([HEADER, *ROWS], ";")) == CLEAN
 
 
+def test_a_code_fence_and_a_stray_nul(read):
+    text = delimited([HEADER, *ROWS]).replace("yet", "yet\x00")
+    assert read(f"```csv\n{text}```\n") == CLEAN
+
+
 def test_stray_spaces_and_unseen_characters(read):
     site_list = read(' Name , Website\xa0\nBirch, "\u200bbirch.test " \nAsh ,\xa0ash.test\n')
     assert site_list.header == ["Name", "Website"]
