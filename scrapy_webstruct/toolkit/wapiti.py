@@ -47,7 +47,7 @@ class WapitiError(WebstructError, subprocess.CalledProcessError):
 
 
 class WapitiCRF(BaseSequenceClassifier):
-    """A CRF over feature dicts. The model is in ``model_filename``, or else in this object.
+    """A CRF over feature dicts. The model is in this object, and also in ``model_filename``.
 
     ``train_args`` are the options of ``wapiti train``. Macros in ``feature_template`` may name
     features; ``unigrams_scope`` is the kind of the line that is added for each feature, or None
@@ -117,9 +117,9 @@ class WapitiCRF(BaseSequenceClassifier):
             if X_dev is not None:
                 tagged = os.path.abspath(out_dev or folder / "tagged")
                 self.run_wapiti(["label", "--model", str(model), "--check", str(dev), tagged])
-            if self.model_filename is None:
-                self._model = model.read_bytes()
-            else:
+            # Clones share the file name, and parallel ones overwrite each other's file.
+            self._model = model.read_bytes()
+            if self.model_filename is not None:
                 shutil.copyfile(model, self.model_filename)
         return self
 
@@ -127,9 +127,8 @@ class WapitiCRF(BaseSequenceClassifier):
         if not self.__sklearn_is_fitted__():
             raise ModelError("this WapitiCRF is not trained: call fit first")
         with self._folder() as folder:
-            model = Path(self.model_filename or folder / "model").absolute()
-            if self.model_filename is None:
-                model.write_bytes(self._model or b"")
+            model = folder / "model"
+            model.write_bytes(self._model or Path(self.model_filename or "").read_bytes())
             pages, tagged = folder / "pages", folder / "tagged"
             self._write(pages, X)
             options = ["--model", str(model), "--label", "--nbest", str(self.top_n)]

@@ -109,7 +109,15 @@ def test_a_damaged_model_is_an_error_and_no_crash(tmp_path):
     crf = webstruct.WapitiCRF(tmp_path / "m", ARGS, verbose=False).fit(X, Y)
     (tmp_path / "m").write_text("nonsense")
     with pytest.raises(WebstructError, match=r"^Wapiti failed.*invalid model format$"):
-        crf.predict(X)
+        webstruct.WapitiCRF(tmp_path / "m", feature_encoder=crf.feature_encoder).predict(X)
+
+
+def test_clones_that_share_a_file_keep_their_own_models(tmp_path):
+    first = webstruct.WapitiCRF(tmp_path / "m", ARGS, verbose=False).fit(X, Y)
+    second = clone(first).fit(X, [["O", "B-B"]] * 20)
+    from_file = webstruct.WapitiCRF(tmp_path / "m", feature_encoder=second.feature_encoder)
+    assert first.predict(X[:1]) == Y[:1]
+    assert second.predict(X[:1]) == from_file.predict(X[:1]) == [["O", "B-B"]]
 
 
 def test_a_program_runs_only_when_it_is_named(tmp_path, monkeypatch):
