@@ -27,7 +27,7 @@ def parse_types(types: str | None) -> set[str] | None:
 
 
 def read_pages(data: Path, types: set[str] | None) -> "list[LabelledPage]":
-    from scrapy_webstruct.model.datasets import read_folder
+    from scrapy_webstruct.model.datasets import labels_file, page_files, read_folder
 
     pages = read_folder(data, types)
     found = {span.type for page in pages for span in page.spans}
@@ -39,6 +39,8 @@ def read_pages(data: Path, types: set[str] | None) -> "list[LabelledPage]":
         raise InputError(f"{data} has no entities: {cause}")
     entities = count(sum(len(page.spans) for page in pages), "entity", "entities")
     say(f"Read {describe(pages)} with {entities}: {', '.join(sorted(found))}")
+    if (labels := labels_file(data)) and (others := len(page_files(data)) - len(pages)) > 0:
+        say(f"Left out {count(others, 'page', 'pages')} with no line in {labels.name}")
     return pages
 
 

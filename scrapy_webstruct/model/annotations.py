@@ -92,7 +92,10 @@ def _strip_webannotator(html: str) -> tuple[str, list[_Mark]]:
             key = None
             if kind := attributes.get("wa-type"):
                 # The pieces of an entity that crosses elements share an id.
-                key, start = (kind, attributes.get("wa-id", f"at {tag.start()}")), stripper.drop(tag)
+                key, start = (
+                    (kind, attributes.get("wa-id", f"at {tag.start()}")),
+                    stripper.drop(tag),
+                )
                 marks.setdefault(key, _Mark(kind, start, start))
             open_spans.append((tag, key))
         elif name == "span" and open_spans and (key := open_spans.pop()[1]):
@@ -111,6 +114,9 @@ def _strip_gate(html: str, types: Collection[str] | None) -> tuple[str, list[_Ma
         name = tag[3] or ""
         is_unknown = name.isupper() and name.lower() not in _HTML_TAGS and ":" not in name
         if not (is_unknown if types is None else name in types):
+            # A mark of an unwanted type must not stay as an element for the model to learn from.
+            if is_unknown:
+                stripper.drop(tag)
             continue
         if not tag[2] and name not in opened:
             opened[name] = tag, stripper.drop(tag)
