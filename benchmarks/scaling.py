@@ -27,11 +27,15 @@ TIME_LIMIT = 60
 URL = "https://firm.co.uk/contact"
 JSON_LD = "<script type='application/ld+json'>"
 
-# What comes first, what is repeated, and what comes last.
+# What comes first, what is repeated, and what comes last. NUMBER counts the repeats.
 HOSTILE = {
     "digits": ("<p>Tel: ", "7", ""),
     "spaced digits": ("<p>Tel: ", "12 ", ""),
     "phone numbers": ("<p>", "Tel: 0113 496 0123, ", ""),
+    "distinct phones": ("<p>", "Tel: 0113 4NUMBER, ", ""),
+    "distinct mailboxes": ("<p>", "<a href='mailto:aNUMBER@firm.co.uk'>Write</a> ", ""),
+    "table of people": ("<table>", "<tr><td>Ada Lane<td>Manager<td>aNUMBER@firm.co.uk", ""),
+    "profile links": ("<p>Tel: 0113 496 0123", "<a href='https://x.com/aNUMBER'>X</a>", ""),
     "at signs": ("<p>", "@", ""),
     "half mailboxes": ("<p>", "a.b@", ""),
     "hours": ("<p>Opening hours: ", "Mon-Fri 9:00-17:00, ", ""),
@@ -50,13 +54,15 @@ HOSTILE = {
     "many attributes": ("<p ", "a=b ", ">Tel: 0113 496 0123"),
     "deep JSON-LD": (JSON_LD, '{"address":[', "</script>"),
     "broken JSON-LD": (JSON_LD + "[", "{'telephone': \"1,},", "</script>"),
+    "many JSON-LD": ("", JSON_LD + '{"@type":"Store","telephone":"01134NUMBER"}</script>', ""),
     "deep microdata": ("", "<div itemscope itemprop='address'>a ", ""),
 }
 
 
 def cases(size: int) -> dict[str, list[Callable[[], str]]]:
     def hostile(start: str, run: str, end: str, length: int) -> Callable[[], str]:
-        return lambda: start + run * (length // len(run)) + end
+        numbers = range(length // len(run))
+        return lambda: start + "".join(run.replace("NUMBER", f"{n:06}") for n in numbers) + end
 
     return {
         "usual page": [lambda times=times: usual_page(1, times) for times in (1, 10, 100)],
@@ -103,18 +109,18 @@ def main() -> None:
         parser.error(f"no case {unknown.pop()!r}; there are: {', '.join(all_cases)}")
     extractor = ContactExtractor()
     extractor.extract(usual_page(0), url=URL)
-    print(f"{'Page':<18}{'kB':>8}{'Seconds':>9}{'MB':>6}{'Records':>9}{'Growth':>8}")
+    print(f"{'Page':<19}{'kB':>8}{'Seconds':>9}{'MB':>6}{'Records':>9}{'Growth':>8}")
     bad = []
     for name in options.names or all_cases:
         before = None
         for make_page in all_cases[name]:
             if not (result := in_a_fork(extractor, make_page)):
-                print(f"{name:<18} failed, or took over {TIME_LIMIT} s", flush=True)
+                print(f"{name:<19} failed, or took over {TIME_LIMIT} s", flush=True)
                 bad.append(name)
                 break
             size, seconds, megabytes, records = result
             growth = seconds / size / before if before else None
-            line = f"{name:<18}{size / 1000:>8,.0f}{seconds:>9.3f}{megabytes:>6.0f}{records:>9}"
+            line = f"{name:<19}{size / 1000:>8,.0f}{seconds:>9.3f}{megabytes:>6.0f}{records:>9}"
             print(line + (f"{growth:>8.1f}" if growth else ""), flush=True)
             if growth and growth > MOST_GROWTH:
                 bad.append(name)

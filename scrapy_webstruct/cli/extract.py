@@ -51,12 +51,12 @@ def command(
     ] = 30.0,
 ) -> None:
     """Write the contacts of saved pages to stdout as JSON Lines."""
-    from scrapy_webstruct.contacts.extractor import ContactExtractor
     from scrapy_webstruct.crawl.saved_pages import find_pages
+    from scrapy_webstruct.crawl.worker_main import ExtractorRecipe
     from scrapy_webstruct.crawl.workers import WorkerPool, usable_cores
 
-    extractor = ContactExtractor(
-        model,
+    recipe = ExtractorRecipe(
+        model=model,
         region=region,
         scope=scope,
         min_confidence=min_confidence,
@@ -69,17 +69,22 @@ def command(
         workers = usable_cores() if len(first) == _PAGES_WORTH_WORKERS else 0
         pages = chain(first, pages)
     report = _Report(max_bytes)
-    with WorkerPool(extractor, workers, page_timeout) as pool:
+    with WorkerPool(recipe if workers else recipe.build(), workers, page_timeout) as pool:
+        try:
+            pool.wait_until_ready()
+        except WebstructError:
+            recipe.build()  # Where an option is to blame, this names it more plainly.
+            raise
         for name, future in _in_order(pool, pages, workers * _PAGES_AHEAD_PER_WORKER, max_bytes):
             report.write(name, future)
     raise typer.Exit(report.finish())
 
 
 def _checked_url(url: str | None) -> str | None:
-    from scrapy_webstruct.values.sites import site_of
-
     if url is None:
         return None
+    from scrapy_webstruct.values.sites import site_of
+
     address = url.strip() if "://" in url else f"https://{url.strip()}"
     if not (re.fullmatch(r"https?://\S+", address, re.IGNORECASE) and site_of(address)):
         raise InputError(f"--url: {url!r} is not an http or https address")

@@ -99,6 +99,25 @@ def extract_page(extractor: Any, html: bytes | str, url: str | None, encoding: s
     return extractor.extract(html, url=url, encoding=encoding)
 
 
+class ExtractorRecipe:
+    """Unpickles as an extractor, so that a pool's owner need not load the model too."""
+
+    def __init__(self, **arguments: Any) -> None:
+        self._arguments = arguments
+
+    def build(self) -> Any:
+        return _build_extractor(self._arguments)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _build_extractor, (self._arguments,)
+
+
+def _build_extractor(arguments: dict[str, Any]) -> Any:
+    from scrapy_webstruct.contacts.extractor import ContactExtractor
+
+    return ContactExtractor(**arguments)
+
+
 if __name__ == "__main__":
     try:
         main()

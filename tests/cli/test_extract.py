@@ -214,6 +214,7 @@ def test_the_extractors_options(extract):
         (["empty"], "found no HTML pages"),
         (["a.html", "--url", "ftp://birch.test"], "--url"),
         (["a.html", "--region", "Narnia"], "Narnia"),
+        (["a.html", "--region", "Narnia", "--workers", "1"], "error: the region 'Narnia'"),
         (["a.html", "--scope", "p["], "p["),
         (["a.html", "--model", "a.html"], "a.html"),
     ],
