@@ -1,6 +1,7 @@
 """One HTML page on a model's weights, and on why it tags a page as it does."""
 
 import heapq
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from html import escape
@@ -17,7 +18,8 @@ from scrapy_webstruct.page.tokens import Page
 TRANSITIONS = "order of the tags"
 
 _MAX_TOKENS = 50_000
-_CONTEXT = 50
+_CONTEXT_TOKENS = 10
+_EMPTY_VALUE = re.compile(r"(?<=\w=)(?=, \w|$)")
 _OPEN_ENTITIES = 2
 
 _Weights = Iterable[tuple[str, float]]
@@ -25,18 +27,22 @@ _Weights = Iterable[tuple[str, float]]
 
 def explain(model: Model, name: str, page: Page | None = None, top: int = 10) -> str:
     weights = list(named_weights(model))
-    cards = (
-        f'<article class="card"><h3>{_chip(model, label[2:], label)}</h3>'
-        f"{_bars(((feature, float(row[number])) for feature, row in weights), top)}</article>"
-        for number, label in _ordered_labels(model)
-    )
+    cards: defaultdict[str, str] = defaultdict(str)
+    for number, label in _ordered_labels(model):
+        bars = _bars(
+            ((feature, float(row[number])) for feature, row in weights), top, top // 3 or 1
+        )
+        heading = f"<h3>{_chip(model, label[2:], label)}</h3>"
+        cards[label[2:]] += f"<article>{heading}{''.join(bars)}</article>"
+    cards[""] = cards.pop("")  # O goes last
     template = Template(Path(__file__).with_suffix(".html").read_text("utf-8"))
     return template.substitute(
         name=escape(name),
-        summary=f"Types: {len(model.types)} · Features: {len(weights):,}",
+        summary=f"{len(weights):,} features for these types:",
+        types="".join(_chip(model, kind, kind) for kind in model.types),
         entities="" if page is None else _entities(model, page, top),
         entities_link="" if page is None else '<a href="#entities">Entities</a>',
-        weights="".join(cards),
+        weights="".join(f'<div class="card pair">{card}</div>' for card in cards.values()),
         transitions=_transitions(model),
     )
 
@@ -67,16 +73,18 @@ def reasons(model: Model, page: Page) -> Iterator[tuple[Span, dict[str, float]]]
 def _entities(model: Model, page: Page, top: int) -> str:
     items = []
     for number, (span, gains) in enumerate(reasons(model, page)):
-        before = page.text[max(span.start - _CONTEXT, 0) : span.start].replace("\n", " ¶ ")
-        after = page.text[span.end : span.end + _CONTEXT].replace("\n", " ¶ ")
-        text = escape(page.text[span.start : span.end])
+        before, text, after = _in_context(page, span)
+        verdicts = "".join(
+            f"<div><h4>{title}</h4>{bars}</div>"
+            for title, bars in zip(("For", "Against"), _bars(gains.items(), top, top), strict=True)
+        )
         items.append(
             f"<details{' open' * (number < _OPEN_ENTITIES)}><summary>"
             f"{_chip(model, span.type, span.type)}<b>{text}</b>"
             f'<span class="muted">{span.confidence:.0%} sure</span></summary>'
-            f'<p class="context">…{escape(before)}<mark>{text}</mark>{escape(after)}…</p>'
-            f"{_bars(gains.items(), top)}"
-            f'<p class="muted">All {len(gains)} together: {sum(gains.values()):+.2f}</p></details>'
+            f'<p class="context">{before}<mark>{text}</mark>{after}</p>'
+            f'<div class="pair">{verdicts}</div><p class="muted">'
+            f"All {len(gains)} features together: {sum(gains.values()):+.2f}</p></details>"
         )
     return (
         '<section id="entities"><h2>Why each entity was tagged</h2><p class="muted">A bar is what '
@@ -85,14 +93,30 @@ def _entities(model: Model, page: Page, top: int) -> str:
     )
 
 
-def _bars(weights: _Weights, top: int) -> str:
-    """The strongest features for, and a few against."""
+def _in_context(page: Page, span: Span) -> list[str]:
+    """The words before the span, its own and those after it, as HTML."""
+    first, end = page.token_range(span.start, span.end)
+    first, end = max(first - _CONTEXT_TOKENS, 0), min(end + _CONTEXT_TOKENS, len(page.words))
+    parts = (
+        "… " * (first > 0) + page.text[page.starts[first] : span.start],
+        page.text[span.start : span.end],
+        page.text[span.end : page.ends[end - 1]] + " …" * (end < len(page.words)),
+    )
+    return [escape(part).replace("\n", " ¶ ") for part in parts]
+
+
+def _bars(weights: _Weights, count_for: int, count_against: int) -> tuple[str, str]:
+    """Tables of the strongest features for and against, on one scale."""
     pairs = [(weight, name) for name, weight in weights if abs(weight) >= 0.005]
-    shown = [pair for pair in heapq.nlargest(top, pairs) if pair[0] > 0]
-    shown += [pair for pair in heapq.nsmallest(top // 3 or 1, pairs) if pair[0] < 0][::-1]
-    largest = max((abs(weight) for weight, _ in shown), default=1)
+    best = [pair for pair in heapq.nlargest(count_for, pairs) if pair[0] > 0]
+    worst = [pair for pair in heapq.nsmallest(count_against, pairs) if pair[0] < 0]
+    largest = max((abs(weight) for weight, _ in best + worst), default=1)
+    return _table(best, largest), _table(worst, largest)
+
+
+def _table(shown: list[tuple[float, str]], largest: float) -> str:
     rows = (
-        f"<tr><td>{escape(name)}</td><td>{weight:+.2f}</td><td>"
+        f"<tr><td>{escape(_EMPTY_VALUE.sub('(none)', name))}</td><td>{weight:+.2f}</td><td>"
         f'<i class="{_sign(weight)}" style="width:{abs(weight) / largest:.0%}"></i></td></tr>'
         for weight, name in shown
     )

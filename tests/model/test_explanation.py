@@ -38,7 +38,7 @@ def test_the_page_shows_entities_weights_and_transitions():
     page = lxml.html.fromstring(explain(model, "m", PAGE, top=3))
     assert "0113 496 0123" in page.xpath("//summary/b/text()")
     assert len(page.xpath("//article")) == len(model.labels)
-    assert len(page.xpath("//article[1]//i[@class='for']")) == 3
+    assert len(page.xpath("(//article)[1]//i[@class='for']")) == 3
     weight = model.transitions[model.labels.index("B-TEL"), model.labels.index("I-TEL")]
     assert page.xpath("//td[@title='B-TEL then I-TEL']/text()") == [f"{weight:.1f}"]
 
