@@ -12,6 +12,7 @@ from typing import Any, Self
 from scrapy.settings import BaseSettings
 
 from scrapy_webstruct.contacts.privacy import Exclusions
+from scrapy_webstruct.crawl.exclusions import read_exclusions
 from scrapy_webstruct.crawl.workers import default_workers
 from scrapy_webstruct.errors import InputError
 
@@ -65,7 +66,7 @@ def _types(value: Any) -> frozenset[str]:
 
 
 def _exclusions(value: Any) -> Exclusions:
-    return Exclusions.read(_text(value))
+    return read_exclusions(_text(value))
 
 
 def _read_by(read: Callable[[Any], Any]) -> dict[str, Any]:

@@ -25,8 +25,7 @@ logger = logging.getLogger(__name__)
 _NEEDED = ("script", "xhr", "fetch")
 _MAX_ASSETS = 100
 _QUIET_SECONDS = 0.75
-_SETTLE_SECONDS = 10.0
-_GRACE_SECONDS = 10.0
+_GRACE_SECONDS = 20.0
 _HTML = "text/html; charset=utf-8"
 
 
@@ -42,8 +41,8 @@ class Renderer:
             await self._places.acquire()
         tab = _Tab(fetcher, order, html)
         try:
-            async with asyncio.timeout(tab.seconds + _SETTLE_SECONDS + _GRACE_SECONDS):
-                response = await self._crawler.engine.download_async(self._request(tab))
+            async with asyncio.timeout(tab.seconds + _GRACE_SECONDS):
+                await self._crawler.engine.download_async(self._request(tab))
         except Exception as error:
             cause = str(error).partition("\n")[0][:200] or "timed out"
             logger.warning("Could not render %s: %s", order.url, cause)
@@ -54,11 +53,11 @@ class Renderer:
             finally:
                 self._places.release()
         self._crawler.stats.inc_value("webstruct/rendered")
-        url = web_url(response.url)
+        url = web_url(tab.url)
         if url is None or not order.follows(url):
             raise Failure(NEEDS_JAVASCRIPT, "rendering failed: its scripts left the page")
         return HtmlResponse(
-            url, body=response.text.encode("utf-8", "replace"), headers={"Content-Type": _HTML}
+            url, body=tab.content.encode("utf-8", "replace"), headers={"Content-Type": _HTML}
         )
 
     def _request(self, tab: "_Tab") -> Request:
@@ -88,6 +87,7 @@ class _Tab:
     def __init__(self, fetcher: Fetcher, order: Order, html: str) -> None:
         self.order = order
         self.seconds = max(1.0, min(fetcher.rules.timeout, fetcher.time_left))
+        self.url = self.content = ""
         self._fetcher = fetcher
         self._html: str | None = html
         self._page: Page | None = None
@@ -100,14 +100,16 @@ class _Tab:
         await page.route("**", self._answer)
 
     async def settle(self, page: Page) -> None:
-        with suppress(BrowserError):
-            await page.wait_for_load_state(timeout=1000 * self.seconds)
+        """Take the page once it is quiet. Its load event never comes if it tried to leave."""
         self._last_busy = monotonic()
-        end = monotonic() + _SETTLE_SECONDS
-        while monotonic() < end and (
-            self._in_flight or monotonic() < self._last_busy + _QUIET_SECONDS
-        ):
-            await asyncio.sleep(0.05)
+        end = monotonic() + self.seconds
+        while monotonic() < min(end, self._last_busy + _QUIET_SECONDS):
+            await asyncio.sleep(0.1)
+            if self._in_flight or await _is_loading(page):
+                self._last_busy = monotonic()
+        self.url, self.content = page.url, await page.content()
+        # scrapy-playwright would now wait for that event.
+        await page.goto("about:blank")
 
     async def close(self) -> None:
         self._assets = _MAX_ASSETS
@@ -173,3 +175,10 @@ class _Tab:
             order = None
         self._assets += order is not None
         return order
+
+
+async def _is_loading(page: Page) -> bool:
+    try:
+        return bool(await page.evaluate("document.readyState") == "loading")
+    except BrowserError:
+        return not page.is_closed()  # It is between two documents.

@@ -65,22 +65,25 @@ def crawl(tmp_path_factory):
         public = {f"http://{name}.test/": redirect(url) for name, url in redirects.items()}
         public |= {
             "http://refresh.test/": f'<meta http-equiv="refresh" content="0;url={by_name}">',
-            "http://link.test/": html(f'{PROSE}<a href="http://in.link.test:{port}/">Contact</a>'),
+            "http://example.com/": html(
+                f'{PROSE}<a href="http://in.example.com:{port}/">Contact</a>'
+            ),
             "http://robots.test/robots.txt": redirect(by_name),
             "http://robots.test/": html(card("robots")),
-            "http://map.test/robots.txt": text(f"Sitemap: http://in.map.test:{port}/map.xml"),
-            "http://map.test/": html(PROSE),
+            "http://example.org/robots.txt": text(f"Sitemap: http://in.example.org:{port}/map.xml"),
+            "http://example.org/": html(PROSE),
             "http://bounce.test/": redirect(by_name),
             "http://forbids.test/": Page(status=403),
-            "http://gateway.test/": Page(status=502),
+            "*": lambda hit: Page(status=404 if hit.path.endswith((".txt", ".xml")) else 502),
             **firm("proxied", "http://proxied.test"),
         }
         proxy.pages |= public
         office.pages["/out"] = redirect("http://bounce.test/")
         addresses = {
             **{name: f"http://{name}.test" for name in redirects},
-            **{name: f"http://{name}.test" for name in ("refresh", "robots", "map", "gateway")},
-            "link": "http://link.test",
+            **{name: f"http://{name}.test" for name in ("refresh", "robots", "gateway")},
+            "map": "http://example.org",
+            "link": "http://example.com",
             "proxied": "proxied.test",
             "forbids": "forbids.test",
             "no_tunnel": "https://no-tunnel.test:8443",
@@ -89,7 +92,7 @@ def crawl(tmp_path_factory):
         }
         lines = [f"{name},{address}" for name, address in addresses.items()]
         (folder / "list.csv").write_text("\n".join(["name,website", *lines]))
-        direct = ["intranet.test", "office.test", "branch.test", "in.link.test", "in.map.test"]
+        direct = ["intranet.test", "office.test", "branch.test", "in.example.com", "in.example.org"]
         run_cli(
             *("crawl", "list.csv", "--table", "table.csv"),
             cwd=folder,

@@ -32,7 +32,8 @@ class Shop(scrapy.Spider):
 
     def parse(self, response):
         result = response.meta.get("webstruct")
-        yield {"path": response.url.removeprefix(self.url), "found": result and len(result.contacts)}
+        path = response.url.removeprefix(self.url)
+        yield {"path": path, "found": result and len(result.contacts)}
         if response.url.endswith("/onward"):
             yield response.follow("/data.json?again", meta=response.meta)
 
@@ -199,7 +200,7 @@ ContactExtractor.extract = extract
     ("name", "value"),
     [
         ("WEBSTRUCT_MODEL", "damaged.crf"),
-        ("WEBSTRUCT_REGION", "Germany"),
+        ("WEBSTRUCT_REGION", "Atlantis"),
         ("WEBSTRUCT_SCOPE", "div[["),
     ],
 )

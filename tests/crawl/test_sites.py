@@ -285,7 +285,7 @@ def test_the_crawl_stays_on_the_site(crawl):
 def test_limits_and_refusals_end_the_requests(crawl):
     paths = {name: server.paths for name, server in crawl.servers.items()}
     assert len(paths["endless"]) == 8
-    assert len(paths["heavy"]) == 4
+    assert len(crawl.servers["heavy"].hits) == 4
     assert len(paths["loop"]) == 11
     assert paths["500"] == ["/"] * 3
     assert paths["robots"] == []
@@ -295,7 +295,7 @@ def test_limits_and_refusals_end_the_requests(crawl):
 
 
 def test_retry_after_and_crawl_delay_are_honoured(crawl):
-    *_, refused, again = crawl.servers["retry_after"].hits
+    refused, again = (hit for hit in crawl.servers["retry_after"].hits if hit.path == "/")
     assert again.time - refused.time >= 3
     hits = crawl.servers["crawl_delay"].hits
     assert min(later.time - earlier.time for earlier, later in pairwise(hits)) >= 1
