@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 from demo_sites import serve_demo_sites
 from rich.console import Console
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text
 
 PROJECT = Path(__file__).parent
@@ -28,37 +28,49 @@ def crawl(urls: list[str]) -> list[dict]:
         return [json.loads(line) for line in feed.read_bytes().splitlines()]
 
 
-def site_table(name: str, records: list[dict]) -> Table:
-    table = Table(
-        title=name, title_justify="left", title_style="bold", show_lines=True, expand=True
-    )
-    table.add_column("Who", ratio=5, overflow="fold")
-    table.add_column("Reach", ratio=6, overflow="fold")
-    table.add_column("Where and when", ratio=6, overflow="fold")
-    for record in records:
-        who = [record[field] for field in ("person", "job_title", "department", "organization")]
-        reach = [*record["phones"], *(f"fax {fax}" for fax in record["faxes"]), *record["emails"]]
-        town = [record[field] for field in ("postcode", "city", "state", "country")]
-        where = [record["street"], " ".join(filter(None, town))]
-        where.append(record["opening_hours"] or record["hours"])
-        table.add_row(*(Text("\n".join(filter(None, lines))) for lines in (who, reach, where)))
+def joined(values: list[str | None], separator: str = ", ") -> str:
+    return separator.join(filter(None, values))
+
+
+def card(record: dict) -> Table:
+    lines = {
+        "address": joined([record[f] for f in ("street", "city", "state", "postcode", "country")]),
+        "phone": joined(record["phones"]),
+        "fax": joined(record["faxes"]),
+        "e-mail": joined(record["emails"]),
+        "hours": record["opening_hours"] or record["hours"],
+        "social": joined([url for urls in record["social"].values() for url in urls]),
+        "numbers": joined([number for kind in record["ids"].values() for number in kind]),
+    }
+    table = Table.grid(Column(style="dim", width=11), Column(overflow="fold"))
+    for label, text in lines.items():
+        if text:
+            table.add_row(f"  {label}", Text(text))
     return table
 
 
+def show(console: Console, record: dict) -> None:
+    name = [record[field] for field in ("organization", "department", "person", "job_title")]
+    console.print(Text(joined(name, " · ") or "(no name)", style="bold"))
+    console.print(card(record))
+    console.print()
+
+
 def main() -> None:
-    console = Console()
+    console = Console(highlight=False)
     with serve_demo_sites() as urls:
-        console.print(f"Crawling {len(urls)} invented sites on 127.0.0.1 ...\n", highlight=False)
+        console.print(f"Crawling {len(urls)} invented sites on 127.0.0.1 ...\n")
         records = crawl(list(urls.values()))
     if not records:
         sys.exit("The crawl gave no records.")
     for name, url in urls.items():
-        own = [record for record in records if record["url"].startswith(url)]
-        console.print(site_table(f"example_project/sites/{name}", own), "")
+        console.rule(f"example_project/sites/{name}", align="left")
+        for record in records:
+            if record["url"].startswith(url):
+                show(console, record)
     console.print(
         f"{len(records)} records. For sites of your own:\n\n"
         "    scrapy-webstruct crawl firms.xlsx -o contacts.jsonl --table firms-filled.xlsx",
-        highlight=False,
         soft_wrap=True,
     )
 

@@ -14,12 +14,17 @@ from scrapy_webstruct.contacts.items import Contact, Evidence
 from scrapy_webstruct.contacts.listfiles import decode_list, is_workbook, read_list_bytes, trim
 from scrapy_webstruct.contacts.merge import plain_words
 from scrapy_webstruct.errors import InputError
+from scrapy_webstruct.model.file import load_model
+from scrapy_webstruct.model.words import BIT
 from scrapy_webstruct.values.languages import role_mailboxes
 
 _FREE_TEXTS = ("organization", "person", "job_title", "department", "hours")
 _PERSONAL_PROFILE = re.compile(r"linkedin\.com/(?:in|pub)/|xing\.com/profile/", re.IGNORECASE)
 _HOST = re.compile(r"(?:[\w-]+\.)+[a-z][\w-]+|[\d.]{7,15}|localhost|[0-9a-f]*:[0-9a-f:]+")
 _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
+_THINGS = BIT["common"] | BIT["country"] | BIT["department"] | BIT["role"]
+_PEOPLE = BIT["given_name"] | BIT["surname"]
+_LETTERS_OF_A_SURE_NAME = 6
 
 
 def without_people(contact: Contact) -> Contact | None:
@@ -79,11 +84,19 @@ def _is_shared_mailbox(email: str, contact: Contact, name: set[str]) -> bool:
         *("".join(firm[:length]) for length in range(min(2, len(firm)), len(firm) + 1)),
         *_name_words(f"{contact.city or ''} {contact.department or ''}"),
     }
-    return (
-        joined in roles
-        or all(word in roles or word in own_names for word in words)
-        or joined in own_names
-    )
+    if joined in roles or joined in own_names:
+        return True
+    # What is left beside the firm's name, as in thecrownleeds@, must be no name either.
+    for own in sorted(own_names, key=lambda own: (-len(own), own)):
+        if len(own) >= _LETTERS_OF_A_SURE_NAME:
+            words = [part for word in words for part in word.split(own) if part]
+    return all(word in roles or word in own_names or _is_impersonal(word) for word in words)
+
+
+def _is_impersonal(word: str) -> bool:
+    """A known word that nobody is called. Short ones may be initials."""
+    classes = load_model().lexicon.get(word, 0)
+    return len(word) > 3 and bool(classes & _THINGS) and not classes & _PEOPLE
 
 
 def _scrubbed(contact: Contact, before: Contact, reveals: Callable[[str], bool]) -> Contact | None:

@@ -22,12 +22,15 @@ def read_exclusions(path: str | os.PathLike[str]) -> Exclusions:
     path = Path(path)
     data = read_list_bytes(path)
     exclusions = Exclusions()
-    for lines in _sheets(data, path) if is_workbook(data) else [_lines(data, path)]:
-        _add_lines(exclusions, lines)
+    sheets = _sheets(data, path) if is_workbook(data) else [_lines(data, path)]
+    misses = [miss for lines in sheets if (miss := _add_lines(exclusions, lines))]
+    if misses and exclusions == Exclusions():
+        raise misses[0]
     return exclusions
 
 
-def _add_lines(exclusions: Exclusions, lines: Iterator[tuple[str, str]]) -> None:
+def _add_lines(exclusions: Exclusions, lines: Iterator[tuple[str, str]]) -> InputError | None:
+    """Gives back the error of text without any entry, which may be only a sheet of notes."""
     has_entries = False
     unusable = None
     for place, line in lines:
@@ -40,9 +43,8 @@ def _add_lines(exclusions: Exclusions, lines: Iterator[tuple[str, str]]) -> None
         elif words:
             unusable = InputError(f"{place}: {line[:80]!r} is no domain, URL or e-mail address")
             if has_entries:
-                break
-    if unusable:
-        raise unusable
+                raise unusable
+    return unusable
 
 
 def _is_header(words: list[str]) -> bool:

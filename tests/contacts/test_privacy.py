@@ -79,6 +79,8 @@ def test_a_links_text_may_name_someone_whom_no_field_does():
     ("local", "is_kept"),
     [
         *((local, True) for local in ["kontakt", "sales2", "sales.leeds", "leeds", "birchlane"]),
+        *((local, True) for local in ["projects", "sales.germany", "birchlaneleeds"]),
+        *((local, False) for local in ["mark", "projects.baker", "adabirchlane"]),
         *((local, False) for local in ["ada", "a.quill", "aq", "ada.sales", "birch", "123456"]),
     ],
 )

@@ -84,6 +84,7 @@ def test_every_sheet_of_a_workbook_with_its_links(tmp_path):
     for row in (["Name", "Website", "Since"], ["Elm", "elm.test", dt.date(2024, 3, 14)], ["Oak"]):
         book.active.append(row)
     book.active["A3"].hyperlink = "https://oak.test/"
+    book.create_sheet("Read me").append(["Exported in March"])
     people = book.create_sheet("People")
     people.append(["Who"])
     people.append(["ada@birchlane.test"])
