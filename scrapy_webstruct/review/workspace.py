@@ -1,0 +1,240 @@
+"""A job with its corrections: all that the interface reads and changes."""
+
+import hashlib
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Any
+
+from scrapy.settings import Settings
+
+from scrapy_webstruct.contacts.extractor import ContactExtractor
+from scrapy_webstruct.contacts.items import Entity
+from scrapy_webstruct.crawl.config import Config, setting_name
+from scrapy_webstruct.crawl.job import Job
+from scrapy_webstruct.crawl.records import filtered
+from scrapy_webstruct.crawl.records import records_of as page_records
+from scrapy_webstruct.crawl.reports import INVALID_URL, Record, SiteReport
+from scrapy_webstruct.errors import InputError
+from scrapy_webstruct.model.file import is_model_file, load_model, save_model
+from scrapy_webstruct.model.spans import LabelledPage, Span
+from scrapy_webstruct.model.tagger import Model
+from scrapy_webstruct.page.tokens import Page
+from scrapy_webstruct.review import annotated, entity_types
+from scrapy_webstruct.review.edits import PageEditor
+from scrapy_webstruct.review.index import Index
+from scrapy_webstruct.review.records import merged, records_of, renewed
+from scrapy_webstruct.review.sheet import Mark, Sheet
+from scrapy_webstruct.review.store import UNPUBLISHED, Store
+
+NOT_CRAWLED = "not_crawled"
+
+_CRAWL_DIGEST = "crawl digest"
+_READING = ("region", "scope", "min_confidence", "max_bytes", "merge")
+_FILTERING = ("min_confidence", "types", "no_people", "exclude")
+
+
+class Workspace:
+    """``home`` holds all that review writes, but for the job's corrected records.
+
+    Hold ``lock`` for any call that reads or changes corrections.
+    """
+
+    def __init__(self, name: str, job: Job, store: Store, home: Path) -> None:
+        self.name = name
+        self.job = job
+        self.store = store
+        self.pages_folder = home / "pages"
+        self.model_path = home / "model.crf"
+        self.lock = threading.RLock()
+        self.index = Index()
+        self.finished_sites: list[str] = []
+        self.config = self._config_of(_READING)
+        # A job may come from anyone, so a pipeline that it names is never imported or unpickled.
+        self.crawl_model = job.settings.get("WEBSTRUCT_MODEL")
+        self.base_path = self.crawl_model if is_model_file(self.crawl_model or "") else None
+        self._parsed = lru_cache(maxsize=4)(Page)
+        self._use_current_model()
+
+    def load(self) -> None:
+        """List the sites, and catch up with a crash or with a crawl since the last review."""
+        summaries = dict(self.job.summaries())
+        self.finished_sites = list(summaries)
+        self.index.add_sites(self._listed(summaries))
+        for site in filter(summaries.__contains__, self.store.sites()):
+            if self.store.fact(_CRAWL_DIGEST, site) not in (None, self._crawl_digest(site)):
+                self.read_again(site)
+            elif self.store.fact(UNPUBLISHED, site):
+                self._publish(site, [entry.url for entry in self.job.pages(site)])
+
+    def _listed(self, summaries: dict[str, Any]) -> Iterator[tuple[str, Mapping[str, Any]]]:
+        rows: dict[str, Mapping[str, Any]] = {}
+        for row in self.job.rows():
+            if row.site is None:
+                rows[row.address or "(empty)"] = {"status": INVALID_URL, "reason": row.problem}
+            else:
+                rows[row.site] = summaries.get(row.site) or {"status": NOT_CRAWLED}
+        return iter(rows.items())
+
+    def update_index(self, site: str) -> None:
+        sheet = self.store.sheet(site) or Sheet()
+        self.index.update(self.report(site), self.urls(site, sheet), sheet.pages)
+
+    def report(self, site: str) -> SiteReport:
+        if report := self.job.report(site):
+            return report
+        raise InputError(f"the job has no finished site {site!r}")
+
+    def sheet(self, site: str) -> Sheet:
+        return self.store.sheet(site) or Sheet.of(self.report(site).records)
+
+    def urls(self, site: str, sheet: Sheet) -> list[str]:
+        return list(dict.fromkeys([*(entry.url for entry in self.job.pages(site)), *sheet.pages]))
+
+    def page(self, site: str, url: str, sheet: Sheet) -> Page | None:
+        if url in sheet.pages:
+            html = self.store.page_html(site, url)
+        else:
+            html = self.job.page_html(url, site)
+        return None if html is None else self._parsed(html, url)
+
+    def editor(self, site: str, url: str, sheet: Sheet) -> PageEditor | None:
+        """None if the job did not keep the page."""
+        if (page := self.page(site, url, sheet)) is None:
+            return None
+        editor = PageEditor(sheet, page, site, self.config.region)
+        if url not in sheet.pages:
+            editor.add_loose(self._entities(page))
+        return editor
+
+    def edit(self, site: str, url: str, change: Callable[[PageEditor], Mark | None]) -> Mark | None:
+        sheet = self.sheet(site)
+        if not (editor := self.editor(site, url, sheet)):
+            raise InputError("the job did not keep this page, so it cannot be corrected")
+        sheet.pages[url] = "accepted" if sheet.pages.get(url) == "accepted" else "edited"
+        mark = change(editor)
+        if self.store.sheet(site) is None:
+            self.store.start(site, self.sheet(site))
+        self.store.push(site, sheet, url, editor.page.html)
+        self._publish(site, [url], only=True)
+        return mark
+
+    def undo(self, site: str) -> str:
+        url = self.store.undo(site)
+        self._publish(site, [url], only=True)
+        return url
+
+    def adopt(self, site: str, labels: Mapping[str, list[Span]]) -> None:
+        """Take the labels of a site's annotated files, but where the user has edited them here."""
+        sheet, sources = self.sheet(site), {}
+        dropped = [url for url, state in sheet.pages.items() if state == "annotated"]
+        for url in dropped:
+            del sheet.pages[url]
+        sheet = renewed(sheet, self._fresh_records(site, sheet), merges=self.config.merge)
+        for url, spans in labels.items():
+            if url not in sheet.pages and (page := self.page(site, url, sheet)):
+                PageEditor(sheet, page, site).adopt(spans)
+                sources[url] = page.html
+        self.store.start(site, sheet, sources)
+        self._publish(site, dropped)
+        for kind in {span.type for spans in labels.values() for span in spans}:
+            self._know_type(kind)
+
+    def read_again(self, site: str) -> None:
+        """Let the current model read the site's kept pages, but for the corrected ones."""
+        sheet = self.store.sheet(site)
+        if not self.job.pages(site) and not (sheet and sheet.pages):
+            return
+        fresh = self._fresh_records(site, sheet or Sheet())
+        if sheet:
+            self.store.start(site, renewed(sheet, fresh, merges=self.config.merge))
+            self._publish(site, [], only=True)
+        else:
+            self.job.correct(site, merged(fresh) if self.config.merge else fresh)
+            self.update_index(site)
+
+    def read(self, html: str, url: str) -> list[Record]:
+        result = self._extractor.extract(html, url=url)
+        records = (filtered(each, self._filters) for each in page_records(result))
+        return [record for record in records if record]
+
+    def _fresh_records(self, site: str, sheet: Sheet) -> list[Record]:
+        urls = (url for url in self.urls(site, sheet) if url not in sheet.pages)
+        return [r for url in urls for r in self.read(self.job.page_html(url, site) or "", url)]
+
+    def corrected_pages(self, site: str) -> list[LabelledPage]:
+        sheet = self.store.sheet(site) or Sheet()
+        pages = filter(None, (self.page(site, url, sheet) for url in sheet.pages))
+        return [
+            LabelledPage(url, site, page, annotated.spans_of(page, sheet.marks_on(url)))
+            for page in pages
+            for url in [page.url or ""]
+        ]
+
+    def keep_model(self, model: Model) -> None:
+        save_model(model, self.model_path)
+        self._use_current_model()
+
+    def types(self) -> list[entity_types.EntityType]:
+        return entity_types.all_types(self.store.types())
+
+    def add_type(self, name: str) -> None:
+        self._know_type(entity_types.checked_name(name, self.types()))
+
+    def remove_type(self, name: str) -> None:
+        for site in self.store.sites():
+            if any(mark.type == name for mark in self.sheet(site).marks):
+                raise InputError(f"{name} is still used on {site}")
+        self.store.remove_type(name)
+
+    def _know_type(self, name: str) -> None:
+        if all(each.name != name for each in self.types()):
+            self.store.add_type(name, entity_types.free_key(name, self.types()))
+
+    def _publish(self, site: str, urls: list[str], *, only: bool = False) -> None:
+        """Bring the job, the files of ``urls`` and, unless ``only``, all others up to date."""
+        sheet = self.sheet(site)
+        self.job.correct(site, records_of(sheet))
+        for url in urls if only else dict.fromkeys([*urls, *sheet.pages]):
+            path = annotated.path_of(self.pages_folder, site, url)
+            if url in sheet.pages and (page := self.page(site, url, sheet)):
+                annotated.write_page(path, page, annotated.spans_of(page, sheet.marks_on(url)))
+            else:
+                path.unlink(missing_ok=True)
+        self.store.set_facts(site, {UNPUBLISHED: "", _CRAWL_DIGEST: self._crawl_digest(site)})
+        self.update_index(site)
+
+    def _crawl_digest(self, site: str) -> str:
+        report = self.job.crawled_report(site)
+        evidence = [record.evidence for record in report.records] if report else None
+        return hashlib.sha256(ascii(evidence).encode()).hexdigest()
+
+    def _use_current_model(self) -> None:
+        path = self.model_path if self.model_path.exists() else self.base_path
+        config = self.config
+        self._extractor = extractor = ContactExtractor(
+            path,
+            region=config.region,
+            scope=config.scope,
+            min_confidence=config.min_confidence,
+            max_bytes=config.max_bytes,
+        )
+
+        @lru_cache(maxsize=4)
+        def entities(page: Page) -> list[Entity]:
+            return extractor.extract(page.html, url=page.url).entities
+
+        self._entities = entities
+        for kind in load_model(path).types:
+            self._know_type(kind)
+
+    @cached_property
+    def _filters(self) -> Config:
+        """Read late, so that a list of exclusions that has moved does not stop all review."""
+        return self._config_of(_FILTERING)
+
+    def _config_of(self, fields: tuple[str, ...]) -> Config:
+        names = set(map(setting_name, fields))
+        given = {name: value for name, value in self.job.settings.items() if name in names}
+        return Config.from_settings(Settings({"WEBSTRUCT_MERGE": True, **given}))
