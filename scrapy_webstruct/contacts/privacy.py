@@ -1,19 +1,14 @@
 """Leave out people, and the domains and addresses that a user has excluded."""
 
-import os
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
-from pathlib import Path
-from typing import Self
 from urllib.parse import unquote, urlsplit
 
 from w3lib.url import safe_url_string
 
 from scrapy_webstruct.contacts.items import Contact, Evidence
-from scrapy_webstruct.contacts.listfiles import decode_list, is_workbook, read_list_bytes, trim
 from scrapy_webstruct.contacts.merge import plain_words
-from scrapy_webstruct.errors import InputError
 from scrapy_webstruct.model.file import load_model
 from scrapy_webstruct.model.words import BIT
 from scrapy_webstruct.values.languages import role_mailboxes
@@ -151,28 +146,6 @@ class Exclusions:
     paths: dict[str, set[str]] = field(default_factory=dict)
     """By host, with its port if one was named; the empty path stands for the whole domain."""
     emails: set[str] = field(default_factory=set)
-
-    @classmethod
-    def read(cls, path: str | os.PathLike[str]) -> Self:
-        """A line that names nothing is an error, but for a title or header above all entries."""
-        path = Path(path)
-        data = read_list_bytes(path)
-        if is_workbook(data):
-            raise InputError(f"{path}: save the exclusions as text or CSV, not as a workbook")
-        exclusions = cls()
-        unusable = None
-        for number, line in enumerate(decode_list(data, path).split("\n"), start=1):
-            line = re.split(r"(?:^|\s)#", trim(line), maxsplit=1)[0]
-            words = re.findall(r"[^\s,;|\"<>“”(){}]+", line)
-            if words and not sum(map(exclusions.add, words)):
-                unusable = InputError(
-                    f"{path}, line {number}: {line[:80]!r} is no domain, URL or e-mail address"
-                )
-                if exclusions.paths or exclusions.emails:
-                    raise unusable
-        if unusable and not (exclusions.paths or exclusions.emails):
-            raise unusable
-        return exclusions
 
     def blocks_url(self, url: str) -> bool:
         host, port, path = _parts(url)

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from scrapy_webstruct.contacts.listfiles import decode_list, is_workbook, read_list_bytes, trim
 from scrapy_webstruct.contacts.privacy import Exclusions
 from scrapy_webstruct.crawl.headings import heading_strength
+from scrapy_webstruct.crawl.listfiles import decode_list, is_workbook, read_list_bytes, trim
 from scrapy_webstruct.errors import InputError
 
 # A line goes on past a line break that stands within a quoted cell.

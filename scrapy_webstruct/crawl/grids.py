@@ -12,8 +12,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from scrapy_webstruct.contacts.listfiles import trim
 from scrapy_webstruct.crawl.headings import NAMES_URL, heading_strength, is_address
+from scrapy_webstruct.crawl.listfiles import trim
 from scrapy_webstruct.errors import InputError
 
 Cell = str | int | float | bool | dt.date | dt.time | dt.timedelta

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from scrapy_webstruct.contacts.listfiles import decode_list, is_workbook, read_list_bytes, trim
 from scrapy_webstruct.crawl.grids import Cell, Grid, text_grid
 from scrapy_webstruct.crawl.headings import (
     NAMES_URL,
@@ -15,6 +14,7 @@ from scrapy_webstruct.crawl.headings import (
     is_address,
     is_profile_or_file,
 )
+from scrapy_webstruct.crawl.listfiles import decode_list, is_workbook, read_list_bytes, trim
 from scrapy_webstruct.crawl.workbooks import column_number, sheet_grids
 from scrapy_webstruct.errors import InputError
 

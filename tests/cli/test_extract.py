@@ -174,6 +174,12 @@ def test_an_archive_that_is_cut_short_says_so(extract, zipped, share_kept):
     assert run.messages.startswith("error: a.warc: ")
 
 
+@pytest.mark.parametrize("end", [b"", b"\r\n", b"\r\n" * 4 + b"\n"])
+def test_blank_lines_at_an_archives_end_do_not_matter(extract, end):
+    run = extract("a.warc", files={"a.warc": archive(response("a"))[:-4] + end})
+    assert (run.status, run.names) == (0, ["a"])
+
+
 @pytest.mark.parametrize("workers", ["0", "2"])
 def test_bad_files_stop_nothing_and_the_order_is_kept(extract, workers):
     files = {f"{n}.html": page(f"firm{n}") + "<p>filler" * (n % 3 * 500) for n in range(40)}

@@ -10,8 +10,7 @@ import xlsxwriter
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from scrapy_webstruct.contacts import listfiles
-from scrapy_webstruct.crawl import grids, workbooks
+from scrapy_webstruct.crawl import grids, listfiles, workbooks
 from scrapy_webstruct.crawl.sitelist import SiteList, read_site_list
 from scrapy_webstruct.errors import InputError
 
