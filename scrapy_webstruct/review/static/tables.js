@@ -95,9 +95,9 @@ export async function showTable({ name, root, parameters, signal, fail }) {
       const isSorted = query.sort === column;
       const sort = () => change({ sort: column, descending: isSorted && !query.descending ? "1" : "" });
       const order = isSorted && (query.descending ? "descending" : "ascending");
-      return h(`th.${column}`, { "aria-sort": order }, button(TITLES[column], sort));
+      return h("th", { "data-column": column, "aria-sort": order }, button(TITLES[column], sort));
     });
-    return h(`table.${name}`, {}, h("thead", {}, h("tr", {}, headings)), h("tbody", {}, rows.map((row) => tableRow(row, columns))));
+    return h("table", { "data-table": name }, h("thead", {}, h("tr", {}, headings)), h("tbody", {}, rows.map((row) => tableRow(row, columns))));
   }
 
   function emptyState({ indexing, statuses }) {
@@ -162,7 +162,7 @@ function tableRow(row, columns) {
   // A site without records has room for the reason.
   if (columns.includes("status") && row.status !== "found") {
     const reason = h("td.muted", { colspan: columns.length - 2, title: row.note }, row.note);
-    return h("tr", {}, h("td.site", {}, cell("site")), h("td", {}, cell("status")), reason);
+    return h("tr", {}, h("td", {}, cell("site")), h("td", {}, cell("status")), reason);
   }
-  return h("tr", {}, columns.map((column) => h(`td.${column}`, {}, cell(column))));
+  return h("tr", {}, columns.map((column) => h("td", {}, cell(column))));
 }
