@@ -121,9 +121,8 @@ def load_pipeline(spec: str | os.PathLike[str], allow_pickle: bool = False) -> A
     if not _IMPORT_PATH.fullmatch(name) or name.endswith(_FILE_SUFFIXES):
         raise ModelError(f"the model {name} is not a file")
     try:
-        # A console script, unlike python and scrapy, does not look in the current folder.
-        if not find_spec(re.split("[.:]", name)[0]) and os.getcwd() not in sys.path:
-            sys.path.append(os.getcwd())
+        if not find_spec(re.split("[.:]", name)[0]):
+            _import_from_current_folder()
         found = pkgutil.resolve_name(name)
         return found() if callable(found) and not hasattr(found, "predict") else found
     except Exception as error:
@@ -143,10 +142,17 @@ def _unpickle(path: Path, allow_pickle: bool) -> Any:
         )
     import joblib
 
+    _import_from_current_folder()  # for the module that has its feature functions
     try:
         return joblib.load(path)
     except Exception as error:
         raise ModelError(f"the pickle {path} cannot be loaded: {_line(error)}") from None
+
+
+def _import_from_current_folder() -> None:
+    """A console script, unlike python and scrapy, does not look there."""
+    if os.getcwd() not in sys.path:
+        sys.path.append(os.getcwd())
 
 
 def _line(error: Exception) -> str:

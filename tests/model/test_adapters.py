@@ -7,11 +7,11 @@ import pytest
 
 from scrapy_webstruct import ContactExtractor, load_model
 from scrapy_webstruct import toolkit as webstruct
-from scrapy_webstruct.crawl.workers import WorkerPool
 from scrapy_webstruct.errors import ModelError
 from scrapy_webstruct.model.adapters import PipelineTagger, load_pipeline, predict_html_tokens
 from scrapy_webstruct.model.spans import Span
 from scrapy_webstruct.page.tokens import Page
+from tests.crawl.server import Server, read_lines, run_cli
 from tests.toolkit.pages import UNSEEN, UNSEEN_ENTITIES, shop_trees, tokenize
 
 GROUPS = [{"PRODUCT": ["Willow Basket"], "PRICE": ["31.50 EUR"]}]
@@ -19,8 +19,10 @@ OWN_MODULE = """
 from scrapy_webstruct import toolkit as webstruct
 from tests.toolkit.pages import shop_trees
 
+def own(t):
+    return {"place": f"{t.parent.tag} {t.index} {t.tokens[0] == 'Price:'}"}
+
 def make():
-    own = lambda t: {"place": f"{t.parent.tag} {t.index} {t.tokens[0] == 'Price:'}"}
     shops = webstruct.HtmlTokenizer().tokenize(shop_trees())
     return webstruct.create_crfsuite_pipeline([own]).fit(*shops)
 
@@ -114,9 +116,20 @@ def test_import_paths(spec):
 
 
 @pytest.mark.usefixtures("own_module")
-def test_own_feature_functions_run_in_a_worker():
-    with WorkerPool(ContactExtractor("own_tagging.model"), 1, 120) as pool:
-        assert [group.entities for group in pool.submit(UNSEEN).result().groups] == GROUPS
+def test_a_crawl_runs_own_feature_functions_in_a_worker(tmp_path):
+    settings = {"WEBSTRUCT_MODEL": "own_tagging.model", "WEBSTRUCT_WORKERS": 1}
+    with Server({"/": UNSEEN.decode()}) as site:
+        run_cli("crawl", site.url, "-o", "shop.jsonl", settings=settings, cwd=tmp_path)
+    assert [item["entities"] for item in read_lines(tmp_path / "shop.jsonl")] == GROUPS
+
+
+@pytest.mark.usefixtures("own_module")
+def test_a_pickle_finds_its_feature_functions_in_the_current_folder(tmp_path):
+    joblib.dump(load_pipeline("own_tagging.model"), "shop.joblib")
+    del sys.modules["own_tagging"]
+    sys.path.remove(str(tmp_path))
+    tagger = PipelineTagger(load_pipeline("shop.joblib", allow_pickle=True))
+    assert found(tagger, UNSEEN.decode()) == UNSEEN_ENTITIES
 
 
 def test_the_extractor_takes_a_pipeline_and_still_pickles(pipeline):
