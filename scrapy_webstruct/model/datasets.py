@@ -65,7 +65,7 @@ def read_annotated_page(
 ) -> LabelledPage:
     """Its site is that of its URL, else its subfolder, else the one it links to most."""
     html = _read_html(path)
-    url = url or _own_url(html)
+    url = url or own_url(html)
     try:
         page, spans = read_annotations(html, url, types)
     except InputError as error:
@@ -130,7 +130,7 @@ def _texts(kind: str, values: object) -> list[str]:
     listed = [v for v in (values if isinstance(values, list) else [values]) if v not in (None, "")]
     if not all(isinstance(value, str) for value in listed):
         raise InputError(f"the values of {kind} must be text")
-    return listed
+    return list(map(str, listed))
 
 
 def _read_html(path: Path) -> str:
@@ -139,7 +139,7 @@ def _read_html(path: Path) -> str:
     return decode_html(path.read_bytes())
 
 
-def _own_url(html: str) -> str | None:
+def own_url(html: str) -> str | None:
     """From the note that browsers save, a base tag (Firefox makes it a comment) or a canonical."""
     patterns = (
         r"<!-- saved from url=\(\d+\)(https?://\S+)",

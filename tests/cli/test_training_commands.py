@@ -66,7 +66,9 @@ def test_train_from_plain_values_reports_those_not_found(call, tmp_path):
         labels.append(json.dumps({"id": number, "records": records}))
         (tmp_path / f"pages/{number}.html").write_text(re.sub("</?(PRODUCT|PRICE)>", "", html))
     (tmp_path / "pages/labels.jsonl").write_text("\n".join(labels))
+    (tmp_path / "pages/unlabelled.html").write_bytes(UNSEEN)
     err = call("train pages -o shop.crf").err
+    assert "Left out 1 page with no line in labels.jsonl" in err
     assert (
         "1 value not found on the page, and left out:\n  3: PRODUCT 'Tin \\x1b[2J Whistle'" in err
     )
