@@ -18,7 +18,8 @@ def command(
 ) -> None:
     """Write the contacts that the workers of crawl --redis found."""
     from scrapy_webstruct.crawl.batch import collect, open_shared_list
-    from scrapy_webstruct.crawl.outputs import STDOUT, Outputs
+    from scrapy_webstruct.crawl.contacts_file import STDOUT
+    from scrapy_webstruct.crawl.outputs import Outputs
     from scrapy_webstruct.crawl.runner import command_settings
 
     flags = {

@@ -51,7 +51,8 @@ def command(
         raise InputError("--retry-failed needs the --job or --redis of an earlier crawl")
 
     from scrapy_webstruct.crawl.batch import crawl_alone, crawl_shared
-    from scrapy_webstruct.crawl.outputs import STDOUT, Outputs
+    from scrapy_webstruct.crawl.contacts_file import STDOUT
+    from scrapy_webstruct.crawl.outputs import Outputs
     from scrapy_webstruct.crawl.runner import command_settings
 
     sites = sites or []

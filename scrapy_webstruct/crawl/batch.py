@@ -43,12 +43,14 @@ def crawl_alone(
             job.retry_failed()
         go_on = "run the same command to go on" if folder else "with --job a crawl can go on later"
         try:
-            was_interrupted = run_crawl(job, settings)
+            with outputs.following(job) as on_finished:
+                was_interrupted = run_crawl(job, settings, on_finished)
+            tally = outputs.write(job)
         except WebstructError as error:
             if folder and not isinstance(error, InputError | ImportError):
                 raise WebstructError(f"{error}; mend that, then {go_on}") from None
             raise
-        print_summary(outputs.write(job), outputs)
+        print_summary(tally, outputs)
         _check_is_done(*job.progress(), go_on, was_interrupted)
 
 

@@ -15,40 +15,15 @@ from typing import Any, NamedTuple, Self
 
 from scrapy_webstruct.crawl.grids import Cell
 from scrapy_webstruct.crawl.inputs import cells_from_json, cells_to_json
+from scrapy_webstruct.crawl.job_file import FILE_NAME, check_format, create_if_empty, lock_folder
 from scrapy_webstruct.crawl.reports import FAILURES, INVALID_URL, Record, SiteReport, unpack
 from scrapy_webstruct.crawl.sitelist import SiteList
 from scrapy_webstruct.crawl.table import SiteOutcome, summarize
 from scrapy_webstruct.crawl.targets import Target, plan_sites
 from scrapy_webstruct.errors import InputError, WebstructError
 
-FORMAT_VERSION = 1
-FILE_NAME = "job.sqlite"
 NOT_CRAWLED = "not crawled yet"
 
-_APPLICATION_ID = int.from_bytes(b"wbsj")
-_SCHEMA = f"""
-BEGIN;
-CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL);
-CREATE TABLE rows (position INTEGER PRIMARY KEY, cells TEXT NOT NULL, site TEXT, problem TEXT);
-CREATE TABLE sites (
-    key TEXT PRIMARY KEY,
-    position INTEGER UNIQUE,  -- NULL once the list no longer has it
-    target TEXT NOT NULL,
-    is_due INTEGER NOT NULL DEFAULT 1,
-    status TEXT,
-    summary TEXT
-);
-CREATE TABLE reports (site TEXT PRIMARY KEY, report BLOB NOT NULL);
-CREATE TABLE corrections (site TEXT PRIMARY KEY, report BLOB NOT NULL, summary TEXT NOT NULL);
-CREATE TABLE pages (
-    site TEXT NOT NULL, url TEXT NOT NULL, confidence REAL, html BLOB NOT NULL,
-    PRIMARY KEY (site, url)
-);
-CREATE INDEX pages_by_url ON pages (url);
-PRAGMA application_id = {_APPLICATION_ID};
-PRAGMA user_version = {FORMAT_VERSION};
-COMMIT;
-"""
 _REPORTS = (
     "SELECT coalesce(corrections.report, reports.report) FROM sites"
     " JOIN reports ON reports.site = key LEFT JOIN corrections ON corrections.site = key"
@@ -98,13 +73,8 @@ class Job:
             raise InputError(f"{self.folder}: not a job, as it has no {FILE_NAME}")
 
     def _prepare(self) -> None:
-        if self._value("PRAGMA application_id") != _APPLICATION_ID:
-            raise InputError(f"{self.folder / FILE_NAME}: not a job of scrapy-webstruct")
-        if (version := self._value("PRAGMA user_version")) > FORMAT_VERSION:
-            raise InputError(
-                f"{self.folder}: the job has format {version} and this version reads up to "
-                f"{FORMAT_VERSION}; upgrade scrapy-webstruct"
-            )
+        with self._explained():
+            check_format(self._db, self.folder)
 
     def __enter__(self) -> Self:
         return self
@@ -223,7 +193,7 @@ class RunningJob(Job):
     def __init__(self, folder: str | os.PathLike[str], *, keeps_pages: bool = True) -> None:
         self.keeps_pages = keeps_pages
         self._last_taken = -1
-        self._lock = _lock(Path(folder))
+        self._lock = lock_folder(Path(folder))
         try:
             super().__init__(folder)
         except BaseException:
@@ -235,8 +205,7 @@ class RunningJob(Job):
 
     def _prepare(self) -> None:
         with self._explained():
-            if not self._value("SELECT count(*) FROM sqlite_master"):
-                self._db.executescript(_SCHEMA)
+            create_if_empty(self._db)
             super()._prepare()
             # A power cut may cost the last sites, which are then done again; never the job.
             self._db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")
@@ -296,6 +265,10 @@ class RunningJob(Job):
         )
         return total - int(due), total
 
+    def finished_sites(self) -> list[str]:
+        query = "SELECT key FROM sites WHERE position >= 0 AND NOT is_due ORDER BY position"
+        return [key for (key,) in self._query(query)]
+
     def take(self) -> Target | None:
         query = "SELECT position, target FROM sites WHERE position > ? AND is_due ORDER BY position"
         found = list(self._query(f"{query} LIMIT 1", self._last_taken))
@@ -323,21 +296,3 @@ class RunningJob(Job):
 
 def _summary(report: SiteReport) -> str:
     return json.dumps(summarize(report.outcome()))
-
-
-def _lock(folder: Path) -> sqlite3.Connection:
-    """SQLite's own lock, on an empty file: it works on every system and ends with the process."""
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        lock = sqlite3.connect(folder / "lock", timeout=0, isolation_level=None)
-    except (OSError, sqlite3.Error) as error:
-        cause = error.strerror if isinstance(error, OSError) else error
-        raise InputError(f"{folder}: cannot be used as a job's folder ({cause})") from None
-    try:
-        lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
-    except sqlite3.Error as error:
-        lock.close()
-        if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
-            raise InputError(f"{folder}: the job is in use by another process") from None
-        raise InputError(f"{folder}: cannot lock the job ({error})") from None
-    return lock

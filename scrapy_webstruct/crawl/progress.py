@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
 
 from scrapy_webstruct.crawl.job import NOT_CRAWLED
-from scrapy_webstruct.crawl.outputs import STDOUT, Outputs, Tally
+from scrapy_webstruct.crawl.outputs import Outputs, Tally
 from scrapy_webstruct.crawl.reports import STATUSES
 
 _RATE_WINDOW_SECONDS = 60
@@ -70,7 +70,7 @@ def print_summary(tally: Tally, outputs: Outputs) -> None:
         if counts[status]
     ]
     if outputs.contacts:
-        target = "stdout" if outputs.contacts == STDOUT else outputs.contacts
+        target = outputs.contacts.path or "stdout"
         lines.append(f"Wrote {_counted(tally.records, 'record')} to {target}")
     if outputs.table:
         lines.append(f"Wrote {_counted(counts.total(), 'row')} to {outputs.table}")

@@ -2,7 +2,7 @@
 
 import signal
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any, Protocol
 
@@ -14,6 +14,7 @@ from scrapy.utils.asyncio import create_looping_call
 from scrapy_webstruct.crawl.addon import add_exporters
 from scrapy_webstruct.crawl.progress import CrawlProgress
 from scrapy_webstruct.crawl.queues import SiteQueue
+from scrapy_webstruct.crawl.reports import SiteReport
 from scrapy_webstruct.crawl.spider import ContactSpider
 from scrapy_webstruct.errors import InputError, WebstructError
 
@@ -37,6 +38,15 @@ class CountedQueue(SiteQueue, Protocol):
 
 
 class _QueueSpider(ContactSpider):
+    on_finished: Callable[[str], None]
+
+    def _finish(self, report: SiteReport) -> None:
+        super()._finish(report)
+        self.on_finished(report.key)
+
+    def _log_error(self) -> None:
+        """The command reports it, once."""
+
     def _make_queue(self, sites: Any, column: str | None) -> SiteQueue:
         queue: SiteQueue = sites
         return queue
@@ -63,7 +73,9 @@ def command_settings(pairs: list[str], flags: Mapping[str, object]) -> Settings:
     return settings
 
 
-def run_crawl(queue: CountedQueue, settings: Settings) -> bool:
+def run_crawl(
+    queue: CountedQueue, settings: Settings, on_finished: Callable[[str], None] = lambda site: None
+) -> bool:
     """Crawl, once in a process, and say whether a signal such as Ctrl-C ended it."""
     _allow_many_sockets()
     handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
@@ -79,7 +91,7 @@ def run_crawl(queue: CountedQueue, settings: Settings) -> bool:
             ticker.start(1.0)
 
         crawler.signals.connect(start_ticking, signals.spider_opened)
-        crawl = process.crawl(crawler, sites=queue)
+        crawl = process.crawl(crawler, sites=queue, on_finished=on_finished)
         try:
             process.start()
         finally:

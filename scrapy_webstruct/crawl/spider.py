@@ -20,7 +20,7 @@ from scrapy_webstruct.crawl.handlers import ManyHostsHandler
 from scrapy_webstruct.crawl.inputs import read_inputs, split_sites
 from scrapy_webstruct.crawl.pipelines import ContactPipeline
 from scrapy_webstruct.crawl.queues import ListQueue, SiteQueue, visit_all
-from scrapy_webstruct.crawl.reports import INVALID_URL
+from scrapy_webstruct.crawl.reports import INVALID_URL, SiteReport
 from scrapy_webstruct.crawl.targets import Target, plan_sites
 from scrapy_webstruct.crawl.urls import BadAddress
 from scrapy_webstruct.crawl.visit import Tools, Visit
@@ -89,7 +89,7 @@ class ContactSpider(Spider):
             await self._visits
         except (WebstructError, OSError) as error:
             self.error = error
-            self.logger.error("%s", error)
+            self._log_error()
             raise CloseSpider("webstruct_error") from None
         # Scrapy wants a generator. Items enter the pipelines directly, so that Ctrl-C loses none.
         return
@@ -115,9 +115,7 @@ class ContactSpider(Spider):
                 raise extension.error
             if pipeline.is_flushed:
                 return  # The crawl is closing, and the report lacks what was flushed.
-            self._queue.finish(report)
-            self._count(report.status)
-            self.logger.info("%s: %s %s", report.key, report.status, report.reason)
+            self._finish(report)
             await asyncio.shield(pipeline.send())
 
         await visit_all(
@@ -126,6 +124,14 @@ class ContactSpider(Spider):
             at_once=settings.getint("CONCURRENT_REQUESTS") or 200,
             a_host=settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN"),
         )
+
+    def _finish(self, report: SiteReport) -> None:
+        self._queue.finish(report)
+        self._count(report.status)
+        self.logger.info("%s: %s %s", report.key, report.status, report.reason)
+
+    def _log_error(self) -> None:
+        self.logger.error("%s", self.error)
 
     def _count(self, status: str) -> None:
         self.crawler.stats.inc_value("webstruct/sites")

@@ -2,6 +2,8 @@ import json
 import resource
 import signal
 import sqlite3
+import subprocess
+import threading
 from collections import Counter
 from contextlib import ExitStack, closing
 
@@ -14,7 +16,16 @@ from scrapy_webstruct.cli import build_app
 from scrapy_webstruct.crawl.job import Job
 from scrapy_webstruct.errors import InputError
 from tests.crawl.firms import PROSE, card, emails_in, firm, links, mailbox, read_table
-from tests.crawl.server import Background, Page, Server, cli_command, html, read_lines, run_cli
+from tests.crawl.server import (
+    Background,
+    Page,
+    Server,
+    cli_command,
+    environment,
+    html,
+    read_lines,
+    run_cli,
+)
 
 JOB = ["crawl", "list.txt", "-o", "out.jsonl", "--table", "table.csv", "--job", "job"]
 
@@ -71,6 +82,7 @@ def test_a_workbook_in_and_workbooks_out(serve, tmp_path):
         (["nonsense"], "neither a file nor a web address"),
         (["two.csv"], "could be in 'old'.*'new'"),
         (["list.csv", "-o", "./list.csv"], "that is an input"),
+        (["~/list.csv", "-o", "list.csv"], "that is an input"),
         (["list.csv", "--table", "link.csv"], "that is an input"),
         (["list.csv", "-o", "x.csv", "--table", "x.csv"], "the same file"),
         (["list.csv", "-o", "nowhere/out.jsonl"], "no folder"),
@@ -87,6 +99,7 @@ def test_a_workbook_in_and_workbooks_out(serve, tmp_path):
 )
 def test_a_wrong_call_is_refused_before_any_crawl(tmp_path, monkeypatch, arguments, message):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.setattr("scrapy_webstruct.crawl.batch.run_crawl", lambda *_: pytest.fail("crawled"))
     (tmp_path / "list.csv").write_text("url\nfirm.test\n")
     (tmp_path / "link.csv").symlink_to("list.csv")
@@ -120,6 +133,8 @@ def test_a_stopped_job_goes_on_where_it_was(serve, tmp_path, stop):
     settings = {"DOWNLOAD_TIMEOUT": 100, "WEBSTRUCT_WORKERS": 1}
     with Background(cli_command(*JOB, settings=settings), tmp_path) as crawl:
         crawl.wait_for(lambda: finished_sites(tmp_path) == 3 and "/contact" in stuck.paths)
+        output = tmp_path / "out.jsonl"
+        crawl.wait_for(lambda: output.exists() and output.read_text().count("\n") == 3)
         process = psutil.Process(crawl.process.pid)
         children = process.children(recursive=True)
         assert not [each for each in process.net_connections() if each.status == "LISTEN"]
@@ -137,6 +152,23 @@ def test_a_stopped_job_goes_on_where_it_was(serve, tmp_path, stop):
     assert [server.paths.count("/") for server in servers] == [1, 2, 1, 1]
     assert emails_in(read_lines(tmp_path / "out.jsonl")) == list(map(mailbox, names))
     assert [row["email"] for row in read_table(tmp_path / "table.csv")] == list(map(mailbox, names))
+
+
+def test_stdout_gets_each_site_when_it_is_finished_and_only_once(serve, tmp_path):
+    seen_first = threading.Event()
+    earlier, quick = serve(firm("ash")), serve(firm("elm"))
+    slow = serve({"/": lambda hit: seen_first.wait(100) and html(card("oak"))})
+    run_cli("crawl", earlier.url, "--job", "job", cwd=tmp_path)
+    arguments = ["crawl", slow.url, quick.url, earlier.url, "--job", "job"]
+    command = cli_command(*arguments, settings={"DOWNLOAD_TIMEOUT": 100})
+    with subprocess.Popen(
+        command, cwd=tmp_path, env=environment(), stdout=subprocess.PIPE
+    ) as crawl:
+        lines = [crawl.stdout.readline(), crawl.stdout.readline()]
+        seen_first.set()
+        lines += crawl.stdout
+    emails = [json.loads(line)["emails"] for line in lines]
+    assert (crawl.returncode, emails) == (0, [[mailbox(name)] for name in ("ash", "elm", "oak")])
 
 
 def test_a_job_goes_on_after_a_full_disk(serve, tmp_path):

@@ -6,7 +6,8 @@ import pytest
 
 from scrapy_webstruct.contacts.items import Contact, EntityGroup
 from scrapy_webstruct.crawl.inputs import read_inputs
-from scrapy_webstruct.crawl.job import FILE_NAME, Job, RunningJob
+from scrapy_webstruct.crawl.job import Job, RunningJob
+from scrapy_webstruct.crawl.job_file import FILE_NAME
 from scrapy_webstruct.crawl.outputs import Outputs
 from scrapy_webstruct.crawl.reports import KeptPage, SiteReport
 from scrapy_webstruct.crawl.sitelist import SiteList

@@ -1,0 +1,67 @@
+"""The format of a job's database, and the lock that keeps a second crawl out."""
+
+import sqlite3
+from pathlib import Path
+
+from scrapy_webstruct.errors import InputError
+
+FORMAT_VERSION = 1
+FILE_NAME = "job.sqlite"
+
+_APPLICATION_ID = int.from_bytes(b"wbsj")
+_SCHEMA = f"""
+BEGIN;
+CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+CREATE TABLE rows (position INTEGER PRIMARY KEY, cells TEXT NOT NULL, site TEXT, problem TEXT);
+CREATE TABLE sites (
+    key TEXT PRIMARY KEY,
+    position INTEGER UNIQUE,  -- NULL once the list no longer has it
+    target TEXT NOT NULL,
+    is_due INTEGER NOT NULL DEFAULT 1,
+    status TEXT,
+    summary TEXT
+);
+CREATE TABLE reports (site TEXT PRIMARY KEY, report BLOB NOT NULL);
+CREATE TABLE corrections (site TEXT PRIMARY KEY, report BLOB NOT NULL, summary TEXT NOT NULL);
+CREATE TABLE pages (
+    site TEXT NOT NULL, url TEXT NOT NULL, confidence REAL, html BLOB NOT NULL,
+    PRIMARY KEY (site, url)
+);
+CREATE INDEX pages_by_url ON pages (url);
+PRAGMA application_id = {_APPLICATION_ID};
+PRAGMA user_version = {FORMAT_VERSION};
+COMMIT;
+"""
+
+
+def create_if_empty(db: sqlite3.Connection) -> None:
+    if not db.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]:
+        db.executescript(_SCHEMA)
+
+
+def check_format(db: sqlite3.Connection, folder: Path) -> None:
+    if db.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
+        raise InputError(f"{folder / FILE_NAME}: not a job of scrapy-webstruct")
+    if (version := db.execute("PRAGMA user_version").fetchone()[0]) > FORMAT_VERSION:
+        raise InputError(
+            f"{folder}: the job has format {version} and this version reads up to "
+            f"{FORMAT_VERSION}; upgrade scrapy-webstruct"
+        )
+
+
+def lock_folder(folder: Path) -> sqlite3.Connection:
+    """SQLite's own lock, on an empty file: it works on every system and ends with the process."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        lock = sqlite3.connect(folder / "lock", timeout=0, isolation_level=None)
+    except (OSError, sqlite3.Error) as error:
+        cause = error.strerror if isinstance(error, OSError) else error
+        raise InputError(f"{folder}: cannot be used as a job's folder ({cause})") from None
+    try:
+        lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
+    except sqlite3.Error as error:
+        lock.close()
+        if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
+            raise InputError(f"{folder}: the job is in use by another process") from None
+        raise InputError(f"{folder}: cannot lock the job ({error})") from None
+    return lock
