@@ -13,7 +13,7 @@ from scrapy_webstruct.contacts.grouping import Group
 from scrapy_webstruct.contacts.mentions import Mention
 from scrapy_webstruct.contacts.reading import Reading
 from scrapy_webstruct.model.projection import project
-from scrapy_webstruct.model.spans import Span
+from scrapy_webstruct.model.spans import Tagging
 from scrapy_webstruct.page.tokens import Page
 from training.matching import Record, agree, records_with
 
@@ -21,15 +21,15 @@ Lessons = list[tuple[Row, bool | None]]
 
 _DEPTH = 4
 # No page teaches more than this many rows' worth, so that long lists do not drown the rest.
-_MOST_WEIGHT_OF_PAGE = 40
+_MOST_WEIGHT_OF_PAGE = 100
 
 
 class Case:
     """A labelled page with the spans that a CRF gave it."""
 
-    def __init__(self, page: Page, records: Sequence[Record], spans: list[Span]) -> None:
+    def __init__(self, page: Page, records: Sequence[Record], tagging: Tagging) -> None:
         self.records = records
-        self.reading = Reading(page, spans)
+        self.reading = Reading(page, tagging)
         projection = project(page, records)
         self._placed = list(zip(projection.spans, projection.records, strict=True))
         names = Counter(name for record in records for name in record.get("ORG", ()))
@@ -44,7 +44,7 @@ class Case:
         by_place = {
             number
             for span, numbers in self._placed
-            if span.start < mention.end and mention.start < span.end
+            if span.start < mention.end and mention.start < span.end and span.type == mention.type
             for number in numbers
         }
         if by_value & by_place or mention.type in ("CITY", "STATE", "COUNTRY", "FUNC", "SUBJ"):
@@ -72,7 +72,7 @@ def train_judges(cases: list[Case], lexicon: dict[str, int]) -> dict[str, Any]:
         reading.choose_owner(judge, of_page)
 
     rows = [reading.ask_values(lexicon) for reading in readings]
-    answers = [[bool(case.numbers(m)) for m in case.reading.mentions] for case in cases]
+    answers = [[bool(case.numbers(m)) for m in case.reading.candidates] for case in cases]
     judge = teach("value", rows, answers, 250)
     for reading, of_page in zip(readings, rows, strict=True):
         reading.choose_values(judge, of_page)
@@ -134,7 +134,13 @@ def _export(model: Any) -> dict[str, Any]:
             inner += level
             level = [n if n["is_leaf"] else tree.nodes[n[side]] for n in level for side in ("left", "right")]
         features.append([int(node["feature_idx"]) for node in inner])
-        limits.append([round(float(node["num_threshold"]), 6) for node in inner])
+        limits.append([_single(node["num_threshold"]) for node in inner])
         leaves.append([round(float(node["value"]), 4) for node in level])
     bias = round(float(model._baseline_prediction[0, 0]), 4)
     return {"bias": bias, "features": features, "limits": limits, "leaves": leaves}
+
+
+def _single(limit: float) -> float:
+    """The shortest spelling of the last single-precision number that is not over a limit."""
+    single = np.float32(limit)
+    return float(str(single if float(single) <= limit else np.nextafter(single, -np.inf)))

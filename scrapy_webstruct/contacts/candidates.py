@@ -1,30 +1,69 @@
-"""All that might be a value of a record: the CRF's spans, the channels, and likely neighbours."""
+"""All that might be a value of a record: the channels, the CRF's spans, and guesses."""
 
 from bisect import bisect_left
 from collections.abc import Iterator
+from functools import cache
 
 from scrapy_webstruct.contacts.channels import find_channels
-from scrapy_webstruct.contacts.mentions import CHANNELS, TYPES, Mention, key_of, text_mention
+from scrapy_webstruct.contacts.guesses import Neighbours, Proposal, runs_of_chance
+from scrapy_webstruct.contacts.layout import keys_of
+from scrapy_webstruct.contacts.mentions import CHANNELS, TYPES, Guess, Mention, text_mention
+from scrapy_webstruct.model.decoding import Scores
 from scrapy_webstruct.model.spans import Span
 from scrapy_webstruct.page.tokens import Page
 from scrapy_webstruct.values.hours import to_opening_hours
 
-_EDGE_SIGNS = " \n,;:|·•/–—-"
+_EDGE_SIGNS = " \n,;:|·•/–—-*>»"
+_BRACKETS = ("()", "[]")
 _BETWEEN_HOURS = 30
 _LONGEST_VALUE = {"HOURS": 1000}
-_LONGEST_LABEL = 70
+
+Taken = list[tuple[int, int]]
 
 
-def find_candidates(page: Page, spans: list[Span]) -> list[Mention]:
-    """In the order of the text."""
-    channels = find_channels(page, spans)
-    taken = sorted((m.start, m.end) for m in channels if m.origin == "text")
-    mentions = channels
-    for span in _with_hours_joined(page, spans):
-        if span.type in TYPES and span.type not in CHANNELS:
-            mentions += _trimmed(page, span, taken)
-    mentions.sort(key=lambda mention: mention.start)
-    return sorted([*mentions, *_neighbours(page, mentions)], key=lambda mention: mention.start)
+def find_mentions(page: Page, spans: list[Span]) -> list[Mention]:
+    """What the rules and the CRF's best path give, in the order of the text."""
+    mentions = find_channels(page, spans)
+    taken = _places_of_channels(mentions)
+    for kind, start, end, confidence in _with_hours_joined(page, spans):
+        if kind in TYPES and kind not in CHANNELS and (place := _trimmed(page, kind, start, end, taken)):
+            mentions.append(text_mention(page, kind, *place, confidence))
+    return sorted((m for m in mentions if m.key), key=lambda mention: mention.start)
+
+
+def find_guesses(page: Page, found: list[Mention], chances: Scores) -> Iterator[Mention]:
+    """They may overlap each other and the ``found`` mentions."""
+    taken = _places_of_channels(found)
+    seen = {(m.type, m.start, m.end) for m in found}
+    for kind, start, end, guess in _proposals(page, found, chances):
+        if (place := _trimmed(page, kind, start, end, taken)) and (kind, *place) not in seen:
+            seen.add((kind, *place))
+            mention = text_mention(page, kind, *place)
+            mention.guess = guess
+            if mention.key and mention.key not in _mere_labels():
+                yield mention
+
+
+def _proposals(page: Page, found: list[Mention], chances: Scores) -> Iterator[Proposal]:
+    runs = list(runs_of_chance(page, chances))
+    neighbours = Neighbours(page, found)
+    yield from (run for run in runs if run.guess == Guess.LIKELY)
+    for mention in found if page.lines else ():
+        yield from neighbours.around(mention.type, mention.start, mention.end)
+    for kind, start, end, guess in runs:
+        if guess == Guess.LIKELY and kind in ("PER", "FUNC", "STREET"):
+            yield from neighbours.around(kind, start, end)
+    yield from runs
+
+
+@cache
+def _mere_labels() -> frozenset[str]:
+    lists = ("generic_titles", "phone_cues", "fax_cues", "email_cues")
+    return frozenset().union(*map(keys_of, lists))
+
+
+def _places_of_channels(mentions: list[Mention]) -> Taken:
+    return sorted((m.start, m.end) for m in mentions if m.type in CHANNELS and m.origin == "text")
 
 
 def _with_hours_joined(page: Page, spans: list[Span]) -> list[Span]:
@@ -48,40 +87,28 @@ def _continues(page: Page, first: Span, second: Span) -> bool:
     return bool(to_opening_hours(page.text[first.start : second.end]))
 
 
-def _trimmed(page: Page, span: Span, taken: list[tuple[int, int]]) -> list[Mention]:
+def _trimmed(page: Page, kind: str, start: int, end: int, taken: Taken) -> tuple[int, int] | None:
     """Without signs at its ends, and stopping where a phone or an e-mail starts."""
-    start, end = span.start, span.end
     place = bisect_left(taken, (start, 0))
     if place and taken[place - 1][1] > start:
-        return []
+        return None
     if place < len(taken):
         end = min(end, taken[place][0])
-    text = page.text[start:end]
-    start += len(text) - len(text.lstrip(_EDGE_SIGNS))
-    text = text.strip(_EDGE_SIGNS)
-    if not key_of(text) or len(text) > _LONGEST_VALUE.get(span.type, 200):
-        return []
-    if span.type == "ZIPCODE" and not any(map(str.isdigit, text)):
-        return []
-    return [text_mention(page, span.type, start, start + len(text), span.confidence)]
+    if end - start > _LONGEST_VALUE.get(kind, 200):
+        return None
+    whole = page.text[start:end]
+    text = whole.strip(_EDGE_SIGNS)
+    for opening, closing in _BRACKETS:
+        if opening in text or closing in text:
+            text = _without_lone_brackets(text, opening, closing).strip(_EDGE_SIGNS)
+    if not text or (kind == "ZIPCODE" and not any(map(str.isdigit, text))):
+        return None
+    start += whole.index(text)
+    return start, start + len(text)
 
 
-def _neighbours(page: Page, mentions: list[Mention]) -> Iterator[Mention]:
-    """Untagged short lines where a role, a name or a heading would stand. The judge decides."""
-    used = {line for m in mentions for line in range(m.line, page.line_at(m.end - 1) + 1)}
-    guesses: dict[int, str] = {}
-    for mention in mentions:
-        line = mention.line
-        if mention.type == "PER" and line + 1 not in used:
-            guesses[line + 1] = "FUNC"
-        elif mention.type == "FUNC" and line - 1 not in used:
-            guesses.setdefault(line - 1, "PER")
-        elif mention.type in ("STREET", "TEL", "EMAIL"):
-            for above in (line - 1, line - 2):
-                if above in used:
-                    break
-                guesses.setdefault(above, "SUBJ")
-    for line, kind in guesses.items():
-        if 0 <= line < len(page.lines) and len(page.lines[line]) <= _LONGEST_LABEL:
-            start = page.line_starts[line]
-            yield from _trimmed(page, Span(kind, start, start + len(page.lines[line]), 0.0), [])
+def _without_lone_brackets(text: str, opening: str, closing: str) -> str:
+    text = text.lstrip(closing).rstrip(opening)
+    if text.rfind(opening) == 0 and text.find(closing) in (-1, len(text) - 1):
+        return text[1:].removesuffix(closing)
+    return text if opening in text else text.removesuffix(closing)

@@ -14,7 +14,7 @@ from scrapy_webstruct.contacts.records import write_contact
 from scrapy_webstruct.contacts.scope import Scope, compile_scope
 from scrapy_webstruct.errors import InputError, PageTooLargeError
 from scrapy_webstruct.model.file import is_model_file, load_model
-from scrapy_webstruct.model.spans import SpanFinder
+from scrapy_webstruct.model.spans import SpanFinder, Tagging
 from scrapy_webstruct.model.tagger import Model
 from scrapy_webstruct.page.decoding import decode_html
 from scrapy_webstruct.page.tokens import Page
@@ -99,14 +99,14 @@ def read_page(
     scope: Scope | None = None,
     min_confidence: float = 0.0,
 ) -> Result:
-    spans = tagger.find_spans(page)
+    tagging = tagger.tag(page) if isinstance(tagger, Model) else Tagging.of(page, tagger.find_spans(page))
     site = site_of(page.url) if page.url else None
     known = set(getattr(tagger, "types", None) or TYPES)
     # With a model of a user's own, the ORG and CITY of a job post belong to that post.
     own_types = set(TYPES) if known.issuperset(TYPES) else set()
     others = [
         text_mention(page, *span)
-        for span in spans
+        for span in tagging.spans
         if span.type not in own_types
         and span.confidence >= min_confidence
         and (not scope or scope.has_text(span.start))
@@ -115,7 +115,7 @@ def read_page(
     groups = group_entities(page, others, site)
     result.groups = [group for group in groups if not set(TYPES).issuperset(group.entities)]
     if known & {*CHANNELS, "STREET", "FUNC"}:
-        reading = Reading(page, spans, region, scope)
+        reading = Reading(page, tagging, region, scope)
         lexicon = (tagger if isinstance(tagger, Model) else load_model()).lexicon
         reading.judge(judges, lexicon)
         result.contacts = _contacts(reading, site, min_confidence)

@@ -7,10 +7,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 BUNDLED_JUDGES = Path(__file__).with_name("judges.json")
 
 Row = list[float]
+Rows = Sequence[Row] | NDArray[np.float32]
 
 _ROWS_AT_ONCE = 1000
 
@@ -26,7 +28,7 @@ class Forest:
         self.limits = np.array(stored["limits"], np.float32).ravel()
         self.leaves = np.array(stored["leaves"], np.float32).ravel()
 
-    def probabilities(self, rows: Sequence[Row]) -> list[float]:
+    def probabilities(self, rows: Rows) -> list[float]:
         found: list[float] = []
         for start in range(0, len(rows), _ROWS_AT_ONCE):
             table = np.array(rows[start : start + _ROWS_AT_ONCE], np.float32)

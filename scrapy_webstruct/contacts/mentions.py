@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field, replace
+from enum import IntEnum
 
 from scrapy_webstruct.contacts.items import FIELD_OF_TYPE, Entity, Origin
 from scrapy_webstruct.page.tokens import Page
@@ -17,6 +18,20 @@ ADDRESS_PARTS = frozenset({"STREET", "CITY", "STATE", "ZIPCODE", "COUNTRY"})
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 
 
+class Guess(IntEnum):
+    """Why a text that the CRF did not choose is worth judging."""
+
+    LIKELY = 1  # its tokens have a fair chance of the type
+    POSSIBLE = 2  # or a small one
+    WIDER = 3  # a tagged value with the words beside it
+    BEFORE = 4
+    AFTER = 5
+    ABOVE = 6
+    BELOW = 7
+    FURTHER = 8
+    HEADING = 9
+
+
 @dataclass(eq=False, slots=True)
 class Mention:
     """``start`` and ``end`` index the page's text; ``source`` is set where it is not there."""
@@ -27,13 +42,14 @@ class Mention:
     end: int
     element: Element
     line: int
-    tagged: float = 0.0  # the CRF's confidence; 0 where a rule found it
+    tagged: float = 0.0  # the CRF's confidence; 0 where a rule found it or it is a guess
     confidence: float = 0.0
     origin: Origin = "text"
     source: tuple[int, int] | None = None
     value: str = ""
     key: str = ""  # equal for two mentions of one value
     has_cue: bool = False
+    guess: Guess | None = None
     phone: Phone | None = None
     links: list["Mention"] = field(default_factory=list)  # those that repeat this value
 

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
+from operator import sub
 
 from scrapy_webstruct.contacts.forest import Row
 from scrapy_webstruct.contacts.layout import FAR, Layout, keys_of
@@ -14,7 +15,7 @@ from scrapy_webstruct.values.characters import fold
 from scrapy_webstruct.values.languages import words
 from scrapy_webstruct.values.sites import registered_domain
 
-_SOURCES = ("tagged", "title", "copyright", "site name", "author", "logo", "heading", "above street")
+_SOURCES = ("tagged", "title", "copyright", "site name", "author", "logo", "heading", "above street", "guessed")
 _TITLE_PART = re.compile(r"(?:(?! [-–—/~] |[|·•»«›>–—]|: | ::).)+")
 _NOTICE = re.compile(r"(?:©|\(c\)|copyright|(?<!\d)(?:19|20)\d\d|\bby\b|[\s,.:|–-])++", re.I)
 _NAME_END = re.compile(r"\s[-–—/]\s|[|·•©(]|,?\s(?:19|20)\d\d\b|(?<=\w{4})\.\s|,\s(?!\S{2,5}(?:\s|$))")
@@ -42,8 +43,9 @@ def find_names(layout: Layout, mentions: list[Mention], declared: list[Mention])
     found += _in_title(layout.page)
     found += _in_copyright_lines(layout)
     found += _in_elements(layout.page)
-    found += _above_streets(layout, mentions)
-    found += [("tagged", mention) for mention in mentions if mention.type == "ORG"]
+    found += _above_streets(layout, [mention for mention in mentions if mention.tagged])
+    found += [("tagged", m) for m in mentions if m.type == "ORG" and not m.guess]
+    found += [("guessed", m) for m in mentions if m.type == "ORG" and m.guess]
     for source, mention in found:
         is_name = 1 < len(mention.key) < 120 and mention.key not in keys_of("generic_titles")
         if is_name and (mention.key in names or len(names) < _MOST_NAMES):
@@ -65,6 +67,7 @@ def describe_names(layout: Layout, mentions: list[Mention], names: list[Name]) -
     text, title = fold(page.text[:100_000]), key_of(page.title)
     cores = [without_legal_form(name.best().text) for name in names]
     rows: list[Row] = []
+    merits: list[Row] = []
     for name, core in zip(names, cores, strict=True):
         best = name.best()
         parts = re.findall(r"[^\W_]+", fold(best.text))
@@ -72,15 +75,22 @@ def describe_names(layout: Layout, mentions: list[Mention], names: list[Name]) -
         twins = [n for n, c in zip(names, cores, strict=True) if c == core]
         longer = [n for n, c in zip(names, cores, strict=True) if c != core and core in c]
         shorter = [n for n, c in zip(names, cores, strict=True) if c != core and c in core]
+        explained, *likeness = _likeness(parts, core, site)
+        merits.append(
+            [
+                len({source for twin in twins for source in twin.sources}),
+                sum(mention.tagged for twin in twins for mention in twin.mentions),
+                explained,
+                min(text.count(fold(best.text)), 20),
+            ]
+        )
         rows.append(
             [
                 *(name.sources[source] for source in _SOURCES),
                 *(sum(twin.sources[source] for twin in twins) for source in _SOURCES[:4]),
-                len({source for twin in twins for source in twin.sources}),
                 max((len(other.sources) for other in longer), default=0),
                 max((len(other.sources) for other in shorter), default=0),
                 max(mention.tagged for mention in name.mentions),
-                sum(mention.tagged for twin in twins for mention in twin.mentions),
                 core != best.key,
                 any(twin.best().key != core for twin in twins),
                 any(other.best().key != without_legal_form(other.best().text) for other in longer),
@@ -89,18 +99,19 @@ def describe_names(layout: Layout, mentions: list[Mention], names: list[Name]) -
                 sum(word[0].islower() for word in best.text.split()) / len(best.text.split()),
                 "." in best.text[:-1] and " " not in best.text,
                 any(map(str.isdigit, best.key)),
-                *_likeness(parts, core, site),
+                *likeness,
                 max((_likeness(parts, core, label)[0] for label in mail_sites), default=-1),
                 name.title_place,
                 core in title,
-                min(text.count(fold(best.text)), 20),
                 min((s - m.line for s in streets for m in shown if s >= m.line), default=FAR),
                 min((layout.lines_after_third_party(m.line) for m in shown), default=FAR),
                 others.get(best.key) == "PER",
                 best.key in others,
             ]
         )
-    return _with_ranks(rows)
+    # A name is judged against the page's other names.
+    tops = [max(column) for column in zip(*merits, strict=True)]
+    return [[*row, *own, *map(sub, own, tops)] for row, own in zip(rows, merits, strict=True)]
 
 
 def is_owner(mention: Mention, owner: Mention | None) -> bool:
@@ -124,15 +135,6 @@ def without_legal_form(name: str) -> str:
 @cache
 def _legal_ends() -> frozenset[str]:
     return keys_of("legal_forms") | {""}
-
-
-def _with_ranks(rows: list[Row]) -> list[Row]:
-    """A name is judged against the page's other names."""
-    for column in (12, 16, 25, 31):
-        best = max((row[column] for row in rows), default=0)
-        for row in rows:
-            row.append(row[column] - best)
-    return rows
 
 
 def _label(host: str) -> str:

@@ -2,9 +2,11 @@
 
 from itertools import pairwise
 
-from scrapy_webstruct.contacts.candidates import find_candidates
+import numpy as np
+
+from scrapy_webstruct.contacts.candidates import find_guesses, find_mentions
 from scrapy_webstruct.contacts.declared import declared_names, declared_records, merge_declared
-from scrapy_webstruct.contacts.forest import Forest, Judges, Row
+from scrapy_webstruct.contacts.forest import Forest, Judges, Row, Rows
 from scrapy_webstruct.contacts.grouping import (
     Group,
     candidate_pairs,
@@ -13,17 +15,18 @@ from scrapy_webstruct.contacts.grouping import (
     join,
 )
 from scrapy_webstruct.contacts.layout import Layout
-from scrapy_webstruct.contacts.mentions import NUMBERS, Mention
+from scrapy_webstruct.contacts.mentions import CHANNELS, NUMBERS, TYPES, Mention
 from scrapy_webstruct.contacts.owner import Name, describe_names, find_names, is_owner
 from scrapy_webstruct.contacts.plausibility import describe_mentions
 from scrapy_webstruct.contacts.regions import page_regions
 from scrapy_webstruct.contacts.scope import Scope
-from scrapy_webstruct.model.spans import Span
+from scrapy_webstruct.model.spans import Tagging
 from scrapy_webstruct.page.tokens import Page
 from scrapy_webstruct.values.phones import normalize_phone
 
 _LEAST_OWNER = 0.2
 _LEAST_VALUE = 0.42
+_HEAD_START = 0.05
 
 
 class Reading:
@@ -32,11 +35,17 @@ class Reading:
     Training goes through the same steps, and so learns from the rows that extraction will see.
     """
 
-    def __init__(self, page: Page, spans: list[Span], region: str | None = None, scope: Scope | None = None) -> None:
+    def __init__(self, page: Page, tagging: Tagging, region: str | None = None, scope: Scope | None = None) -> None:
         self.page = page
         self.scope = scope
         self.layout = Layout(page)
-        self.mentions = find_candidates(page, spans)
+        self.chances = np.zeros((len(page.words), len(TYPES)), np.float32)
+        for kind, chances in zip(tagging.types, tagging.chances.T, strict=True):
+            if kind in TYPES:
+                self.chances[:, TYPES.index(kind)] = chances
+        self.mentions = find_mentions(page, tagging.spans)
+        guesses = find_guesses(page, self.mentions, self.chances)
+        self.candidates = sorted([*self.mentions, *guesses], key=lambda mention: mention.start)
         self.declared = declared_records(page)
         for record in self.declared:
             record.mentions = list(filter(self.covers, record.mentions))
@@ -45,6 +54,7 @@ class Reading:
         self.names: list[Name] = []
         self.owner: Mention | None = None
         self.values: list[Mention] = []
+        self._taken = bytearray()
         self.groups: list[Group] = []
         self.pairs: list[tuple[int, int]] = []
         for mention in everything:
@@ -59,7 +69,7 @@ class Reading:
         merge_declared(self.groups, self.declared, self.owner)
 
     def ask_owner(self) -> list[Row]:
-        self.names = find_names(self.layout, self.mentions, declared_names(self.page))
+        self.names = find_names(self.layout, self.candidates, declared_names(self.page))
         return describe_names(self.layout, self.mentions, self.names)
 
     def choose_owner(self, judge: Forest, rows: list[Row]) -> None:
@@ -67,16 +77,30 @@ class Reading:
         if chances and max(chances) >= _LEAST_OWNER:
             self.owner = self.names[chances.index(max(chances))].best().with_confidence(max(chances))
 
-    def ask_values(self, lexicon: dict[str, int]) -> list[Row]:
-        return describe_mentions(self.layout, self.mentions, self.owner, lexicon)
+    def ask_values(self, lexicon: dict[str, int]) -> Rows:
+        return describe_mentions(self.layout, self.candidates, self.owner, self.chances, lexicon)
 
-    def choose_values(self, judge: Forest, rows: list[Row]) -> None:
-        self.values = []
-        for mention, chance in zip(self.mentions, judge.probabilities(rows), strict=True):
-            is_ours = mention.type == "ORG" and is_owner(mention, self.owner)
-            if chance >= _LEAST_VALUE and not is_ours and self.covers(mention):
+    def choose_values(self, judge: Forest, rows: Rows) -> None:
+        """Of candidates that overlap, take the likeliest; the CRF's own choice has a head start."""
+        judged = zip(self.candidates, judge.probabilities(rows), strict=True)
+        passed = [(m, chance) for m, chance in judged if chance >= _LEAST_VALUE and self.covers(m)]
+        passed.sort(key=lambda pair: _HEAD_START * bool(pair[0].guess) - pair[1])
+        self.values, self._taken = [], bytearray(len(self.page.text))
+        for mention, chance in passed:
+            if mention.type == "ORG" and is_owner(mention, self.owner):
+                continue
+            if mention.type in CHANNELS or self._take(mention):
                 mention.confidence = chance
                 self.values.append(mention)
+        self.values.sort(key=lambda mention: mention.start)
+
+    def _take(self, mention: Mention) -> bool:
+        if is_free := self._is_free(mention):
+            self._taken[mention.start : mention.end] = b"\1" * (mention.end - mention.start)
+        return is_free
+
+    def _is_free(self, mention: Mention) -> bool:
+        return self._taken.find(1, mention.start, mention.end) < 0
 
     def ask_links(self) -> list[Row]:
         return describe_links(self.layout, self.values)
@@ -102,7 +126,8 @@ class Reading:
     def entities(self) -> list[Mention]:
         """The records' values, and what else the CRF tagged, such as a town in prose."""
         values = dict.fromkeys(mention for group in self.groups for mention in group.mentions)
-        others = [m for m in self.mentions if m.tagged and m not in values and self.covers(m)]
+        others = [m for m in self.mentions if m.tagged and m not in values and self._is_free(m)]
+        others = list(filter(self.covers, others))
         links = [link.with_confidence(m.confidence) for m in (*values, *others) for link in m.links]
         return [*values, *others, *links]
 

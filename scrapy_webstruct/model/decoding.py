@@ -10,6 +10,7 @@ from scrapy_webstruct.page.tokens import Indices
 Scores = NDArray[np.float32]
 
 OUTSIDE = 0
+_NEGLIGIBLE = 0.02
 _TINY = np.float32(1e-30)
 
 
@@ -50,13 +51,14 @@ def decode(emissions: Scores, transitions: Scores, bounds: Indices) -> Decoded:
     forward = np.empty_like(potentials)
     forward[batch.tokens], scales = _forward(potentials[batch.tokens], moves, batch)
     # The all-O path scores 0, so its probability is one over the sum of all paths.
-    is_open = np.bincount(batch.ranks, np.log(scales)) > np.log(1.9)
-    if is_open.any():
-        chosen = batch.order[is_open]
+    log_sums, order = np.bincount(batch.ranks, np.log(scales)), batch.order
+    if (chosen := order[log_sums > _NEGLIGIBLE]).size:
         batch = _Batch(starts[chosen], lengths[chosen])
-        tokens = batch.tokens
-        tags[tokens] = _viterbi(emissions[tokens], transitions, batch)
-        marginals[tokens] = _normalized(forward[tokens] * _backward(potentials[tokens], moves, batch))
+        backward = _backward(potentials[batch.tokens], moves, batch)
+        marginals[batch.tokens] = _normalized(forward[batch.tokens] * backward)
+    if (chosen := order[log_sums > np.log(1.9)]).size:
+        batch = _Batch(starts[chosen], lengths[chosen])
+        tags[batch.tokens] = _viterbi(emissions[batch.tokens], transitions, batch)
     return Decoded(tags, marginals)
 
 

@@ -1,5 +1,6 @@
 """Find where on a page the plain values of its records stand."""
 
+import re
 import unicodedata
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
@@ -17,6 +18,7 @@ _ONLY_BESIDE_RECORD = frozenset({"FUNC", "SUBJ"})
 _NAMES_OF_PLACES = frozenset({"CITY", "STATE", "COUNTRY"})
 _ADDRESS_ANCHORS = ("STREET", "ZIPCODE")
 _BESIDE = 4
+_WITHIN_NUMBER = re.compile(r"(?<=\d[.,])\d|(?<=\d)[.,]\d")
 
 
 class Projection(NamedTuple):
@@ -38,7 +40,7 @@ def project(page: Page, records: Sequence[Record]) -> Projection:
     missing: dict[tuple[str, str], None] = {}
     for number, record in enumerate(records):
         found = {(k, v): finder.places(k, v) for k, values in record.items() for v in values}
-        missing |= {key: None for key, places in found.items() if not places and not finder.links(key[1])}
+        missing |= {key: None for key, places in found.items() if not places and not finder.links(*key)}
         for (kind, value), places in found.items():
             for place in _beside_record(kind, value, places, found):
                 claims.setdefault((kind, place), set()).add(number)
@@ -112,10 +114,11 @@ class _Finder:
     def text(self, place: Place) -> str:
         return self.page.text[self.page.starts[place[0]] : self.page.ends[place[1] - 1]]
 
-    def links(self, value: str) -> bool:
+    def links(self, kind: str, value: str) -> bool:
         """A value in a ``mailto:`` or ``tel:`` link is on the page, though not in its text."""
         links = (e.source for e in self.page.elements if "mailto:" in e.source or "tel:" in e.source)
-        return any(squash(value) in squash(link) for link in links)
+        is_channel = kind in ("EMAIL", "TEL", "FAX")
+        return is_channel and any(squash(value) in squash(link) for link in links)
 
     def places(self, kind: str, value: str) -> list[Place]:
         if kind == "EMAIL":
@@ -132,7 +135,14 @@ class _Finder:
             first, end = (bisect_left(self.offsets, at) for at in (start, start + len(wanted)))
             if self.offsets[first] == start and self.offsets[end] == start + len(wanted):
                 places.append(self._with_signs(value, self.tokens[first], self.tokens[end - 1] + 1))
-        return places
+        return [place for place in places if self._is_same_amount(value, place)] or places
+
+    def _is_same_amount(self, value: str, place: Place) -> bool:
+        """A price of £5 is neither the 5 of "5 left" nor a part of "£5.50"."""
+        ends = int(self.page.starts[place[0]]), int(self.page.ends[place[1] - 1])
+        currencies = {sign for sign in value if unicodedata.category(sign) == "Sc"}
+        is_part = any(_WITHIN_NUMBER.match(self.page.text, at) for at in ends)
+        return not is_part and currencies <= set(self.text(place))
 
     def _with_signs(self, value: str, first: int, end: int) -> Place:
         """Take in the signs at the value's ends, as in "(0113) 496" or "Ltd."."""

@@ -4,6 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
+import numpy as np
+from numpy.typing import NDArray
+
 from scrapy_webstruct.page.tokens import Page
 
 
@@ -14,6 +17,23 @@ class Span(NamedTuple):
     start: int
     end: int
     confidence: float = 1.0
+
+
+class Tagging(NamedTuple):
+    """``chances`` has a row for each token, with the probability of each of ``types``."""
+
+    spans: list[Span]
+    types: Sequence[str]
+    chances: NDArray[np.float32]
+
+    @classmethod
+    def of(cls, page: Page, spans: list[Span]) -> "Tagging":
+        """For a tagger that tells nothing of the tags that it did not choose."""
+        types = sorted({span.type for span in spans})
+        chances = np.zeros((len(page.words), len(types)), np.float32)
+        for kind, start, end, confidence in spans:
+            chances[slice(*page.token_range(start, end)), types.index(kind)] = confidence
+        return cls(spans, types, chances)
 
 
 class SpanFinder(Protocol):

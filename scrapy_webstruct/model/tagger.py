@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scrapy_webstruct.model.columns import SETS, Columns, Encoder, Integers, unpack
 from scrapy_webstruct.model.decoding import Decoded, Scores, decode
 from scrapy_webstruct.model.lines import cut_into_sequences
-from scrapy_webstruct.model.spans import Span, token_spans
+from scrapy_webstruct.model.spans import Span, Tagging, token_spans
 from scrapy_webstruct.model.templates import LINE_TEMPLATES, parts_of
 from scrapy_webstruct.page.tokens import Page
 
@@ -70,7 +70,7 @@ class Model:
     values: dict[str, list[str]] = field(repr=False)
     lexicon: dict[str, int] = field(repr=False)
 
-    @property
+    @cached_property
     def types(self) -> list[str]:
         return sorted({label[2:] for label in self.labels[1:]})
 
@@ -86,23 +86,22 @@ class Model:
         return Model, (self.labels, self.transitions, self.tables, self.values, self.lexicon)
 
     def find_spans(self, page: Page) -> list[Span]:
+        return self.tag(page).spans
+
+    def tag(self, page: Page) -> Tagging:
         tagged: list[tuple[int, str]] = []
-        confidence_at: dict[int, float] = {}
+        chances = np.zeros((len(page.words), len(self.types)), np.float32)
         for offset, (tags, marginals) in self.decode(page):
             tokens = np.flatnonzero(tags)
-            confidences = (marginals[tokens] * self._same_type[tags[tokens]]).sum(axis=1)
-            positions = (tokens + offset).tolist()
-            tagged += zip(positions, map(self.labels.__getitem__, tags[tokens]), strict=True)
-            confidence_at.update(zip(positions, confidences.tolist(), strict=True))
-        return [
-            Span(
-                kind,
-                int(page.starts[first]),
-                int(page.ends[end - 1]),
-                min(1.0, sum(map(confidence_at.__getitem__, range(first, end))) / (end - first)),
-            )
-            for kind, first, end in token_spans(tagged)
-        ]
+            labels = map(self.labels.__getitem__, tags[tokens].tolist())
+            tagged += zip((tokens + offset).tolist(), labels, strict=True)
+            chances[offset : offset + len(tags)] = marginals @ self._type_of_label
+        spans = []
+        for kind, first, end in token_spans(tagged):
+            confidence = sum(chances[first:end, self.types.index(kind)].tolist()) / (end - first)
+            start, stop = int(page.starts[first]), int(page.ends[end - 1])
+            spans.append(Span(kind, start, stop, min(1.0, confidence)))
+        return Tagging(spans, self.types, chances)
 
     def predict(self, X: Sequence[Sequence[Any]]) -> list[list[str]]:
         """IOB tags for sequences of the toolkit's tokens, so that its ``NER`` takes this model."""
@@ -139,6 +138,6 @@ class Model:
         return of_token
 
     @cached_property
-    def _same_type(self) -> NDArray[np.bool_]:
+    def _type_of_label(self) -> Scores:
         types = np.array([label[2:] for label in self.labels])
-        return np.equal.outer(types, types)
+        return np.equal.outer(types, np.array(self.types, str)).astype(np.float32)

@@ -48,3 +48,10 @@ def test_a_value_is_missing_unless_the_text_or_a_link_has_it():
     page = Page('<a href="mailto:ada@loom.test">Write</a>')
     record = {"EMAIL": ["ada@loom.test", "bo@loom.test"]}
     assert project(page, [record, record]) == ([], [], [("EMAIL", "bo@loom.test")])
+
+
+def test_a_price_is_no_other_number():
+    record = {"NAME": ["Vase"], "PAY": ["£5"]}
+    assert marked("Vase: 5 left, was £5.50, now £5", record).endswith("was £5.50, now [PAY £5]")
+    page = Page('<a href="tel:01134960123">Call</a>')
+    assert project(page, [{"PAY": ["£49"]}]).missing == [("PAY", "£49")]
