@@ -25,7 +25,8 @@ from scrapy_webstruct.model.templates import TEMPLATES
 _ITERATIONS = 60
 _LOOSEST_TIE = 0.2
 _TIE_PER_OCCURRENCE = 0.05
-_TRANSITION_TIE = 50.0
+# Transitions apply to every page, so loose ones do most of the harm to other kinds of page.
+_TRANSITION_TIE = 1000.0
 
 
 def adapt_model(

@@ -1,0 +1,190 @@
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from scrapy_webstruct import toolkit
+from scrapy_webstruct.crawl.job import Job
+from scrapy_webstruct.errors import InputError
+from scrapy_webstruct.model.datasets import read_folder
+from scrapy_webstruct.review.opening import open_workspace
+from scrapy_webstruct.review.records import records_of, renewed
+from scrapy_webstruct.review.sheet import Sheet
+from tests.review.jobs import HOME, PAGES, SITE, TEAM, make_job, oak_records, report
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    with open_workspace(make_job(tmp_path), print) as opened:
+        yield opened
+
+
+def label(workspace, kind, text, url=TEAM):
+    def change(editor):
+        start = editor.page.text.index(text)
+        return editor.label(kind, start, start + len(text))
+
+    return workspace.edit(SITE, url, change)
+
+
+def change(workspace, value, act, url=TEAM):
+    def find_and_act(editor):
+        return act(editor, next(m for m in editor.marks if m.value == value and m.records))
+
+    return workspace.edit(SITE, url, find_and_act)
+
+
+def exported(workspace):
+    with Job(workspace.job.folder) as job:
+        return job.report(SITE).records
+
+
+def test_a_sheet_gives_back_its_records_unchanged():
+    assert records_of(Sheet.from_bytes(Sheet.of(oak_records()).to_bytes())) == oak_records()
+
+
+def test_labels_in_a_missed_card_make_a_record_with_normal_values(workspace):
+    label(workspace, "PER", "q vor")
+    label(workspace, "TEL", "0113 496 0777")
+    *old, new = exported(workspace)
+    assert old == oak_records()
+    assert (new.organization, new.person) == ("Oak Yard Ltd", "zq vorn")
+    assert (new.phones, new.url, new.country) == (["+441134960777"], TEAM, None)
+    assert all(PAGES[TEAM][e["start"] : e["end"]] == e["text"] for e in new.evidence)
+
+
+def test_a_boundary_moves_by_words_and_stops_at_another_value(workspace):
+    change(workspace, "Head", lambda editor, mark: editor.resize(mark, 0, 1))
+    assert exported(workspace)[1].job_title == "Head Sawyer"
+    with pytest.raises(InputError, match="another value"):
+        change(workspace, "Head Sawyer", lambda editor, mark: editor.resize(mark, -1, 0))
+    with pytest.raises(InputError, match="at least one word"):
+        change(workspace, "Head Sawyer", lambda editor, mark: editor.resize(mark, 1, -1))
+
+
+def test_a_correction_overrules_the_same_value_on_other_pages(workspace):
+    change(workspace, "+441134960123", lambda editor, mark: editor.retype(mark, "FAX"))
+    change(workspace, "Leeds", lambda editor, mark: editor.delete(mark))
+    office = exported(workspace)[0]
+    assert (office.phones, office.faxes, office.city) == ([], ["+441134960123"], None)
+    assert (office.street, office.country) == ("14 Mill Row", "GB")
+
+
+def test_values_move_between_records(workspace):
+    change(workspace, "ann@oak.test", lambda editor, mark: editor.move(mark, 0))
+    change(workspace, "+441134960123", lambda editor, mark: editor.move(mark, editor.new_record()))
+    change(workspace, "Head", lambda editor, mark: editor.move(mark, None))
+    office, ann, new = exported(workspace)
+    assert (office.emails, office.phones) == (["ann@oak.test"], [])
+    assert (ann.emails, ann.job_title, new.phones) == ([], None, ["+441134960123"])
+
+
+def test_deleting_a_record_leaves_the_shared_name_to_the_others(workspace):
+    workspace.edit(SITE, TEAM, lambda editor: editor.remove(1))
+    assert exported(workspace) == oak_records()[:1]
+    workspace.edit(SITE, TEAM, lambda editor: editor.remove(0))
+    assert (exported(workspace), workspace.report(SITE).status) == ([], "no_contacts")
+
+
+def test_an_own_type_is_exported_as_a_group(workspace):
+    workspace.add_type("hourly rate")
+    label(workspace, "HOURLY_RATE", "£5")
+    assert [r.entities for r in exported(workspace) if hasattr(r, "entities")] == [
+        {"HOURLY_RATE": ["£5"]}
+    ]
+    with pytest.raises(InputError, match="still used"):
+        workspace.remove_type("HOURLY_RATE")
+    for name in ("tel", "<b>", ""):
+        with pytest.raises(InputError):
+            workspace.add_type(name)
+
+
+def test_a_refused_edit_changes_nothing(workspace):
+    with pytest.raises(InputError, match="not an e-mail address"):
+        label(workspace, "EMAIL", "Ann Reed")
+    assert (exported(workspace), workspace.store.sites()) == (oak_records(), [])
+
+
+def test_undo_reaches_back_to_the_crawl_also_after_a_restart(tmp_path):
+    with open_workspace(make_job(tmp_path), print) as workspace:
+        label(workspace, "SUBJ", "Welcome", HOME)
+        label(workspace, "PER", "zq vorn")
+    with open_workspace(tmp_path, print) as workspace:
+        assert len(list(workspace.pages_folder.rglob("*.html"))) == 2
+        assert [workspace.undo(SITE), workspace.undo(SITE)] == [TEAM, HOME]
+        assert exported(workspace) == oak_records()
+        assert not list(workspace.pages_folder.rglob("*.html"))
+        with pytest.raises(InputError, match="nothing to undo"):
+            workspace.undo(SITE)
+
+
+def test_an_edit_that_a_crash_kept_from_the_job_gets_there_at_the_next_start(tmp_path):
+    with open_workspace(make_job(tmp_path), print) as workspace:
+        workspace.job.correct = lambda *_: 1 / 0
+        with pytest.raises(ZeroDivisionError):
+            label(workspace, "PER", "zq vorn")
+        assert exported(workspace) == oak_records()
+    with open_workspace(tmp_path, print) as workspace:
+        assert exported(workspace)[-1].person == "zq vorn"
+        assert len(list(workspace.pages_folder.rglob("*.html"))) == 1
+
+
+def test_train_and_the_toolkit_read_the_corrected_page(workspace):
+    label(workspace, "PER", "zq vorn")
+    label(workspace, "SUBJ", "Oak Yard")
+    [saved], [ours] = read_folder(workspace.pages_folder), workspace.corrected_pages(SITE)
+    assert (saved.site, saved.page.text, saved.spans) == (SITE, ours.page.text, ours.spans)
+    [path] = workspace.pages_folder.rglob("*.html")
+    tokens, tags = toolkit.HtmlTokenizer().tokenize_single(toolkit.WebAnnotatorLoader().load(path))
+    tagged = list(zip((token.token for token in tokens), tags, strict=True))
+    assert {("zq", "B-PER"), ("vorn", "I-PER"), ("Oak", "B-SUBJ")} <= set(tagged)
+
+
+def test_reading_again_keeps_corrections_and_takes_what_is_new(workspace):
+    change(workspace, "+441134960123", lambda editor, mark: editor.delete(mark))
+    fresh = oak_records()[0]
+    fresh.emails = ["post@oak.test"]
+    fresh.evidence = [each for each in fresh.evidence if each["url"] == HOME]
+    fresh.evidence.append(fresh.evidence[0] | {"field": "emails", "value": "post@oak.test"})
+    office, ann = records_of(renewed(workspace.sheet(SITE), [fresh], merges=True))
+    assert (office.phones, office.emails, office.city) == ([], ["post@oak.test"], "Leeds")
+    assert ann == oak_records()[1]
+
+
+def test_a_corrected_page_outlives_a_new_crawl_of_its_site(tmp_path):
+    with open_workspace(make_job(tmp_path), print) as workspace:
+        label(workspace, "PER", "zq vorn")
+    make_job(tmp_path, [report(SITE, [], {TEAM: "<p>Moved</p>", HOME: "<p>Closed</p>"})])
+    with open_workspace(tmp_path, print) as workspace:
+        records = exported(workspace)
+        assert "zq vorn" in [record.person for record in records]
+        assert {e["url"] for record in records for e in record.evidence} == {TEAM}
+        assert workspace.corrected_pages(SITE)[0].page.html == PAGES[TEAM]
+
+
+def test_a_job_never_makes_review_run_its_model(tmp_path, monkeypatch):
+    (tmp_path / "sly_pipeline.py").write_text("raise SystemExit('imported')")
+    monkeypatch.syspath_prepend(tmp_path)
+    settings = {"WEBSTRUCT_MODEL": "sly_pipeline.model", "WEBSTRUCT_ALLOW_PICKLE": "True"}
+    with open_workspace(make_job(tmp_path, settings=settings), print) as workspace:
+        assert label(workspace, "PER", "zq vorn").value == "zq vorn"
+
+
+def test_a_second_review_is_refused(workspace):
+    with (
+        pytest.raises(InputError, match="another review"),
+        open_workspace(workspace.job.folder, print),
+    ):
+        pass
+
+
+def test_newer_and_damaged_corrections_are_refused(tmp_path):
+    with open_workspace(make_job(tmp_path), print) as workspace:
+        path = workspace.store.path
+    with closing(sqlite3.connect(path)) as db:
+        db.execute("PRAGMA user_version = 2")
+    with pytest.raises(InputError, match=r"format 2 .* upgrade"), open_workspace(tmp_path, print):
+        pass
+    path.write_bytes(b"not a database" * 100)
+    with pytest.raises(InputError, match="damaged"), open_workspace(tmp_path, print):
+        pass
