@@ -18,7 +18,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import psutil
-from simulated_sites import FAULTS, MOST_SITES, SimulatedSites, email_of, fault_of, phone_of
+from simulated_sites import (
+    FAULTS,
+    MOST_SITES,
+    SimulatedSites,
+    email_of,
+    fault_of,
+    phone_of,
+    place_of,
+)
 
 KILL_AT = (0.25, 0.5, 0.75)
 TARGET_SITES = 10_000
@@ -101,14 +109,23 @@ def wrong_rows(folder: Path, count: int) -> list[str]:
     with (folder / "table.csv").open(encoding="utf-8-sig", newline="") as file:
         rows = list(csv.DictReader(file))
     mistakes = [f"{len(rows)} rows for {count} sites"] if len(rows) != count else []
-    columns = ("number", "status", "pages", "email", "phone", "other_emails", "other_phones")
     for number, row in enumerate(rows):
-        expected = [str(number), "found", "3", email_of(number), phone_of(number), "", ""]
-        if fault := fault_of(number):
-            expected = [str(number), FAULTS[fault], "0", "", "", "", ""]
-        if (seen := [row[column] for column in columns]) != expected:
-            mistakes.append(f"row {seen} ({row['reason']}) should be {expected}")
+        for column, value in expected_row(number).items():
+            if row[column] != value:
+                mistakes.append(
+                    f"row {number}: {column} is {row[column]!r}, not {value!r} ({row['reason']})"
+                )
     return mistakes
+
+
+def expected_row(number: int) -> dict[str, str]:
+    values = {"email": email_of(number), "phone": phone_of(number), **place_of(number)}
+    values |= {"country": "GB", "opening_hours": "Mo-Fr 09:00-17:00"}
+    values |= {"other_emails": "", "other_phones": ""}
+    outcome = {"status": "found", "pages": "3"}
+    if fault := fault_of(number):
+        values, outcome = dict.fromkeys(values, ""), {"status": FAULTS[fault], "pages": "0"}
+    return {"number": str(number), **outcome, **values}
 
 
 def wrong_records(folder: Path, count: int) -> list[str]:

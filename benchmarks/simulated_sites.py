@@ -64,10 +64,21 @@ def phone_of(number: int) -> str:
     return f"+442079460{number % 1000:03}"
 
 
+def place_of(number: int) -> dict[str, str]:
+    """By the names of the table's columns."""
+    city, postcode = _TOWNS[number % len(_TOWNS)]
+    return {
+        "organization": f"{name_of(number).title()} {_TRADES[number % len(_TRADES)]} Ltd",
+        "street": f"{number % 90 + 1} {_STREETS[number % len(_STREETS)]}",
+        "city": city,
+        "postcode": postcode,
+    }
+
+
 def page_of(number: int, path: str) -> str:
     """About 15 kB and 200 words. Every page has the phone; the contact page has the rest."""
     pick = random.Random(f"{number}{path}")
-    firm = f"{name_of(number).title()} {_TRADES[number % len(_TRADES)]} Ltd"
+    firm, street, town, postcode = place_of(number).values()
     phone = f"020 7946 {phone_of(number)[-4:]}"
     menu = "".join(f'<li><a href="/{entry.lower()}">{entry}</a></li>' for entry in _MENU)
     main = "".join(
@@ -75,9 +86,8 @@ def page_of(number: int, path: str) -> str:
         for n in range(4)
     )
     if path == "/contact":
-        town, postcode = _TOWNS[number % len(_TOWNS)]
         main += (
-            f"<h2>Contact us</h2><p>{firm}<br>{number % 90 + 1} {pick.choice(_STREETS)}<br>"
+            f"<h2>Contact us</h2><p>{firm}<br>{street}<br>"
             f"{town} {postcode}<br>United Kingdom</p><p>Phone: {phone}<br>E-mail: "
             f'<a href="mailto:{email_of(number)}">{email_of(number)}</a></p>'
             "<p>Opening hours: Monday to Friday 9am - 5pm</p>"

@@ -11,6 +11,7 @@ from typing import Any, Self
 
 from scrapy.settings import BaseSettings
 
+from scrapy_webstruct.contacts.items import FIELD_OF_TYPE
 from scrapy_webstruct.contacts.privacy import Exclusions
 from scrapy_webstruct.crawl.exclusions import read_exclusions
 from scrapy_webstruct.crawl.workers import default_workers
@@ -62,7 +63,7 @@ def _types(value: Any) -> frozenset[str]:
     names = value.split(",") if isinstance(value, str) else value
     if not isinstance(names, Iterable):
         raise ValueError("must be a list of entity types")
-    return frozenset(_text(name).strip() for name in names)
+    return frozenset(_text(name).strip() for name in names) - {""}
 
 
 def _exclusions(value: Any) -> Exclusions:
@@ -125,6 +126,13 @@ class Config:
             except (ValueError, OSError) as error:
                 raise InputError(f"{name}={value!r}: {error}") from None
         return cls(**values)
+
+    def __post_init__(self) -> None:
+        # A model of the user's own may have any types.
+        if self.model is None and (unknown := self.types - FIELD_OF_TYPE.keys()):
+            raise InputError(
+                f"{setting_name('types')}: {min(unknown)!r} is none of {', '.join(FIELD_OF_TYPE)}"
+            )
 
     def wants_url(self, url: str) -> bool:
         if any(pattern.search(url) for pattern in self.deny_urls):

@@ -35,6 +35,11 @@ class TooLarge(Failure):
     pass
 
 
+class ConnectionLost(Failure):
+    def __init__(self) -> None:
+        super().__init__(UNREACHABLE, "the connection was lost", retries=ALWAYS)
+
+
 class OutOfBudget(Failure):
     """The site has used up its time or its bytes, or asks for a longer wait than is left."""
 
@@ -62,8 +67,20 @@ def failure_of_error(error: Exception, url: str, byte_limit: int) -> Failure:
     if "SSL" in message:
         return Failure(UNREACHABLE, "no TLS connection")
     if isinstance(error, exceptions.DownloadFailedError | exceptions.ResponseDataLossError):
-        return Failure(UNREACHABLE, "the connection was lost", retries=ALWAYS)
+        return ConnectionLost()
+    if _is_from_decompression(error):
+        return Failure(HTTP_ERROR, "the page cannot be decompressed", url)
     return Failure(UNREACHABLE, f"{type(error).__name__}: {message[:200]}", retries=1)
+
+
+def _is_from_decompression(error: Exception) -> bool:
+    # By name, as the packages for Brotli and Zstandard differ with the installation.
+    return any(name in type(error).__module__ for name in ("gzip", "zlib", "brotli", "zstd"))
+
+
+def is_cut_short(response: Response) -> bool:
+    """Some servers announce more bytes than their whole page has."""
+    return "dataloss" in response.flags and b"</html>" not in response.body[-1000:].lower()
 
 
 def failure_of_response(response: Response, *, proxied: bool, passing: bool) -> Failure:

@@ -20,12 +20,14 @@ from w3lib.url import safe_url_string
 
 from scrapy_webstruct.crawl.config import Config
 from scrapy_webstruct.crawl.failures import (
+    ConnectionLost,
     Failure,
     NotFollowed,
     OutOfBudget,
     TooLarge,
     failure_of_error,
     failure_of_response,
+    is_cut_short,
     retry_after,
 )
 from scrapy_webstruct.crawl.guard import IS_PRIVATE, MAY_BE_PRIVATE
@@ -167,6 +169,12 @@ class Fetcher:
         try:
             response = (await self.fetch(robots_order)).response
         except Failure as failure:
+            if isinstance(failure, ConnectionLost):
+                # Some servers hang up on robots.txt alone. Once may be chance.
+                if origin in host.hung_up_on_robots:
+                    host.robots[origin] = _NO_RULES
+                    return
+                host.hung_up_on_robots.add(origin)
             if failure.status == UNREACHABLE or isinstance(failure, OutOfBudget):
                 raise
             # Without a URL it was we who refused, and a start URL may yet get an answer.
@@ -195,6 +203,8 @@ class Fetcher:
                 self._bytes_left -= limit
             raise failure from None
         self._bytes_left -= len(response.body)
+        if 200 <= response.status < 300 and is_cut_short(response):
+            raise ConnectionLost
         if "Set-Cookie" in response.headers:
             self._cookies.extract_cookies(response, request)
         if not (order.is_asset or order.is_robots):
@@ -237,6 +247,7 @@ class Fetcher:
             MAY_BE_PRIVATE: order.private,
             "download_slot": ASSET_SLOT if order.is_asset else host.name,
             "autothrottle_dont_adjust_delay": order.is_asset,
+            "download_fail_on_dataloss": False,
             "download_maxsize": byte_limit,
             "download_timeout": max(0.1, min(self.rules.timeout, self.time_left)),
         }

@@ -16,6 +16,7 @@ class Host:
     name: str
     robots: dict[str, Protego] = field(default_factory=dict)
     robots_lock: asyncio.Lock = field(default_factory=asyncio.Lock)
+    hung_up_on_robots: set[str] = field(default_factory=set)
     crawl_delay: float = 0.0
     next_turn: float = 0.0
 

@@ -3,6 +3,7 @@
 from collections.abc import AsyncIterator
 from copy import deepcopy
 from typing import Any, Self
+from weakref import WeakSet
 
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -13,6 +14,7 @@ from scrapy_webstruct.contacts.items import Result
 from scrapy_webstruct.crawl.extension import WebstructExtension
 from scrapy_webstruct.crawl.pipelines import ContactPipeline
 from scrapy_webstruct.crawl.records import records_of
+from scrapy_webstruct.crawl.reports import Record
 
 RESULT_KEY = "webstruct"
 SKIP_KEY = "dont_webstruct"
@@ -51,6 +53,7 @@ class WebstructSpiderMiddleware:
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
         self._config = WebstructExtension.of(crawler).config
+        self._emitted: WeakSet[Response] = WeakSet()
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -59,16 +62,39 @@ class WebstructSpiderMiddleware:
     async def process_spider_output(
         self, response: Response, result: AsyncIterator[Any]
     ) -> AsyncIterator[Any]:
-        found = response.meta.get(RESULT_KEY)
         # Ours go first, so that an error in the callback's generator does not lose them.
-        if self._config.emit and isinstance(found, Result):
-            # Copies, as pipelines change items while the callback may still read the result.
-            records = deepcopy(records_of(found))
-            pipeline = self._crawler.get_item_pipeline(ContactPipeline)
-            if pipeline and self._config.feed:
-                await pipeline.add(records)
-            else:
-                for record in records:
-                    yield record
+        async for record in self._records_to_yield(response):
+            yield record
         async for output in result:
             yield output
+
+    def process_spider_exception(
+        self, response: Response, exception: Exception
+    ) -> AsyncIterator[Record] | None:
+        """A callback that fails before it gives any output loses no contacts either."""
+        if not self._is_due(response):
+            return None
+
+        async def records_then_error() -> AsyncIterator[Record]:
+            async for record in self._records_to_yield(response):
+                yield record
+            raise exception
+
+        return records_then_error()
+
+    def _is_due(self, response: Response) -> bool:
+        has_result = isinstance(response.meta.get(RESULT_KEY), Result)
+        return self._config.emit and has_result and response not in self._emitted
+
+    async def _records_to_yield(self, response: Response) -> AsyncIterator[Record]:
+        if not self._is_due(response):
+            return
+        self._emitted.add(response)
+        # Copies, as pipelines change items while the callback may still read the result.
+        records = deepcopy(records_of(response.meta[RESULT_KEY]))
+        pipeline = self._crawler.get_item_pipeline(ContactPipeline)
+        if pipeline and self._config.feed:
+            await pipeline.add(records)
+        else:
+            for record in records:
+                yield record

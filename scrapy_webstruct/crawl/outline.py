@@ -51,16 +51,21 @@ class Outline:
                 yield href, _label(anchor)
 
     def frames(self) -> list[str]:
-        return [source for frame in self._root.iter("frame") if (source := frame.get("src"))]
+        """Inline frames count only where the page has little of its own."""
+        tags = ("frame", "iframe") if self.is_short() else ("frame",)
+        return [source for frame in self._root.iter(*tags) if (source := frame.get("src"))]
+
+    def is_short(self) -> bool:
+        return len(self._text) < _SHORT_TEXT
 
     def refresh_target(self) -> str | None:
         """Where a page that only forwards sends the reader."""
         for meta in self._root.iter("meta"):
             if meta.get("http-equiv", "").lower() == "refresh":
-                match = _REFRESH.match(meta.get("content", "")[:2000])
+                target = refresh_target(meta.get("content", ""))
                 in_noscript = next(meta.iterancestors("noscript"), None) is not None
-                if match and int(match[1]) <= _LONGEST_REFRESH and not in_noscript:
-                    return match[2]
+                if target and not in_noscript:
+                    return target
         return None
 
     def has_contact_form(self) -> bool:
@@ -72,7 +77,7 @@ class Outline:
         return False
 
     def is_bot_wall(self) -> bool:
-        if len(self._text) >= _SHORT_TEXT:
+        if not self.is_short():
             return False
         title = self._root.findtext(".//title") or ""
         words = f"{title[:200]} {self._text}"
@@ -80,7 +85,7 @@ class Outline:
 
     def needs_javascript(self) -> bool:
         """Scripts, and either next to no text or little text and a place for them to fill."""
-        if len(self._text) >= _SHORT_TEXT:
+        if not self.is_short():
             return False
         if not any(map(_is_program, self._root.iter("script"))):
             return False
@@ -106,6 +111,12 @@ class Outline:
                 if length >= _SHORT_TEXT:
                     break
         return " ".join(words)
+
+
+def refresh_target(value: str) -> str | None:
+    """The address in a ``Refresh`` header or meta tag, if it is to be opened soon."""
+    match = _REFRESH.match(value[:2000])
+    return match[2] if match and int(match[1]) <= _LONGEST_REFRESH else None
 
 
 def _label(anchor: etree._Element) -> str:

@@ -122,7 +122,7 @@ class ContactSpider(Spider):
             self._queue,
             visit,
             at_once=settings.getint("CONCURRENT_REQUESTS") or 200,
-            a_host=settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN"),
+            a_host=max(1, settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")),
         )
 
     def _finish(self, report: SiteReport) -> None:

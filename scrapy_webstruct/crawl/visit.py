@@ -11,9 +11,9 @@ from scrapy_webstruct.crawl import reports
 from scrapy_webstruct.crawl.extension import WebstructExtension, header_encoding
 from scrapy_webstruct.crawl.failures import BOT_WALL, Failure, NotFollowed, OutOfBudget
 from scrapy_webstruct.crawl.fetcher import Fetcher, Order
-from scrapy_webstruct.crawl.frontier import Frontier, language_entrances
+from scrapy_webstruct.crawl.frontier import Frontier, Link, language_entrances
 from scrapy_webstruct.crawl.kinds import MAIN_KINDS, rate_path
-from scrapy_webstruct.crawl.outline import Outline
+from scrapy_webstruct.crawl.outline import Outline, refresh_target
 from scrapy_webstruct.crawl.pipelines import ContactPipeline
 from scrapy_webstruct.crawl.records import records_of
 from scrapy_webstruct.crawl.reports import KeptPage, SiteReport
@@ -136,12 +136,20 @@ class Visit:
 
     async def _get(self, order: Order) -> Page:
         route = urldefrag(order.url).fragment
+        page = None
         for _ in range(_MAX_REFRESHES + 1):
-            response, private = await self._fetcher.fetch(order)
+            try:
+                response, private = await self._fetcher.fetch(order)
+            except Failure:
+                # A full page that forwards to a dead address is still worth reading.
+                if page is None or page.outline.is_short():
+                    raise
+                return page
             page = Page.of(f"{response.url}#{route}" if route else response.url, response, private)
             if page.outline.is_bot_wall():
                 raise Failure(reports.BLOCKED, BOT_WALL, page.url, refusal=True)
-            href = page.outline.refresh_target()
+            header = (response.headers.get("Refresh") or b"").decode("latin-1")
+            href = refresh_target(header) or page.outline.refresh_target()
             url = urldefrag(web_url(href, page.url) or "").url if href else None
             if not url or url == response.url or not order.follows(url):
                 return page
@@ -164,7 +172,7 @@ class Visit:
             except NotFollowed:
                 continue
             except Failure as failure:
-                self._note_lost_page(link.url, failure)
+                self._note_lost_page(link, failure)
                 if isinstance(failure, OutOfBudget):
                     return
             else:
@@ -241,11 +249,12 @@ class Visit:
         elif self._report.pages == 1:
             self._front_page = KeptPage.of(page.url, result.html, records)
 
-    def _note_lost_page(self, url: str, failure: Failure) -> None:
-        """A site counts as failed only if another try could bring the page."""
+    def _note_lost_page(self, link: Link, failure: Failure) -> None:
+        """A site counts as failed if another try could bring the page, or its contacts are shut."""
         may_pass = failure.retries or isinstance(failure, OutOfBudget)
-        status = failure.status if may_pass else reports.NO_CONTACTS
-        self._note(Failure(status, f"{url}: {failure.reason}"))
+        is_shut = failure.status == reports.BLOCKED and link.kind in MAIN_KINDS
+        status = failure.status if may_pass or is_shut else reports.NO_CONTACTS
+        self._note(Failure(status, f"{link.url}: {failure.reason}"))
 
     def _note(self, mishap: Failure) -> None:
         """Keep the first thing that may explain an empty result; a failure outranks a remark."""

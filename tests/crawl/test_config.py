@@ -46,6 +46,7 @@ def test_url_patterns():
         ("allow_urls", ["("]),
         ("deny_urls", 7),
         ("types", 7),
+        ("types", "TEL,MAIL"),
         ("region", ["DE"]),
         ("exclude", "no-such-file.txt"),
     ],

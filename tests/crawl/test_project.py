@@ -120,6 +120,22 @@ def test_one_line_adds_contacts_to_a_spider(shop, tmp_path, reactor):
     assert "log_count/ERROR" not in stats
 
 
+def test_a_callback_that_fails_loses_no_contacts(shop, tmp_path):
+    source = f"""{SHOP}
+def fail_later():
+    raise KeyError("later")
+    yield
+
+Shop.parse = lambda self, response: fail_later() if "later" in response.url else {{}}["at once"]
+"""
+    settings = ADDON | {"ITEM_PIPELINES": {"scrapy_webstruct.ContactPipeline": None}}
+    options = [*shop_options(shop, "/now,/later"), "-O", "all.jsonl"]
+    run_spider(source, *options, cwd=tmp_path, settings=settings)
+    urls = sorted(contact["url"] for contact in read_lines(tmp_path / "all.jsonl"))
+    assert urls == [f"{shop.url}/later", f"{shop.url}/now"]
+    assert stats_in(tmp_path)["spider_exceptions/KeyError"] == 2
+
+
 def test_a_feed_of_their_own_keeps_contacts_from_the_project(shop, tmp_path):
     settings = ADDON | {
         "ITEM_PIPELINES": {"user_spider.NeedsPath": 300},

@@ -18,6 +18,7 @@ from tests.crawl.server import Page, Server, dead_port, html, read_lines, redire
 
 LIMIT = 200_000
 SIX_PAGES = links(contact="Contact", imprint="Imprint", about="About", team="Team", map="Find us")
+TOO_LONG = {"Content-Length": 9000, "Connection": "close"}
 FORM = '<form action="/send"><input name="email"><textarea></textarea></form>'
 
 
@@ -89,6 +90,25 @@ SITES = {
         "/maps.xml": lambda hit: sitemap(own_url(hit, "/pages.xml.gz"), root="sitemapindex"),
         "/pages.xml.gz": lambda hit: gzip.compress(sitemap(own_url(hit, "/contact")).encode()),
         "/contact": html(card("index")),
+    },
+    "iframe": {"/": html('<iframe src="main.htm"></iframe>'), "/main.htm": html(card("iframe"))},
+    "refresh_header": firm("header", "/en") | {"/": Page(headers={"Refresh": "0; url=/en/"})},
+    "dead_refresh": {
+        "/": html(f"<meta http-equiv=refresh content=5;url=x>{PROSE * 9}{card('on')}")
+    },
+    "long_header": {
+        "/": Page(html(card("long")), headers={"Content-Security-Policy": "x" * 30_000})
+    },
+    "wrong_length": {"/": Page(html(card("length")), headers=TOO_LONG)},
+    "cut_short": {"/": Page(PROSE, headers=TOO_LONG)},
+    "bad_gzip": {"/": Page(PROSE, headers={"Content-Encoding": "gzip"})},
+    "bad_deflate": {"/": Page(PROSE, headers={"Content-Encoding": "deflate"})},
+    "robots_dropped": firm("dropped") | {"/robots.txt": Page(drop=True)},
+    "robots_flaky": firm("x")
+    | {"/robots.txt": [Page(drop=True), text("User-agent: *\nDisallow: /")]},
+    "utf16": {
+        path: Page(page.encode("utf-16"), headers={"Content-Type": "text/html"})
+        for path, page in firm("wide").items()
     },
     "new_home": firm("moved"),
     "neighbour": firm("neighbour"),
@@ -191,6 +211,13 @@ FOUND = {
     "refresh": "refresh",
     "splash": "splash",
     "frames": "frames",
+    "iframe": "iframe",
+    "refresh_header": "header",
+    "dead_refresh": "on",
+    "long_header": "long",
+    "wrong_length": "length",
+    "robots_dropped": "dropped",
+    "utf16": "wide",
     "latin": "cafe",
     "sitemap": "sitemap",
     "sitemap_index": "index",
@@ -208,10 +235,11 @@ NOT_FOUND = {
     "outward": ("no_contacts", ""),
     "endless": ("no_contacts", ""),
     "pdf": ("no_contacts", "not an HTML page"),
-    "robots_page": ("no_contacts", "/contact: forbidden by robots.txt"),
     "tenant_gone": ("no_contacts", "shared host"),
     "script": ("needs_javascript", "scripts"),
     "robots": ("blocked", "robots.txt"),
+    "robots_page": ("blocked", "/contact: forbidden by robots.txt"),
+    "robots_flaky": ("blocked", "robots.txt"),
     "401": ("blocked", "401"),
     "403": ("blocked", "403"),
     "bare_403": ("blocked", "403"),
@@ -230,6 +258,9 @@ NOT_FOUND = {
     "huge_unsized": ("http_error", "larger than"),
     "bomb": ("http_error", "larger than"),
     "heavy": ("http_error", "bytes in all"),
+    "bad_gzip": ("http_error", "decompressed"),
+    "bad_deflate": ("http_error", "decompressed"),
+    "cut_short": ("unreachable", "connection was lost"),
     "dead": ("unreachable", "refused"),
     "no_such_name": ("unreachable", "does not resolve"),
     "blank": ("invalid_url", "no address"),
