@@ -85,6 +85,15 @@ def ask(url: str, name: str, values: dict, *, posts: bool = False) -> tuple[floa
     return time.perf_counter() - start, answer
 
 
+def printed_url(review: subprocess.Popen) -> str:
+    said = ""
+    for line in review.stderr:
+        if line.startswith("http:"):
+            return line.strip()
+        said += line
+    sys.exit(said)
+
+
 def measure(url: str, start: float) -> dict[str, float]:
     waits = []
     while True:
@@ -119,8 +128,7 @@ def main() -> None:
         start = time.perf_counter()
         with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as review:
             try:
-                url = next(line.strip() for line in review.stderr if line.startswith("http:"))
-                times = measure(url, start)
+                times = measure(printed_url(review), start)
                 memory = psutil.Process(review.pid).memory_info().rss
             finally:
                 review.terminate()

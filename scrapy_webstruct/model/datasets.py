@@ -148,6 +148,3 @@ def own_url(html: str) -> str | None:
     )
     matches = (re.search(pattern, html[:200_000], re.IGNORECASE) for pattern in patterns)
     return next((match[1] for match in matches if match), None)
-
-
-_own_url = own_url  # the name that review/folders.py imports

@@ -146,7 +146,11 @@ class PageEditor:
 
     def adopt(self, spans: Iterable[Span]) -> None:
         """Take an annotated page's labels in place of the model's, but keep its grouping."""
+        found = {(m.type, m.start, m.end): m for m in self.marks if m.is_label}
         for span in spans:
+            if same := found.get((span.type, *self.page.source_range(span.start, span.end))):
+                same.is_edited, same.confidence = True, 1.0
+                continue
             try:
                 self.label(span.type, span.start, span.end)
             except InputError:
@@ -171,7 +175,8 @@ class PageEditor:
         self.sheet.marks = [
             mark
             for mark in self.sheet.marks
-            if mark.records or (mark.is_label and mark.url in (self.url, *self.sheet.pages))
+            if mark.records
+            or (mark.is_label and (mark.url == self.url or mark.url in self.sheet.pages))
         ]
 
     def _new_mark(self, kind: str, start: int, end: int) -> Mark:

@@ -17,7 +17,7 @@ from scrapy_webstruct.crawl.reports import NO_CONTACTS, KeptPage, SiteReport, pa
 from scrapy_webstruct.crawl.saved_pages import NotHtmlError, SavedPage, find_pages, to_json_lines
 from scrapy_webstruct.errors import InputError, PageTooLargeError
 from scrapy_webstruct.model.annotations import read_annotations
-from scrapy_webstruct.model.datasets import _own_url as own_url
+from scrapy_webstruct.model.datasets import own_url
 from scrapy_webstruct.model.spans import Span
 from scrapy_webstruct.page.decoding import decode_html
 from scrapy_webstruct.review.records import merged

@@ -24,7 +24,8 @@ def rebuilt(original: Record, marks: list[Mark]) -> list[Record]:
     """A contact has no field for a user's own types, so those follow it as a group."""
     before = list(marks_of(original))
     if _signature(marks) == _signature(before):
-        return [original] if marks or original.url else []
+        is_blank = not (marks or original.url or original.confidence)
+        return [] if is_blank else [original]
     if isinstance(original, EntityGroup):
         return [_group(original, marks)] if marks else []
     ours = [mark for mark in marks if mark.kind or mark.type in FIELD_OF_TYPE]
@@ -128,6 +129,7 @@ def renewed(sheet: Sheet, fresh: list[Record], *, merges: bool) -> Sheet:
     # A mark of just one record tells which of the user's records a merged one is.
     number_of = {(m.url, m.id): m.records[0] for m in sheet.marks if len(m.records) == 1}
     numbered: list[tuple[int, Mark]] = []
+    order: list[int] = []
     for record in records:
         marks = list(marks_of(record))
         known = (number_of.get((mark.url, mark.id)) for mark in marks if mark.type != "ORG")
@@ -136,5 +138,8 @@ def renewed(sheet: Sheet, fresh: list[Record], *, merges: bool) -> Sheet:
         if new and number == len(sheet.originals):
             sheet.originals.append(record)
         numbered += [(number, mark) for mark in new]
+        order += [number] if number < len(sheet.originals) else []
     sheet.add_marks(numbered)
+    # The main record may now be another one, and it has to come first.
+    sheet.put_first(order if merges else [])
     return sheet

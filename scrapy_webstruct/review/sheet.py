@@ -81,6 +81,13 @@ class Sheet:
                 kept.records.append(number)
         self.marks = list(known.values())
 
+    def put_first(self, numbers: list[int]) -> None:
+        order = list(dict.fromkeys([*numbers, *range(len(self.originals))]))
+        new_number = {old: new for new, old in enumerate(order)}
+        self.originals = [self.originals[old] for old in order]
+        for mark in self.marks:
+            mark.records = [new_number[old] for old in mark.records]
+
     def marks_on(self, url: str) -> list[Mark]:
         return sorted((m for m in self.marks if m.url == url), key=lambda m: (m.start, -m.end))
 

@@ -2,7 +2,7 @@
 
 import hashlib
 import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
@@ -61,21 +61,24 @@ class Workspace:
         """List the sites, and catch up with a crash or with a crawl since the last review."""
         summaries = dict(self.job.summaries())
         self.finished_sites = list(summaries)
-        self.index.add_sites(self._listed(summaries))
+        self.index.add_sites(self._listed(summaries).items())
         for site in filter(summaries.__contains__, self.store.sites()):
-            if self.store.fact(_CRAWL_DIGEST, site) not in (None, self._crawl_digest(site)):
+            digest = self.store.fact(_CRAWL_DIGEST, site)
+            if self.store.fact(UNPUBLISHED, site):
+                self._publish(site, self.urls(site, self.sheet(site)))
+            if digest and digest != self._crawl_digest(site):
                 self.read_again(site)
-            elif self.store.fact(UNPUBLISHED, site):
-                self._publish(site, [entry.url for entry in self.job.pages(site)])
+            else:
+                self.update_index(site)
 
-    def _listed(self, summaries: dict[str, Any]) -> Iterator[tuple[str, Mapping[str, Any]]]:
+    def _listed(self, summaries: dict[str, Any]) -> dict[str, Mapping[str, Any]]:
         rows: dict[str, Mapping[str, Any]] = {}
         for row in self.job.rows():
             if row.site is None:
                 rows[row.address or "(empty)"] = {"status": INVALID_URL, "reason": row.problem}
             else:
                 rows[row.site] = summaries.get(row.site) or {"status": NOT_CRAWLED}
-        return iter(rows.items())
+        return rows
 
     def update_index(self, site: str) -> None:
         sheet = self.store.sheet(site) or Sheet()
@@ -117,12 +120,12 @@ class Workspace:
         if self.store.sheet(site) is None:
             self.store.start(site, self.sheet(site))
         self.store.push(site, sheet, url, editor.page.html)
-        self._publish(site, [url], only=True)
+        self._publish(site, [url])
         return mark
 
     def undo(self, site: str) -> str:
         url = self.store.undo(site)
-        self._publish(site, [url], only=True)
+        self._publish(site, [url])
         return url
 
     def adopt(self, site: str, labels: Mapping[str, list[Span]]) -> None:
@@ -137,7 +140,7 @@ class Workspace:
                 PageEditor(sheet, page, site).adopt(spans)
                 sources[url] = page.html
         self.store.start(site, sheet, sources)
-        self._publish(site, dropped)
+        self._publish(site, list(dict.fromkeys([*dropped, *sources])))
         for kind in {span.type for spans in labels.values() for span in spans}:
             self._know_type(kind)
 
@@ -149,9 +152,9 @@ class Workspace:
         fresh = self._fresh_records(site, sheet or Sheet())
         if sheet:
             self.store.start(site, renewed(sheet, fresh, merges=self.config.merge))
-            self._publish(site, [], only=True)
+            self._publish(site, [])
         else:
-            self.job.correct(site, merged(fresh) if self.config.merge else fresh)
+            self._set_records(site, merged(fresh) if self.config.merge else fresh)
             self.update_index(site)
 
     def read(self, html: str, url: str) -> list[Record]:
@@ -192,11 +195,11 @@ class Workspace:
         if all(each.name != name for each in self.types()):
             self.store.add_type(name, entity_types.free_key(name, self.types()))
 
-    def _publish(self, site: str, urls: list[str], *, only: bool = False) -> None:
-        """Bring the job, the files of ``urls`` and, unless ``only``, all others up to date."""
+    def _publish(self, site: str, urls: list[str]) -> None:
+        """Bring the job, and the annotated files of these pages, up to date."""
         sheet = self.sheet(site)
-        self.job.correct(site, records_of(sheet))
-        for url in urls if only else dict.fromkeys([*urls, *sheet.pages]):
+        self._set_records(site, records_of(sheet))
+        for url in urls:
             path = annotated.path_of(self.pages_folder, site, url)
             if url in sheet.pages and (page := self.page(site, url, sheet)):
                 annotated.write_page(path, page, annotated.spans_of(page, sheet.marks_on(url)))
@@ -204,6 +207,11 @@ class Workspace:
                 path.unlink(missing_ok=True)
         self.store.set_facts(site, {UNPUBLISHED: "", _CRAWL_DIGEST: self._crawl_digest(site)})
         self.update_index(site)
+
+    def _set_records(self, site: str, records: list[Record]) -> None:
+        """A correction that changes nothing is not kept, as it would hide a later crawl's find."""
+        crawled = self.job.crawled_report(site)
+        self.job.correct(site, None if crawled and crawled.records == records else records)
 
     def _crawl_digest(self, site: str) -> str:
         report = self.job.crawled_report(site)

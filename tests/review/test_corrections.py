@@ -1,5 +1,6 @@
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
 
@@ -188,3 +189,19 @@ def test_newer_and_damaged_corrections_are_refused(tmp_path):
     path.write_bytes(b"not a database" * 100)
     with pytest.raises(InputError, match="damaged"), open_workspace(tmp_path, print):
         pass
+
+
+def test_the_main_record_stays_first_when_only_a_person_was_on_the_corrected_page():
+    office, ann = oak_records()
+    office.evidence = [each for each in office.evidence if each["url"] == HOME]
+    sheet = Sheet.of([office, ann])
+    sheet.pages[TEAM] = "accepted"
+    assert records_of(renewed(sheet, [office], merges=True)) == [office, ann]
+
+
+def test_reading_a_failed_site_again_does_not_hide_what_a_retry_finds(tmp_path):
+    shell = replace(report(SITE, [], {HOME: "<p>Loading</p>"}), status="needs_javascript")
+    with open_workspace(make_job(tmp_path, [shell]), print) as workspace:
+        workspace.read_again(SITE)
+        make_job(tmp_path)
+        assert exported(workspace) == oak_records()
