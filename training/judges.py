@@ -35,6 +35,7 @@ class Case:
         names = Counter(name for record in records for name in record.get("ORG", ()))
         is_directory = len(names) > 1 and max(names.values()) == 1
         self.owner = None if is_directory or not names else names.most_common(1)[0][0]
+        self.are_values: list[bool | None] = [bool(self.numbers(m)) for m in self.reading.candidates]
 
     def numbers(self, mention: Mention) -> set[int]:
         """The records of a mention. A role or town that many share is told by where it stands."""
@@ -66,13 +67,18 @@ def train_judges(cases: list[Case], lexicon: dict[str, int]) -> dict[str, Any]:
         stored[name] = _fit(lessons, trees)
         return Forest(stored[name])
 
-    rows = [reading.ask_owner() for reading in readings]
+    rows = [reading.ask_owner(lexicon) for reading in readings]
     judge = teach("owner", rows, [_are_owner(case) for case in cases], 120)
     for reading, of_page in zip(readings, rows, strict=True):
         reading.choose_owner(judge, of_page)
 
-    rows = [reading.ask_values(lexicon) for reading in readings]
-    answers = [[bool(case.numbers(m)) for m in case.reading.candidates] for case in cases]
+    rows = [reading.ask_contenders(lexicon) for reading in readings]
+    judge = teach("contender", rows, [case.are_values for case in cases], 70)
+    for reading, of_page in zip(readings, rows, strict=True):
+        reading.choose_contenders(judge, of_page)
+
+    rows = [reading.ask_values() for reading in readings]
+    answers = [[case.are_values[place] for place in case.reading.contenders] for case in cases]
     judge = teach("value", rows, answers, 250)
     for reading, of_page in zip(readings, rows, strict=True):
         reading.choose_values(judge, of_page)
@@ -109,7 +115,8 @@ def _fit(pages: list[Lessons], trees: int) -> dict[str, Any]:
     weights = [min(1, _MOST_WEIGHT_OF_PAGE / len(page)) for page in known for _ in page]
     rows, answers = zip(*(lesson for page in known for lesson in page), strict=True)
     model = HistGradientBoostingClassifier(
-        learning_rate=0.06,
+        learning_rate=0.06 if trees > 100 else 0.13,
+        max_bins=63,
         max_iter=trees,
         max_depth=_DEPTH,
         min_samples_leaf=15,

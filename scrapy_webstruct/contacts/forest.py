@@ -47,7 +47,8 @@ class Forest:
 
 class Judges(NamedTuple):
     owner: Forest  # is this name the page's owner?
-    value: Forest  # is this mention a value of some record?
+    contender: Forest  # might this candidate be a value of some record?
+    value: Forest  # is it one, now that those around it are known?
     link: Forest  # are these neighbouring mentions of one record?
     pair: Forest  # are these two groups one record?
 

@@ -1,6 +1,7 @@
 """Group mentions into records: first with their neighbours, then with groups elsewhere."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from itertools import combinations, pairwise
 
@@ -8,6 +9,7 @@ from scrapy_webstruct.contacts.forest import Row
 from scrapy_webstruct.contacts.layout import FAR, Census, Layout, keys_of, type_flags
 from scrapy_webstruct.contacts.mentions import CHANNELS, Mention
 from scrapy_webstruct.page.tree import Element, common_ancestor
+from scrapy_webstruct.values.characters import fold
 
 _PO_BOX = re.compile(r"(?i)\b(?:box|postfach|postbus|b\.?p|c\.?p|apartado|casella|caixa|skr)")
 _SHARING = ("PER", "STREET", "TEL", "FAX", "EMAIL", "ZIPCODE", "SUBJ")
@@ -91,8 +93,9 @@ def join(groups: list[Group], pairs: list[tuple[int, int]], chances: list[float]
     return sorted(joined, key=lambda group: group.mentions[0].start)
 
 
-def describe_links(layout: Layout, mentions: list[Mention]) -> list[Row]:
-    """One row for each two neighbouring mentions."""
+def describe_links(layout: Layout, mentions: list[Mention], doubts: list[tuple[Mention, float]]) -> list[Row]:
+    """One row for each two neighbouring mentions. A doubtful heading between still parts them."""
+    doubt_starts = [mention.start for mention, _ in doubts]
     census = Census(layout.page, mentions)
     gaps = [_Gap(layout, *pair) for pair in pairwise(mentions)]
     depths = [-1] * 3 + [gap.depth for gap in gaps] + [-1] * 3
@@ -104,8 +107,11 @@ def describe_links(layout: Layout, mentions: list[Mention]) -> list[Row]:
         since = before.index(second.type) if second.type in before else 9
         until = after.index(first.type) if first.type in after else 9
         left, right = census.inside(gap.left), census.inside(gap.right)
+        between = doubts[bisect_left(doubt_starts, first.end) : bisect_left(doubt_starts, second.start)]
         rows.append(
             [
+                *(max((p for m, p in between if m.type == k), default=0) for k in ("SUBJ", "PER")),
+                _is_mailbox_of(first, second) or _is_mailbox_of(second, first),
                 *type_flags(first.type),
                 *type_flags(second.type),
                 *(types[near] == kind for near in (place, place + 3) for kind in _COUNTED[:3]),
@@ -132,6 +138,13 @@ def describe_links(layout: Layout, mentions: list[Mention]) -> list[Row]:
             ]
         )
     return rows
+
+
+def _is_mailbox_of(email: Mention, name: Mention) -> bool:
+    if email.type != "EMAIL" or name.type not in ("PER", "SUBJ", "FUNC", "CITY"):
+        return False
+    mailbox = email.key.partition("@")[0]
+    return any(word[:4] in mailbox for word in fold(name.text).split() if len(word) > 2)
 
 
 def _leads(census: Census, one: str, other: str) -> int:

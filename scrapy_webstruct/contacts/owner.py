@@ -5,11 +5,13 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import pairwise
 from operator import sub
 
 from scrapy_webstruct.contacts.forest import Row
 from scrapy_webstruct.contacts.layout import FAR, Layout, keys_of
-from scrapy_webstruct.contacts.mentions import Mention, element_mention, key_of, text_mention
+from scrapy_webstruct.contacts.mentions import CHANNELS, Mention, element_mention, key_of, text_mention
+from scrapy_webstruct.model.words import BIT
 from scrapy_webstruct.page.tokens import Page
 from scrapy_webstruct.values.characters import fold
 from scrapy_webstruct.values.languages import words
@@ -20,8 +22,9 @@ _TITLE_PART = re.compile(r"(?:(?! [-–—/~] |[|·•»«›>–—]|: | ::).)+
 _NOTICE = re.compile(r"(?:©|\(c\)|copyright|(?<!\d)(?:19|20)\d\d|\bby\b|[\s,.:|–-])++", re.I)
 _NAME_END = re.compile(r"\s[-–—/]\s|[|·•©(]|,?\s(?:19|20)\d\d\b|(?<=\w{4})\.\s|,\s(?!\S{2,5}(?:\s|$))")
 _LOGO_WORD = re.compile(r"(?i)^logo(?:tipo)?\b(?: (?:de|of|von|van|di|do|da)\b)?|\b(?:logo|home)$")
+_WORD_CLASSES = ("org_word", "legal_form", "given_name", "town", "common", "role", "honorific")
 _MOST_NAMES = 60
-_SIGNS = " -–—|:,·•/"
+_SIGNS = " \n-–—|:,·•/"
 
 
 @dataclass
@@ -57,7 +60,7 @@ def find_names(layout: Layout, mentions: list[Mention], declared: list[Mention])
     return list(names.values())
 
 
-def describe_names(layout: Layout, mentions: list[Mention], names: list[Name]) -> list[Row]:
+def describe_names(layout: Layout, mentions: list[Mention], names: list[Name], lexicon: dict[str, int]) -> list[Row]:
     page = layout.page
     host = page.host or ""
     domains = {m.value.rpartition("@")[2] for m in mentions if m.type == "EMAIL"}
@@ -66,15 +69,18 @@ def describe_names(layout: Layout, mentions: list[Mention], names: list[Name]) -
     others = {m.key: m.type for m in mentions if m.type != "ORG" and m.tagged > 0.5}
     text, title = fold(page.text[:100_000]), key_of(page.title)
     cores = [without_legal_form(name.best().text) for name in names]
+    initials = [_initials(name.best().text) for name in names]
+    details = [m.line for m in mentions if m.type in CHANNELS][:40]
     rows: list[Row] = []
     merits: list[Row] = []
-    for name, core in zip(names, cores, strict=True):
+    for name, core, short_form in zip(names, cores, initials, strict=True):
         best = name.best()
         parts = re.findall(r"[^\W_]+", fold(best.text))
         shown = [m for m in name.mentions[:20] if m.origin == "text"]
         twins = [n for n, c in zip(names, cores, strict=True) if c == core]
         longer = [n for n, c in zip(names, cores, strict=True) if c != core and core in c]
         shorter = [n for n, c in zip(names, cores, strict=True) if c != core and c in core]
+        classes = [lexicon.get(word.strip(".,"), 0) for word in best.text.lower().split()]
         explained, *likeness = _likeness(parts, core, site)
         merits.append(
             [
@@ -107,6 +113,18 @@ def describe_names(layout: Layout, mentions: list[Mention], names: list[Name]) -
                 min((layout.lines_after_third_party(m.line) for m in shown), default=FAR),
                 others.get(best.key) == "PER",
                 best.key in others,
+                *(sum(bool(word & BIT[kind]) for word in classes) for kind in _WORD_CLASSES),
+                any(word & BIT["org_word"] for word in classes[:1]),
+                any(word & BIT["particle"] for word in (*classes[:1], *classes[-1:])),
+                len(short_form) > 1 and short_form in cores,
+                len(core) > 1 and core in initials,
+                best.text.isupper(),
+                any(sign in best.text for sign in (",", ":", " - ", "|", "@", "(")),
+                max((layout.share_of_line(m) for m in shown), default=-1),
+                sum(layout.zones(m.element, "footer")[0] for m in shown),
+                min((d - m.line for d in details for m in shown[:4] if d >= m.line), default=FAR),
+                len(longer),
+                len(shorter),
             ]
         )
     # A name is judged against the page's other names.
@@ -135,6 +153,10 @@ def without_legal_form(name: str) -> str:
 @cache
 def _legal_ends() -> frozenset[str]:
     return keys_of("legal_forms") | {""}
+
+
+def _initials(name: str) -> str:
+    return fold("".join(word[0] for word in re.findall(r"\w{3,}", name) if word[0].isupper()))
 
 
 def _label(host: str) -> str:
@@ -208,9 +230,8 @@ def _in_elements(page: Page) -> Iterator[tuple[str, Mention]]:
 
 def _above_streets(layout: Layout, mentions: list[Mention]) -> Iterator[tuple[str, Mention]]:
     for street in [mention for mention in mentions if mention.type == "STREET"][:3]:
-        start = layout.page.line_starts[street.line]
-        if street.start - start < 3 and street.line:
-            start = layout.page.line_starts[street.line - 1]
-        end = street.start - (layout.page.text[street.start - 1] == "\n")
-        if 0 < end - start < 100:
-            yield from (("above street", m) for m in _stripped(layout.page, start, end))
+        starts = layout.page.line_starts[max(street.line - 2, 0) : street.line + 1]
+        places = [*pairwise(starts), (starts[-1], street.start)]
+        for start, end in [place for place in places if place[1] - place[0] > 2][-2:]:
+            if end - start < 100:
+                yield from (("above street", m) for m in _stripped(layout.page, start, end))

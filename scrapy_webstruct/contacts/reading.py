@@ -17,7 +17,7 @@ from scrapy_webstruct.contacts.grouping import (
 from scrapy_webstruct.contacts.layout import Layout
 from scrapy_webstruct.contacts.mentions import CHANNELS, NUMBERS, TYPES, Mention
 from scrapy_webstruct.contacts.owner import Name, describe_names, find_names, is_owner
-from scrapy_webstruct.contacts.plausibility import describe_mentions
+from scrapy_webstruct.contacts.plausibility import Candidates
 from scrapy_webstruct.contacts.regions import page_regions
 from scrapy_webstruct.contacts.scope import Scope
 from scrapy_webstruct.model.spans import Tagging
@@ -25,6 +25,8 @@ from scrapy_webstruct.page.tokens import Page
 from scrapy_webstruct.values.phones import normalize_phone
 
 _LEAST_OWNER = 0.2
+_LEAST_CONTENDER = 0.04
+_LEAST_SURE = 0.35
 _LEAST_VALUE = 0.42
 _HEAD_START = 0.05
 
@@ -53,6 +55,7 @@ class Reading:
         self.regions = page_regions(page, everything, region)
         self.names: list[Name] = []
         self.owner: Mention | None = None
+        self.contenders: list[int] = []
         self.values: list[Mention] = []
         self._taken = bytearray()
         self.groups: list[Group] = []
@@ -62,39 +65,60 @@ class Reading:
                 read_number(mention, self.regions)
 
     def judge(self, judges: Judges, lexicon: dict[str, int]) -> None:
-        self.choose_owner(judges.owner, self.ask_owner())
-        self.choose_values(judges.value, self.ask_values(lexicon))
+        self.choose_owner(judges.owner, self.ask_owner(lexicon))
+        self.choose_contenders(judges.contender, self.ask_contenders(lexicon))
+        self.choose_values(judges.value, self.ask_values())
         self.link(judges.link, self.ask_links())
         self.pair(judges.pair, self.ask_pairs())
         merge_declared(self.groups, self.declared, self.owner)
 
-    def ask_owner(self) -> list[Row]:
+    def ask_owner(self, lexicon: dict[str, int]) -> list[Row]:
         self.names = find_names(self.layout, self.candidates, declared_names(self.page))
-        return describe_names(self.layout, self.mentions, self.names)
+        return describe_names(self.layout, self.mentions, self.names, lexicon)
 
     def choose_owner(self, judge: Forest, rows: list[Row]) -> None:
         chances = judge.probabilities(rows)
         if chances and max(chances) >= _LEAST_OWNER:
             self.owner = self.names[chances.index(max(chances))].best().with_confidence(max(chances))
 
-    def ask_values(self, lexicon: dict[str, int]) -> Rows:
-        return describe_mentions(self.layout, self.candidates, self.owner, self.chances, lexicon)
+    def ask_contenders(self, lexicon: dict[str, int]) -> Rows:
+        if not self.candidates:
+            return []
+        self._table = Candidates(self.layout, self.candidates, self.owner)
+        return self._table.first_look(self.chances, lexicon)
+
+    def choose_contenders(self, judge: Forest, rows: Rows) -> None:
+        self._first_chances = chances = judge.probabilities(rows)
+        self.contenders = [n for n, chance in enumerate(chances) if chance >= _LEAST_CONTENDER]
+
+    def ask_values(self) -> Rows:
+        if not self.contenders:
+            return []
+        is_sure = np.zeros(len(self.candidates), bool)
+        is_sure[self._best({n: self._first_chances[n] for n in self.contenders}, _LEAST_SURE)] = True
+        chances = np.array(self._first_chances, np.float32)
+        return self._table.second_look(self.contenders, is_sure, chances)
 
     def choose_values(self, judge: Forest, rows: Rows) -> None:
-        """Of candidates that overlap, take the likeliest; the CRF's own choice has a head start."""
-        judged = zip(self.candidates, judge.probabilities(rows), strict=True)
-        passed = [(m, chance) for m, chance in judged if chance >= _LEAST_VALUE and self.covers(m)]
-        passed.sort(key=lambda pair: _HEAD_START * bool(pair[0].guess) - pair[1])
-        self.values, self._taken = [], bytearray(len(self.page.text))
-        for mention, chance in passed:
-            if mention.type == "ORG" and is_owner(mention, self.owner):
-                continue
-            if mention.type in CHANNELS or self._take(mention):
-                mention.confidence = chance
+        chances = dict(zip(self.contenders, judge.probabilities(rows), strict=True))
+        self.values = []
+        for place in self._best(chances, _LEAST_VALUE):
+            mention = self.candidates[place]
+            mention.confidence = chances.pop(place)
+            if self.covers(mention) and not (mention.type == "ORG" and is_owner(mention, self.owner)):
                 self.values.append(mention)
-        self.values.sort(key=lambda mention: mention.start)
+        self._doubts = [(self.candidates[place], chance) for place, chance in chances.items()]
+
+    def _best(self, chances: dict[int, float], least: float) -> list[int]:
+        """Of candidates that overlap, the likeliest; the CRF's own choice has a head start."""
+        passed = [place for place, chance in chances.items() if chance >= least]
+        passed.sort(key=lambda n: _HEAD_START * bool(self.candidates[n].guess) - chances[n])
+        self._taken = bytearray(len(self.page.text))
+        return sorted(place for place in passed if self._take(self.candidates[place]))
 
     def _take(self, mention: Mention) -> bool:
+        if mention.type in CHANNELS:
+            return True
         if is_free := self._is_free(mention):
             self._taken[mention.start : mention.end] = b"\1" * (mention.end - mention.start)
         return is_free
@@ -103,7 +127,7 @@ class Reading:
         return self._taken.find(1, mention.start, mention.end) < 0
 
     def ask_links(self) -> list[Row]:
-        return describe_links(self.layout, self.values)
+        return describe_links(self.layout, self.values, self._doubts)
 
     def link(self, judge: Forest, rows: list[Row]) -> None:
         groups = [Group([mention]) for mention in self.values]
@@ -126,6 +150,9 @@ class Reading:
     def entities(self) -> list[Mention]:
         """The records' values, and what else the CRF tagged, such as a town in prose."""
         values = dict.fromkeys(mention for group in self.groups for mention in group.mentions)
+        self._taken = bytearray(len(self.page.text))
+        for mention in values:
+            self._take(mention)
         others = [m for m in self.mentions if m.tagged and m not in values and self._is_free(m)]
         others = list(filter(self.covers, others))
         links = [link.with_confidence(m.confidence) for m in (*values, *others) for link in m.links]
