@@ -55,6 +55,9 @@ class Outline:
         tags = ("frame", "iframe") if self.is_short() else ("frame",)
         return [source for frame in self._root.iter(*tags) if (source := frame.get("src"))]
 
+    def is_blank(self) -> bool:
+        return not self._text
+
     def is_short(self) -> bool:
         return len(self._text) < _SHORT_TEXT
 

@@ -26,6 +26,10 @@ _NEEDED = ("script", "xhr", "fetch")
 _MAX_ASSETS = 100
 _QUIET_SECONDS = 0.75
 _GRACE_SECONDS = 20.0
+# A page that is still blank may be waiting for a timer.
+_BLANK_SECONDS = 4.0
+_IS_LOADING = "document.readyState == 'loading'"
+_IS_BLANK = f"{_IS_LOADING} || /^(loading.{{0,20}})?$/i.test(document.body?.innerText.trim() ?? '')"
 _HTML = "text/html; charset=utf-8"
 
 
@@ -102,10 +106,11 @@ class _Tab:
     async def settle(self, page: Page) -> None:
         """Take the page once it is quiet. Its load event never comes if it tried to leave."""
         self._last_busy = monotonic()
-        end = monotonic() + self.seconds
-        while monotonic() < min(end, self._last_busy + _QUIET_SECONDS):
+        start = monotonic()
+        while monotonic() < min(start + self.seconds, self._last_busy + _QUIET_SECONDS):
             await asyncio.sleep(0.1)
-            if self._in_flight or await _is_loading(page):
+            signs = _IS_BLANK if monotonic() < start + _BLANK_SECONDS else _IS_LOADING
+            if self._in_flight or await _shows(page, signs):
                 self._last_busy = monotonic()
         self.url, self.content = page.url, await page.content()
         # scrapy-playwright would now wait for that event.
@@ -177,8 +182,8 @@ class _Tab:
         return order
 
 
-async def _is_loading(page: Page) -> bool:
+async def _shows(page: Page, signs: str) -> bool:
     try:
-        return bool(await page.evaluate("document.readyState") == "loading")
+        return bool(await page.evaluate(signs))
     except BrowserError:
         return not page.is_closed()  # It is between two documents.

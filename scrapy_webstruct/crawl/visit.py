@@ -237,7 +237,10 @@ class Visit:
             self._note(failure)
             return None
         moved = page_key(response.url).partition("#")[0] != page_key(page.url).partition("#")[0]
-        return Page.of(response.url if moved else page.url, response, page.private)
+        page = Page.of(response.url if moved else page.url, response, page.private)
+        if page.outline.is_blank():
+            self._note(Failure(reports.NEEDS_JAVASCRIPT, "the page stays blank in the browser"))
+        return page
 
     def _keep(self, page: Page, result: Result, kind: str) -> None:
         records = records_of(result)

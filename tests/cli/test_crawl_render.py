@@ -53,6 +53,8 @@ def crawl(tmp_path_factory):
                 ".then(r => r.text()).then(t => root.innerHTML = t)"
             ),
             "http://app.test/api": card("app"),
+            "http://late.test/": shell(f"setTimeout(() => {{ {show(card('late'))} }}, 1500)"),
+            "http://blank.test/": shell("throw 1"),
             "http://routed.test/": shell(routed),
             "http://prying.test/": shell(show(PROSE) + prying),
             "http://prying.test/bounce": redirect(f"{inside.url}/bounced"),
@@ -62,7 +64,10 @@ def crawl(tmp_path_factory):
         proxy.pages["http://static.test/"] += '<script src="/app.js"></script>'
         done = run_cli(
             "crawl",
-            *(f"http://{name}.test" for name in ("app", "routed", "prying", "static")),
+            *(
+                f"http://{name}.test"
+                for name in ("app", "routed", "late", "blank", "prying", "static")
+            ),
             *("--render", "--table", "table.csv"),
             cwd=folder,
             env={"http_proxy": proxy.url, "https_proxy": proxy.url, "no_proxy": "intranet.test"},
@@ -75,8 +80,13 @@ def crawl(tmp_path_factory):
 def test_links_and_contacts_that_scripts_write_are_found(crawl):
     assert crawl.rows["app"]["email"] == mailbox("app")
     assert crawl.rows["routed"]["email"] == mailbox("routed")
+    assert crawl.rows["late"]["email"] == mailbox("late")
     assert crawl.proxy.paths.count("http://app.test/") == 1
     assert "ERROR" not in crawl.stderr
+
+
+def test_a_page_that_stays_blank_is_not_taken_for_one_without_contacts(crawl):
+    assert crawl.rows["blank"]["status"] == "needs_javascript"
 
 
 def test_a_page_that_needs_no_scripts_is_not_rendered(crawl):
