@@ -176,6 +176,7 @@ class Api:
             "train": self._learning.train,
             "keep": self._learning.keep,
             "discard": self._learning.discard,
+            "give_up": self._learning.give_up,
             "read_again": self._learning.read_again,
             "stop": self._learning.task.stop,
         }

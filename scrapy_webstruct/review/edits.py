@@ -46,8 +46,11 @@ class PageEditor:
         for mark in self.marks:
             if mark.origin == "text":
                 taken[mark.start : mark.end] = b"\1" * (mark.end - mark.start)
+        # Markup may name the very words that the model tagged.
+        known = {(mark.type, mark.start, mark.end) for mark in self.marks}
         for it in entities:
-            if it.origin == "text" and not any(taken[it.start : it.end]):
+            is_known = (it.type, it.start, it.end) in known or any(taken[it.start : it.end])
+            if it.origin == "text" and not is_known:
                 mark = Mark(self.url, it.type, it.start, it.end, it.text, visible(it.text))
                 self.sheet.marks.append(replace(mark, xpath=it.xpath, confidence=it.confidence))
 
@@ -55,6 +58,8 @@ class PageEditor:
         """The new mark takes the place, and the record, of those that it touches."""
         mark = self._new_mark(kind, start, end)
         replaced = [m for m in self.marks if m.is_label and m.overlaps(mark.start, mark.end)]
+        same_place = [m for m in self.marks if (m.start, m.end) == (mark.start, mark.end)]
+        replaced += [m for m in same_place if m.origin == "markup"]
         held = (m.records for m in replaced if m.records and (kind == "ORG" or m.type != "ORG"))
         mark.records = list(next(held, []) or self._likely_records(mark))
         mark.value = self._value(mark)

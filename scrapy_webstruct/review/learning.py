@@ -57,8 +57,14 @@ class Learning:
         self._candidate = None
         self.read_again()
 
+    def give_up(self) -> None:
+        self.task.stop()
+        with self._workspace.lock:
+            self._workspace.keep_model(None)
+        self.read_again()
+
     def read_again(self) -> None:
-        self.task.start("Reading the pages with the new model", self._read_again)
+        self.task.start("Reading the pages again", self._read_again)
 
     def _train(self) -> None:
         self._candidate = None

@@ -77,9 +77,10 @@ class Sheet:
         known = {(mark.url, mark.id): mark for mark in self.marks}
         for number, mark in numbered:
             kept = known.setdefault((mark.url, mark.id), mark)
+            if kept is mark:
+                self.marks.append(mark)
             if number not in kept.records:
                 kept.records.append(number)
-        self.marks = list(known.values())
 
     def put_first(self, numbers: list[int]) -> None:
         order = list(dict.fromkeys([*numbers, *range(len(self.originals))]))

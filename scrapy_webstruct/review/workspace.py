@@ -175,8 +175,12 @@ class Workspace:
             for url in [page.url or ""]
         ]
 
-    def keep_model(self, model: Model) -> None:
-        save_model(model, self.model_path)
+    def keep_model(self, model: Model | None) -> None:
+        """None goes back to the crawl's model."""
+        if model:
+            save_model(model, self.model_path)
+        else:
+            self.model_path.unlink(missing_ok=True)
         self._use_current_model()
 
     def types(self) -> list[entity_types.EntityType]:

@@ -112,6 +112,9 @@ def test_crawl_correct_retrain_and_see_the_export_change(page, tmp_path):
         page.get_by_role("button", name="Keep the model").click()
         expect(page.get_by_text(f"It has read {len(urls)} of {len(urls)} sites")).to_be_visible()
         assert urls["joinery"] in pages_with_licence() - taught
+        page.get_by_role("button", name="Go back").click()
+        expect(page.get_by_text("The crawl's model is in use again")).to_be_visible()
+        assert pages_with_licence() == taught
     run_cli(*crawl, cwd=tmp_path)
     streets = [record.get("street") for record in read_lines(tmp_path / "out.jsonl")]
     assert "Mill Row" in streets

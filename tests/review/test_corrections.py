@@ -5,9 +5,12 @@ from dataclasses import replace
 import pytest
 
 from scrapy_webstruct import toolkit
+from scrapy_webstruct.contacts.items import Entity
 from scrapy_webstruct.crawl.job import Job
 from scrapy_webstruct.errors import InputError
 from scrapy_webstruct.model.datasets import read_folder
+from scrapy_webstruct.page.tokens import Page
+from scrapy_webstruct.review.edits import PageEditor
 from scrapy_webstruct.review.opening import open_workspace
 from scrapy_webstruct.review.records import records_of, renewed
 from scrapy_webstruct.review.sheet import Sheet
@@ -205,3 +208,14 @@ def test_reading_a_failed_site_again_does_not_hide_what_a_retry_finds(tmp_path):
         workspace.read_again(SITE)
         make_job(tmp_path)
         assert exported(workspace) == oak_records()
+
+
+def test_words_that_markup_names_get_no_second_mark():
+    records = oak_records()
+    records[1].evidence[1]["origin"] = "markup"
+    editor = PageEditor(Sheet.of(records), Page(PAGES[TEAM], TEAM), SITE)
+    start, shown_at = PAGES[TEAM].index("Ann Reed"), editor.page.text.index("Ann Reed")
+    editor.add_loose([Entity("PER", "Ann Reed", "text", start, start + 8, None, 0.9)])
+    assert [m.records for m in editor.marks if m.type == "PER"] == [[1]]
+    editor.label("PER", shown_at, shown_at + 8)
+    assert [(m.origin, m.records) for m in editor.marks if m.type == "PER"] == [("text", [1])]

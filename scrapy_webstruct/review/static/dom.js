@@ -40,8 +40,10 @@ export function toast(message, kind = "error") {
   const box = document.getElementById("toast");
   Object.assign(box, { textContent: message, className: kind, hidden: false });
   clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => (box.hidden = true), kind === "error" ? 8000 : 2500);
+  toastTimer = setTimeout(hideToast, kind === "error" ? 8000 : 2500);
 }
+
+export const hideToast = () => (document.getElementById("toast").hidden = true);
 
 export const count = (number) => number.toLocaleString("en");
 

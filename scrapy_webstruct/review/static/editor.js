@@ -2,7 +2,7 @@
 
 import { get, post } from "./api.js";
 import { statusBadge } from "./charts.js";
-import { button, fill, h, notice, route, shortUrl, toast } from "./dom.js";
+import { button, fill, h, hideToast, notice, route, shortUrl, toast } from "./dom.js";
 import { Frame } from "./frame.js";
 import { chosenValue, recordCards } from "./panel.js";
 import { editTypes, types } from "./types.js";
@@ -34,6 +34,7 @@ export async function showEditor({ root, parameters, signal, onKey }) {
       throw new Error(`Not saved. ${error.message}`);
     }
     edited.push(site);
+    hideToast();
     choose(view.chosen);
   }
 
@@ -75,7 +76,9 @@ export async function showEditor({ root, parameters, signal, onKey }) {
     chosen = id;
     draw();
     if (frame) frame.reveal();
-    cards.querySelector("article.chosen")?.scrollIntoView({ block: "nearest" });
+    // In a narrow window the records lie below the page, which must stay in view.
+    const scrolls = cards.scrollHeight > cards.clientHeight;
+    if (scrolls) cards.querySelector("article.chosen")?.scrollIntoView({ block: "nearest" });
   }
 
   function step(by) {

@@ -31,7 +31,7 @@ export async function showLearning({ root, signal, fail }) {
       running && progress,
       error && h("section.card.failed", { role: "alert" }, h("h2", {}, "That did not work"), h("p", {}, error)),
       !running && state.candidate && comparison(state.candidate, act),
-      !running && state.model && keptModel(state, act),
+      !running && (state.model || state.sites_read != null) && modelInUse(state, act),
     ];
     fill(root, h("div.learning", {}, cards));
   }
@@ -89,13 +89,18 @@ function scoreTable(scores) {
   return h("table.scores", {}, h("thead", {}, h("tr", {}, headings)), h("tbody", {}, rows));
 }
 
-function keptModel({ model, sites, sites_read: read }, act) {
+function modelInUse({ model, sites, sites_read: read }, act) {
   return h(
     "section.card",
     {},
-    h("h2", {}, "Your model is in use"),
+    h("h2", {}, model ? "Your model is in use" : "The crawl's model is in use again"),
     read != null && h("p", {}, `It has read ${count(read)} of ${plural(sites, "site")} again.`),
-    h("p.muted", {}, "To crawl with it, add ", h("code", {}, `-s WEBSTRUCT_MODEL=${model}`)),
-    h("div.actions", {}, button("Read all pages again", () => act("read_again"))),
+    model && h("p.muted", {}, "To crawl with it, add ", h("code", {}, `-s WEBSTRUCT_MODEL=${model}`)),
+    h(
+      "div.actions",
+      {},
+      button("Read all pages again", () => act("read_again")),
+      model && button("Go back to the crawl's model", () => act("give_up"), { class: "danger" }),
+    ),
   );
 }
