@@ -15,6 +15,7 @@ from scrapy_webstruct.values.hours import to_opening_hours
 
 _EDGE_SIGNS = " \n,;:|·•/–—-*>»"
 _BRACKETS = ("()", "[]")
+_LONGEST_STREET = 120
 _BETWEEN_HOURS = 30
 _LONGEST_VALUE = {"HOURS": 1000}
 
@@ -25,7 +26,7 @@ def find_mentions(page: Page, spans: list[Span]) -> list[Mention]:
     """What the rules and the CRF's best path give, in the order of the text."""
     mentions = find_channels(page, spans)
     taken = _places_of_channels(mentions)
-    for kind, start, end, confidence in _with_hours_joined(page, spans):
+    for kind, start, end, confidence in _joined(page, spans):
         if kind in TYPES and kind not in CHANNELS and (place := _trimmed(page, kind, start, end, taken)):
             mentions.append(text_mention(page, kind, *place, confidence))
     return sorted((m for m in mentions if m.key), key=lambda mention: mention.start)
@@ -66,12 +67,12 @@ def _places_of_channels(mentions: list[Mention]) -> Taken:
     return sorted((m.start, m.end) for m in mentions if m.type in CHANNELS and m.origin == "text")
 
 
-def _with_hours_joined(page: Page, spans: list[Span]) -> list[Span]:
-    """The CRF may tag each day's line apart, but a week is one value."""
+def _joined(page: Page, spans: list[Span]) -> list[Span]:
+    """The CRF may tag each day's line, or a building and its street, apart: each is one value."""
     joined: list[Span] = []
     for span in spans:
         last = joined[-1] if joined else None
-        if last and last.type == span.type == "HOURS" and _continues(page, last, span):
+        if last and last.type == span.type and _continues(page, last, span):
             joined[-1] = last._replace(end=span.end, confidence=max(last[3], span.confidence))
         else:
             joined.append(span)
@@ -79,12 +80,12 @@ def _with_hours_joined(page: Page, spans: list[Span]) -> list[Span]:
 
 
 def _continues(page: Page, first: Span, second: Span) -> bool:
-    between = page.text[first.end : second.start]
-    if len(between) > _BETWEEN_HOURS or second.end - first.start > _LONGEST_VALUE["HOURS"]:
+    between, size = page.text[first.end : second.start], second.end - first.start
+    if first.type == "STREET":
+        return size < _LONGEST_STREET and not between.strip(" \n,;")
+    if first.type != "HOURS" or len(between) > _BETWEEN_HOURS or size > _LONGEST_VALUE["HOURS"]:
         return False
-    if between.count("\n") < 2:
-        return True
-    return bool(to_opening_hours(page.text[first.start : second.end]))
+    return between.count("\n") < 2 or bool(to_opening_hours(page.text[first.start : second.end]))
 
 
 def _trimmed(page: Page, kind: str, start: int, end: int, taken: Taken) -> tuple[int, int] | None:

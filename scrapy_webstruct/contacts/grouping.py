@@ -58,7 +58,11 @@ class Group:
         return bool(two_houses) or self.differs(other, "PER") or self.differs(other, "ORG")
 
     def is_record(self) -> bool:
-        return self.has(*CHANNELS, "STREET") or (self.has("PER") and self.has("FUNC"))
+        if self.has(*CHANNELS) or (self.has("PER") and self.has("FUNC")):
+            return True
+        # Without a number or a town, "Mill House" is no address.
+        is_numbered = any(c.isdigit() for key in self.keys.get("STREET", ()) for c in key)
+        return is_numbered or (self.has("STREET") and self.has("CITY", "ZIPCODE"))
 
 
 def is_po_box(street: Mention) -> bool:
@@ -91,6 +95,19 @@ def join(groups: list[Group], pairs: list[tuple[int, int]], chances: list[float]
     for group in joined:
         group.mentions.sort(key=lambda mention: mention.start)
     return sorted(joined, key=lambda group: group.mentions[0].start)
+
+
+def share_roles(layout: Layout, groups: list[Group]) -> None:
+    """In "Directors: Ann Lee and Bo Chan", the role is also the second person's."""
+    for previous, group in pairwise(groups):
+        name, last = group.mentions[0], previous.mentions[-1]
+        has_role = [mention.type for mention in previous.mentions[-2:]] == ["FUNC", "PER"]
+        between = layout.page.text[last.end : min(name.start, last.end + 40)]
+        is_next = last.type == name.type == "PER" and len(between) < 16 and between.count("\n") < 2
+        if has_role and is_next and not group.has("FUNC"):
+            role = previous.mentions[-2]
+            group.add([role.with_confidence(min(role.confidence, name.confidence))])
+            group.mentions.sort(key=lambda mention: mention.start)
 
 
 def describe_links(layout: Layout, mentions: list[Mention], doubts: list[tuple[Mention, float]]) -> list[Row]:

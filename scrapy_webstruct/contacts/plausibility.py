@@ -27,6 +27,7 @@ Flags = NDArray[np.bool_]
 _NEIGHBOURS = ("PER", "FUNC", "SUBJ", "STREET", "CITY", "ZIPCODE", "TEL", "EMAIL", "HOURS")
 _OUR_NAME, _OTHER_NAME = len(TYPES), len(TYPES) + 1
 _LISTED = sum(BIT[name] for name in LISTED_CLASSES)
+_RIVALS = 6
 _TINY_CHANCE = 1e-4
 
 
@@ -64,7 +65,19 @@ class Candidates:
         around = np.column_stack([*self._neighbours(is_sure), *self._peers(is_sure, chances)])
         sure = [self.mentions[place] for place in np.flatnonzero(is_sure).tolist()]
         in_tree = list(_tree_features(self.page, [self.mentions[place] for place in places], sure))
-        return np.hstack([self._rows[places], around[places], in_tree], dtype=np.float32)
+        rivals = list(self._rivals(places, chances.tolist()))
+        return np.hstack([self._rows[places], around[places], in_tree, rivals], dtype=np.float32)
+
+    def _rivals(self, places: list[int], chances: list[float]) -> Iterator[Row]:
+        """The best overlapping reading that is longer, shorter, or of another type."""
+        for rank, place in enumerate(places):
+            mention, best = self.mentions[place], [0.0, 0.0, 0.0]
+            for other_place in places[max(rank - _RIVALS, 0) : rank + _RIVALS]:
+                other = self.mentions[other_place]
+                if other.start < mention.end and mention.start < other.end and other is not mention:
+                    kind = 2 if other.type != mention.type else len(other.key) < len(mention.key)
+                    best[kind] = max(best[kind], chances[other_place])
+            yield best
 
     def _chances(self, chances: Scores) -> list[Scores]:
         """The CRF's chance of the own type, of each type, and of the own type at the bounds."""
@@ -149,7 +162,11 @@ def _tree_features(page: Page, mentions: list[Mention], sure: list[Mention]) -> 
         before = bisect_left(starts, mention.start) - 1
         row: Row = []
         depths = []
-        for place in (before, bisect_left(starts, max(mention.end, mention.start + 1))):
+        after = bisect_left(starts, max(mention.end, mention.start + 1))
+        # Words left over between a street and its town say that the street is cut short.
+        stop = min(starts[after] if after < len(sure) else mention.end, mention.end + 60)
+        row.append(sum(map(str.isalpha, page.text[mention.end : stop])))
+        for place in (before, after):
             other = sure[place].element if 0 <= place < len(sure) else page.elements[0]
             parent = common_ancestor(mention.element, other)
             inside = census.inside(parent)

@@ -13,6 +13,7 @@ from scrapy_webstruct.contacts.grouping import (
     describe_links,
     describe_pairs,
     join,
+    share_roles,
 )
 from scrapy_webstruct.contacts.layout import Layout
 from scrapy_webstruct.contacts.mentions import CHANNELS, NUMBERS, TYPES, Mention
@@ -70,6 +71,7 @@ class Reading:
         self.choose_values(judges.value, self.ask_values())
         self.link(judges.link, self.ask_links())
         self.pair(judges.pair, self.ask_pairs())
+        share_roles(self.layout, self.groups)
         merge_declared(self.groups, self.declared, self.owner)
 
     def ask_owner(self, lexicon: dict[str, int]) -> list[Row]:
@@ -131,7 +133,11 @@ class Reading:
 
     def link(self, judge: Forest, rows: list[Row]) -> None:
         groups = [Group([mention]) for mention in self.values]
-        self.groups = join(groups, list(pairwise(range(len(groups)))), judge.probabilities(rows))
+        in_footer = [self.layout.zones(mention.element, "footer") for mention in self.values]
+        # A footer speaks for the whole page, not for the card that happens to stand above it.
+        sides = zip(judge.probabilities(rows), pairwise(in_footer), strict=True)
+        chances = [chance * (above == below) for chance, (above, below) in sides]
+        self.groups = join(groups, list(pairwise(range(len(groups)))), chances)
 
     def ask_pairs(self) -> list[Row]:
         self.pairs = candidate_pairs(self.groups)
