@@ -16,6 +16,7 @@ from scrapy_webstruct.crawl.progress import CrawlProgress
 from scrapy_webstruct.crawl.queues import SiteQueue
 from scrapy_webstruct.crawl.reports import SiteReport
 from scrapy_webstruct.crawl.spider import ContactSpider
+from scrapy_webstruct.crawl.workers import usable_cores
 from scrapy_webstruct.errors import InputError, WebstructError
 
 _COMMAND_SETTINGS = {
@@ -31,6 +32,8 @@ _COMMAND_SETTINGS = {
     "TELNETCONSOLE_ENABLED": False,
 }
 _OPEN_FILES = 8192
+_LONG_LIST = 100
+_MOST_WORKERS = 4
 
 
 class CountedQueue(SiteQueue, Protocol):
@@ -78,6 +81,10 @@ def run_crawl(
 ) -> bool:
     """Crawl, once in a process, and say whether a signal such as Ctrl-C ended it."""
     _allow_many_sockets()
+    done, total = queue.progress()
+    if total - done >= _LONG_LIST and "WEBSTRUCT_WORKERS" not in settings:
+        # Extraction is most of the work here, so a core kept for Scrapy would be half idle.
+        settings.set("WEBSTRUCT_WORKERS", min(usable_cores(), _MOST_WORKERS))
     handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
     with CrawlProgress() as progress:
         try:
