@@ -10,14 +10,14 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from scrapy_webstruct.model.columns import LEARNT_COLUMNS, Encoder, Integers
-from scrapy_webstruct.model.decoding import Scores, expectations
+from scrapy_webstruct.model.decoding import OUTSIDE, Scores, expectations
 from scrapy_webstruct.model.examples import (
     build_model,
     choose_features,
     find_features,
     make_examples,
 )
-from scrapy_webstruct.model.features import encode_keys
+from scrapy_webstruct.model.features import encode_keys, template_numbers
 from scrapy_webstruct.model.spans import LabelledPage
 from scrapy_webstruct.model.tagger import Model
 from scrapy_webstruct.model.templates import TEMPLATES
@@ -27,6 +27,9 @@ _LOOSEST_TIE = 0.2
 _TIE_PER_OCCURRENCE = 0.05
 # Transitions apply to every page, so loose ones do most of the harm to other kinds of page.
 _TRANSITION_TIE = 1000.0
+_NEW_LABEL_MARGIN = 4.0
+# Every token has exactly one feature of this template, so it can carry a bias.
+_BIAS_TEMPLATE = "progress"
 
 
 def adapt_model(
@@ -42,8 +45,12 @@ def adapt_model(
     tags = [tag for example in examples for tag in example.tags]
     labels = base.labels + sorted(set(tags) - set(base.labels))
     new_codes, new_counts = choose_features(examples, min_sites=1)
-    codes, counts, weights = _spread_base(base, new_codes[new_counts > 1], len(labels))
-    transitions = np.pad(base.transitions, (0, len(labels) - len(base.labels)))
+    codes, counts, weights = _spread_base(base, new_codes[new_counts > 1])
+    old = len(base.labels)
+    # A new label starts as a less likely O. From zero it would win wherever the base is unsure.
+    like = [*range(old), *[OUTSIDE] * (len(labels) - old)]
+    weights, transitions = weights[:, like], base.transitions[np.ix_(like, like)]
+    weights[template_numbers(codes) == TEMPLATES.index(_BIAS_TEMPLATE), old:] -= _NEW_LABEL_MARGIN
 
     found = [find_features(example, codes) for example in examples]
     matrix = vstack(
@@ -61,11 +68,10 @@ def adapt_model(
     np.add.at(true_moves, (truth[inner - 1], truth[inner]), 1)
 
     ties = np.full((len(touched) + len(labels), len(labels)), _LOOSEST_TIE, np.float32)
-    old = len(base.labels)
     ties[: len(touched), :old] += _TIE_PER_OCCURRENCE * counts[touched, None]
     ties[len(touched) : len(touched) + old, :old] = _TRANSITION_TIE
     # In these units every tie is 1, which makes the search quick.
-    units = 1 / np.sqrt(ties)
+    units: Scores = np.reciprocal(np.sqrt(ties))
 
     def change_of(point: Scores) -> tuple[Scores, Scores]:
         change = point.reshape(units.shape).astype(np.float32) * units
@@ -78,7 +84,7 @@ def adapt_model(
         chosen = np.arange(len(truth)), truth
         score = emissions[chosen].sum(dtype=float) + (moves * true_moves).sum(dtype=float)
         marginals[chosen] -= 1
-        gradient = np.vstack([matrix.T @ marginals, expected_moves - true_moves]) * units
+        gradient: Scores = np.vstack([matrix.T @ marginals, expected_moves - true_moves]) * units
         return log_total - score + float(point @ point) / 2, gradient.ravel() + point
 
     steps = iter(range(1, _ITERATIONS + 1))
@@ -96,14 +102,17 @@ def adapt_model(
     return build_model(encoder, labels, transitions + of_transitions, (codes, counts), weights)
 
 
-def _spread_base(base: Model, new_codes: Integers, labels: int) -> tuple[Integers, Scores, Scores]:
+def _spread_base(base: Model, new_codes: Integers) -> tuple[Integers, Scores, Scores]:
     """The codes, counts and weights of the base's features and the new ones."""
+    # Of a template that the base leaves out, nothing says which features are common.
+    used = [TEMPLATES.index(table.template) for table in base.tables if len(table.keys)]
+    new_codes = new_codes[np.isin(template_numbers(new_codes), used)]
     of_table = [encode_keys(TEMPLATES.index(t.template), list(t.keys.T)) for t in base.tables]
     codes = np.unique(np.concatenate([new_codes, *of_table]))
     counts = np.zeros(len(codes), np.float32)
-    weights = np.zeros((len(codes), labels), np.float32)
+    weights = np.zeros((len(codes), len(base.labels)), np.float32)
     for table, old_codes in zip(base.tables, of_table, strict=True):
         rows = codes.searchsorted(old_codes)
         counts[rows] = table.counts
-        weights[rows, : len(base.labels)] = table.weights
+        weights[rows] = table.weights
     return codes, counts, weights
