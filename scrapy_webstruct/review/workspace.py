@@ -35,6 +35,20 @@ _READING = ("region", "scope", "min_confidence", "max_bytes", "merge")
 _FILTERING = ("min_confidence", "types", "no_people", "exclude")
 
 
+class _OpenPage(Page):
+    """Remembers where marks stand, as each edit asks that of all of them."""
+
+    def __init__(self, html: str, url: str) -> None:
+        super().__init__(html, url)
+        self._text_ranges: dict[tuple[int, int], tuple[int, int]] = {}
+
+    def text_range(self, source_start: int, source_end: int) -> tuple[int, int]:
+        key = source_start, source_end
+        if key not in self._text_ranges:
+            self._text_ranges[key] = super().text_range(*key)
+        return self._text_ranges[key]
+
+
 class Workspace:
     """``home`` holds all that review writes, but for the job's corrected records.
 
@@ -54,7 +68,7 @@ class Workspace:
         # A job may come from anyone, so a pipeline that it names is never imported or unpickled.
         self.crawl_model = job.settings.get("WEBSTRUCT_MODEL")
         self.base_path = self.crawl_model if is_model_file(self.crawl_model or "") else None
-        self._parsed = lru_cache(maxsize=4)(Page)
+        self._parsed = lru_cache(maxsize=4)(_OpenPage)
         self._use_current_model()
 
     def load(self) -> None:
