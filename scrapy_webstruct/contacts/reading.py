@@ -28,7 +28,7 @@ from scrapy_webstruct.values.phones import normalize_phone
 _LEAST_OWNER = 0.2
 _LEAST_CONTENDER = 0.04
 _LEAST_SURE = 0.35
-_LEAST_VALUE = 0.42
+_LEAST_VALUE = 0.33
 _HEAD_START = 0.05
 
 
