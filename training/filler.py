@@ -26,7 +26,7 @@ class Filler:
         text, block = page.lines[number], page.line_blocks[number]
         if len(text) > 200 or _MAY_BE_CONTACT.search(text):
             return
-        style = escape(page.looks.styles[block.index])
+        style = escape(page.looks[block][1])
         tag = block.tag if block.tag in _KEPT_TAGS else "div"
         inner = f"<a>{escape(text)}</a>" if page.line_elements[number].tag == "a" else escape(text)
         self._lines.append(f'<{tag} class="{style}">{inner}</{tag}>')

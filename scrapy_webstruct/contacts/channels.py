@@ -11,7 +11,9 @@ from scrapy_webstruct.page.tree import Element
 from scrapy_webstruct.values.emails import decode_cloudflare, emails_in_mailto, find_emails
 from scrapy_webstruct.values.phones import phone_in_link
 
-_LINK_HINT = re.compile(r"mailto|tel:|callto:|fax:|wa\.me|whatsapp|email-protection|&#", re.I)
+_LINK_HINT = re.compile(
+    r"""=["']?\s*+(?:(?i:mailto|tel|callto|fax|whatsapp|\w{0,5}&#)|[^\s"'=]{0,12}(?:wa\.me|whatsapp))"""
+)
 _HIDDEN = re.compile(r"display\s*:\s*none|(?<![\w-])hidden(?![\w-])|displaynone", re.IGNORECASE)
 _FAX_ICON = re.compile(r"(?<![a-z])(?:fax|print)", re.IGNORECASE)
 _NOT_A_NUMBER = frozenset({"STREET", "ZIPCODE", "HOURS"})
@@ -64,13 +66,14 @@ def _emails(page: Page, tagged: _Overlaps) -> Iterator[Mention]:
 def _emails_with_filler(page: Page) -> Iterator[Span]:
     """Addresses with hidden elements inside, put there to mislead; a span's type is its address."""
     hidden: dict[int, list[tuple[int, int]]] = {}
-    for element in page.elements:
-        if element.end_run - element.first_run == 1 and _HIDDEN.search(element.source):
-            start, end = page.range_of(element)
-            hidden.setdefault(page.line_at(start), []).append((start, end))
+    for line, text in enumerate(page.lines):
+        if "@" in text and len(text) <= _LONGEST_DISGUISE:
+            offset = page.line_starts[line]
+            runs = range(bisect_right(page.run_ends, offset), bisect_left(page.run_starts, offset + len(text)))
+            for element in {page.runs[run][2] for run in runs} if len(runs) > 1 else ():
+                if element.end_run - element.first_run == 1 and _HIDDEN.search(element.source):
+                    hidden.setdefault(line, []).append(page.range_of(element))
     for line, ranges in hidden.items():
-        if not page.lines or len(page.lines[line]) > _LONGEST_DISGUISE:
-            continue
         offset = page.line_starts[line]
         places = range(offset, offset + len(page.lines[line]))
         # A space that only parts the filler from its neighbours goes with it.
@@ -116,11 +119,13 @@ def _has_fax_icon(page: Page, start: int) -> bool:
 
 
 def _links(page: Page) -> Iterator[Mention]:
-    for element in page.elements:
-        source = element.source
-        if (element.tag == "a" and _LINK_HINT.search(source)) or "data-cfemail" in source:
-            for kind, text in _link_values(page, element):
-                yield element_mention(page, kind, text, element, "link")
+    elements = [e for e in page.links if _LINK_HINT.search(e.source)]
+    if "data-cfemail" in page.html or "/email-protection#" in page.html:
+        hidden = (e for e in page.elements if "cfemail" in e.source or "-protection#" in e.source)
+        elements = list(dict.fromkeys([*elements, *hidden]))
+    for element in elements:
+        for kind, text in _link_values(page, element):
+            yield element_mention(page, kind, text, element, "link")
 
 
 def _link_values(page: Page, element: Element) -> list[tuple[str, str]]:

@@ -79,7 +79,7 @@ class ContactExtractor:
             raise TypeError(f"html must be bytes or str, not {type(html).__name__}")
         if len(html) > self._max_bytes:
             raise PageTooLargeError(f"the page is over the limit of {self._max_bytes:,} bytes")
-        page = Page(decode_html(html, encoding), url)
+        page = Page(decode_html(html, encoding), url, abridged=self._model is None)
         return read_page(
             page,
             self._tagger,

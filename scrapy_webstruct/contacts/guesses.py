@@ -187,6 +187,6 @@ class Neighbours:
 
     @cached_property
     def _heading_lines(self) -> list[int]:
-        classes, stands_out = self.page.looks.classes, ELEMENT_BIT["h"] | ELEMENT_BIT["bold"]
+        looks, stands_out = self.page.looks, ELEMENT_BIT["h"] | ELEMENT_BIT["bold"]
         elements = self.page.line_elements
-        return [line for line, e in enumerate(elements) if classes[e.index] & stands_out]
+        return [line for line, e in enumerate(elements) if looks[e][0] & stands_out]

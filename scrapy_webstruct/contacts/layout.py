@@ -9,6 +9,7 @@ from scrapy_webstruct.page.looks import ELEMENT_BIT
 from scrapy_webstruct.page.tokens import Page
 from scrapy_webstruct.page.tree import Element
 from scrapy_webstruct.values.languages import words
+from scrapy_webstruct.values.phrases import any_of
 
 TYPE_NUMBER = {kind: number for number, kind in enumerate(TYPES)}
 FAR = 50
@@ -21,7 +22,7 @@ class Layout:
         self.page = page
 
     def zones(self, element: Element, *names: str) -> list[bool]:
-        classes = self.page.looks.classes[element.index]
+        classes = self.page.looks[element][0]
         return [bool(classes & ELEMENT_BIT[name]) for name in names]
 
     def line_of(self, mention: Mention) -> str:
@@ -41,19 +42,15 @@ class Layout:
 
     @cached_property
     def _third_party_lines(self) -> list[int]:
-        lines: list[int] = []
-        for cue in words("third_party_cues"):
-            if cue in self._lower_text:
-                lines += self._lines_with(re.compile(rf"{re.escape(cue)}(?!\w{{3}})"))
-        return sorted(lines)
+        return self._lines_with(_third_party_cue())
 
     @cached_property
-    def _lower_text(self) -> str:
+    def lower_text(self) -> str:
         # The dotted capital I is the one letter that grows in lower case.
         return self.page.text.replace("İ", "I").lower()
 
     def _lines_with(self, pattern: re.Pattern[str]) -> list[int]:
-        starts = (match.start() for match in pattern.finditer(self._lower_text))
+        starts = (match.end() - 1 for match in pattern.finditer(self.lower_text))
         return sorted(set(map(self.page.line_at, starts)))
 
 
@@ -82,6 +79,12 @@ def type_flags(kind: str) -> list[bool]:
 
 
 _TYPE_FLAGS = {kind: [kind == other for other in TYPES] for kind in ("", *TYPES)}
+
+
+@cache
+def _third_party_cue() -> re.Pattern[str]:
+    cues = any_of(words("third_party_cues"))
+    return re.compile(rf"[ \n(](?:{cues})(?!\w{{3}})")
 
 
 @cache

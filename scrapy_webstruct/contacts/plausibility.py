@@ -101,8 +101,7 @@ class Candidates:
         return shares
 
     def _zones(self) -> ArrayLike:
-        classes = self.page.looks.classes
-        found = np.array([classes[mention.element.index] for mention in self.mentions])
+        found = np.array([self.page.looks[mention.element][0] for mention in self.mentions])
         return unpack(found, len(ELEMENT_CLASSES))
 
     def _neighbours(self, is_sure: Flags) -> Iterator[ArrayLike]:

@@ -1,7 +1,8 @@
 """Compute the columns and sets that templates read, as arrays of numbers."""
 
 import struct
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from operator import getitem
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,11 +15,11 @@ from scrapy_webstruct.page.tokens import TOKEN, Indices, Page
 
 Integers = NDArray[np.int64]
 
+_REACH = 6
 _CACHED_WORDS = 100_000
 _FOUND = ("email", "number", "phone", "fax", "both", "other")
 _CONTENTS = (*WORD_CLASSES, *_FOUND)
 _WORD_ROW = struct.Struct(f"={len(WORD_COLUMNS) + 1}q")
-_ALL_WORD_CLASSES = (1 << len(WORD_CLASSES)) - 1
 _TELLING = sum(
     BIT[name]
     for name in (
@@ -57,7 +58,7 @@ class Vocabulary(dict[str, int]):
     def __missing__(self, value: str) -> int:
         return self.setdefault(value, len(self) + 1) if self.grows else 0
 
-    def numbers(self, values: list[str]) -> Integers:
+    def numbers(self, values: Sequence[str]) -> Integers:
         return np.fromiter(map(self.__getitem__, values), np.int64, len(values))
 
 
@@ -70,14 +71,13 @@ class Encoder(dict[str, bytes]):
             name: Vocabulary((values or {}).get(name, ()), grows=values is None)
             for name in LEARNT_COLUMNS
         }
-        self._readers = [(read, self.vocabularies[name]) for name, read in WORD_COLUMNS.items()]
+        self._of_word = [self.vocabularies[name] for name in WORD_COLUMNS]
 
     def __missing__(self, text: str) -> bytes:
         if len(self) >= _CACHED_WORDS:
             self.clear()
-        word = describe_word(text, self.lexicon)
-        numbers = [vocabulary[read(word)] for read, vocabulary in self._readers]
-        row = _WORD_ROW.pack(*numbers, word.classes & _ALL_WORD_CLASSES)
+        values, classes = describe_word(text, self.lexicon)
+        row = _WORD_ROW.pack(*map(getitem, self._of_word, values), classes)
         if len(text) < 40:
             self[text] = row
         return row
@@ -99,10 +99,16 @@ class Columns:
         blocks = [block.tag for block in page.line_blocks]
         self.of_line["block"] = encoder.vocabularies["block"].numbers(blocks)
         self._add_surroundings(contents)
+        self._read: dict[tuple[Part, bool], Integers] = {}
         self._anchors = self._find_anchors()
 
     def read(self, part: Part, per_line: bool) -> Integers:
         """A column at a place, for each line or for each token."""
+        if (values := self._read.get((part, per_line))) is None:
+            values = self._read[part, per_line] = self._at_place(part, per_line)
+        return values
+
+    def _at_place(self, part: Part, per_line: bool) -> Integers:
         if part.place in self._anchors:
             tokens = self._anchors[part.place]
             return np.where(tokens < 0, 0, self.of_token[part.column][tokens])
@@ -135,7 +141,7 @@ class Columns:
         for start, end, name in marks + [(e.start, e.end, "email") for e in page.emails]:
             first, last = page.token_range(start, end)
             found[first:last] = 2 * _FOUND.index(name) + 3
-            found[first] -= 1
+            found[first : min(first + 1, last)] -= 1
             contents[first:last] = 1 << _CONTENTS.index(name)
         self.of_token["found"] = found
         return contents
@@ -143,32 +149,35 @@ class Columns:
     def _add_elements(self, encoder: Encoder) -> Integers:
         """Also number the lines so that those with the same tags and style share a number."""
         page = self.page
-        classes, styles = page.looks
-        elements = [run[2] for run in page.runs]
+        starts_run = self.of_token["edge"] == 2
+        starts_run[0] = True
+        elements = [page.runs[run][2] for run in page.run_of_token[starts_run].tolist()]
+        classes, styles = zip(*map(page.looks.__getitem__, elements), strict=True)
         of_run = {
-            "zones": np.array([classes[element.index] for element in elements], np.int64),
+            "zones": np.array(classes, np.int64),
             "tag": encoder.vocabularies["tag"].numbers([element.tag for element in elements]),
-            "style": encoder.vocabularies["style"].numbers([styles[e.index] for e in elements]),
+            "style": encoder.vocabularies["style"].numbers(styles),
         }
-        self.of_token |= {name: values[page.run_of_token] for name, values in of_run.items()}
+        run_of_token = starts_run.cumsum() - 1
+        self.of_token |= {name: values[run_of_token] for name, values in of_run.items()}
         looks: dict[tuple[object, ...], int] = {}
         numbers, previous, line_in_block = [], None, 0
         for element, block in zip(page.line_elements, page.line_blocks, strict=True):
             line_in_block = line_in_block + 1 if block is previous else 0
             cell = block.index - block.parent.index if block.tag == "td" and block.parent else 0
-            look = (element.tag, element.depth, styles[element.index], line_in_block, cell)
+            look = (element.tag, element.depth, page.looks[element][1], line_in_block, cell)
             numbers.append(looks.setdefault(look, len(looks)))
             previous = block
         return np.array(numbers, np.int64)
 
     def _add_surroundings(self, contents: Integers) -> None:
-        line = self.page.line_of_token + 1
-        for name, side in (("before", -1), ("after", 1)):
-            seen = np.zeros_like(contents)
-            for distance in range(2, 7):
-                step = side * distance
-                seen |= shift(contents, step) * (shift(line, step) == line)
-            self.of_token[name] = seen & _TELLING
+        # Set apart by empty places, a line's tokens are out of reach of the next line's.
+        places = np.arange(len(contents)) + (self.page.line_of_token + 1) * _REACH
+        spread = np.zeros(places[-1] + _REACH + 1, np.int64)
+        spread[places] = contents & _TELLING
+        pairs = spread[:-1] | spread[1:]
+        fives = pairs[:-3] | pairs[2:-1] | spread[4:]
+        self.of_token |= {"before": fives[places - _REACH], "after": fives[places + 2]}
         of_line = self.of_line["contents"]
         around = [shift(of_line, step) for step in (-3, -2, 2, 3)]
         self.of_line["nearby"] = np.bitwise_or.reduce(around) & _TELLING

@@ -11,7 +11,6 @@ TOKEN_TEMPLATES = (
     "word", "word@-1", "word@1", "word@-2", "word@2",
     "shape glue", "shape@-1 shape", "shape shape@1",
     "prefix3", "prefix5", "suffix2", "suffix4", "suffix4@-1", "suffix4@1",
-    "cluster", "cluster@-1", "cluster@1",
     "kind@-1 kind glue", "kind kind@1 glue@1", "kind@-2 kind@-1", "kind@1 kind@2",
     "kind@-3", "kind@3",
     "kind position length", "kind profile", "profile@-1 profile position",
@@ -25,7 +24,7 @@ LINE_TEMPLATES = (
     "profile@-1 joint", "profile@1 joint@1", "peers_named profile", "peers_titled profile",
     "peers_named@-1 joint", "peers_titled@1 joint@1", "peers_named@1", "peers_titled@-1",
     "word@first", "word@last", "word@previous_first", "word@previous_last", "word@next_first",
-    "word@heading_first", "kind@first kind@last", "cluster@first", "cluster@previous_first",
+    "word@heading_first", "kind@first kind@last",
     "contents", "contents@-1", "contents@1", "nearby",
 )  # fmt: skip
 TEMPLATES = TOKEN_TEMPLATES + LINE_TEMPLATES

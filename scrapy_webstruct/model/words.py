@@ -4,8 +4,7 @@ Stored models refer to these by name, so a template or class never changes its m
 """
 
 import re
-from collections.abc import Callable
-from typing import NamedTuple
+from functools import cache
 
 # The classes that a model's lexicon gives, then those that follow from spelling.
 LISTED_CLASSES = (
@@ -20,15 +19,14 @@ SPELLED_CLASSES = (
 )  # fmt: skip
 WORD_CLASSES = LISTED_CLASSES + SPELLED_CLASSES
 BIT = {name: 1 << position for position, name in enumerate(WORD_CLASSES)}
-# The bits above the classes hold the number of the word's cluster.
-CLUSTER_SHIFT = 48
 
 _TIME = re.compile(r"\d\d?(?::\d\d\w{0,3}|[hu]\d\d|[hu]|[ap]m|hs|uhr)", re.IGNORECASE)
 _POSTCODE = re.compile(r"\d{4,6}|\d{4}[A-Z]{2}|\d[A-Z]{2}|\d[A-Z]\d|(?:[A-Z]\d){3}")
-_STREET_ENDING = re.compile(
-    r".{3}(?:stra(?:ß|ss)e|str|weg|platz|gasse|allee|damm|ufer|straat|laan|plein|kade|gracht|dijk"
-    r"|singel|dreef|lei)$"
-)
+_STREET_ENDINGS = (
+    "straße", "strasse", "str", "weg", "platz", "gasse", "allee", "damm", "ufer", "straat", "laan",
+    "plein", "kade", "gracht", "dijk", "singel", "dreef", "lei",
+)  # fmt: skip
+_PLACES = BIT["state"] | BIT["town"] | BIT["town_part"] | BIT["country"]
 _SIGNS = {"©": "copyright", "copyright": "copyright", "@": "at", ":": "colon", ",": "comma"}
 _TELLING_CLASSES = [
     (name, BIT[name])
@@ -40,15 +38,32 @@ _TELLING_CLASSES = [
 ]  # fmt: skip
 
 
-class Word(NamedTuple):
-    text: str
-    lower: str
-    classes: int
+WORD_COLUMNS = ("word", "shape", "kind", "prefix3", "prefix5", "suffix2", "suffix4")
 
 
-def describe_word(text: str, lexicon: dict[str, int]) -> Word:
+def describe_word(text: str, lexicon: dict[str, int]) -> tuple[tuple[str, ...], int]:
+    """The word's value in each of ``WORD_COLUMNS``, and its classes."""
     text = text[:40]
-    lower = text.lower()
+    lower, size = text.lower(), len(text)
+    classes = _classes(text, lower, lexicon)
+    if not text.isalpha():
+        shape = "".join(map(_shape_of_character, text[:8]))
+        # Longer numbers show only their shape, so that no phone number enters the weights.
+        return (lower if size < 3 else shape, shape, _kind(text, classes), "", "", "", ""), classes
+    case = "x" if text.islower() else "X" if text.isupper() else "Xx" if text.istitle() else "xX"
+    values = (
+        lower,
+        case + str(size) if size < 4 else case,
+        ("X" if text[0].isupper() else "x") + ("1" if size == 1 else _most_telling(classes)),
+        lower[:3] if size > 4 else "",
+        lower[:5] if size > 6 else "",
+        lower[-2:] if size > 3 else "",
+        lower[-4:] if size > 5 else "",
+    )
+    return values, classes
+
+
+def _classes(text: str, lower: str, lexicon: dict[str, int]) -> int:
     classes = lexicon.get(lower, 0)
     if text[0].isupper():
         classes |= BIT["upper" if text.isupper() else "capital"]
@@ -58,71 +73,34 @@ def describe_word(text: str, lexicon: dict[str, int]) -> Word:
         classes |= BIT["lower"]
         # In lower case, "in" is no state and "bath" no town.
         if classes & BIT["common"]:
-            classes &= ~(BIT["state"] | BIT["town"] | BIT["town_part"] | BIT["country"])
+            classes &= ~_PLACES
     elif text[0].isdigit():
         classes |= BIT["time" if _TIME.fullmatch(text) else "number"]
         if len(text) == 4 and text.startswith(("19", "20")):
             classes |= BIT["year"]
     if text.isalpha():
-        if len(text) > 5 and _STREET_ENDING.search(lower):
+        if len(text) > 5 and lower.endswith(_STREET_ENDINGS, 3):
             classes |= BIT["street_ending"]
     elif _POSTCODE.fullmatch(text):
         classes |= BIT["postcode"]
     if lower in _SIGNS:
         classes |= BIT[_SIGNS[lower]]
-    return Word(text, lower, classes)
+    return classes
 
 
-def identity(word: Word) -> str:
-    """Longer numbers show only their shape, so that no phone number enters the weights."""
-    return word.lower if len(word.text) < 3 or word.text.isalpha() else shape(word)
+def _shape_of_character(c: str) -> str:
+    return "9" if c.isdigit() else "X" if c.isupper() else "x" if c.isalpha() else c
 
 
-def shape(word: Word) -> str:
-    text = word.text
-    if text.isalpha():
-        size = str(len(text)) if len(text) < 4 else ""
-        case = "x" if text.islower() else "X" if text.isupper() else "Xx" if text.istitle() else "xX"
-        return case + size
-    return "".join(
-        "9" if c.isdigit() else "X" if c.isupper() else "x" if c.isalpha() else c for c in text[:8]
-    )
-
-
-def kind(word: Word) -> str:
-    """One coarse class for each word, for use in pairs and triples."""
-    text, classes = word.text, word.classes
+def _kind(text: str, classes: int) -> str:
+    """One coarse class for what is no plain word, for use in pairs and triples."""
     if not text[0].isalnum():
         return "-" if text in "-–—" else text if text in ",.:()/&@+|©" else "sign"
     if classes & BIT["time"]:
         return "time"
-    if text.isdigit():
-        return "9" * min(len(text), 6)
-    if not text.isalpha():
-        return "9x" if text[0].isdigit() else "x9"
-    case = "X" if text[0].isupper() else "x"
-    if len(text) == 1:
-        return case + "1"
-    for name, bit in _TELLING_CLASSES:
-        if classes & bit:
-            return f"{case}:{name}"
-    return case
+    return "9" * min(len(text), 6) if text.isdigit() else "9x" if text[0].isdigit() else "x9"
 
 
-def _affix(start: int | None, end: int | None) -> Callable[[Word], str]:
-    size = abs(start or end or 0)
-    return lambda word: (
-        word.lower[start:end] if len(word.text) > size + 1 and word.text.isalpha() else ""
-    )
-
-
-WORD_COLUMNS: dict[str, Callable[[Word], str]] = {
-    "word": identity,
-    "shape": shape,
-    "kind": kind,
-    "prefix3": _affix(None, 3),
-    "prefix5": _affix(None, 5),
-    "suffix2": _affix(-2, None),
-    "suffix4": _affix(-4, None),
-    "cluster": lambda word: str(word.classes >> CLUSTER_SHIFT),
-}
+@cache
+def _most_telling(classes: int) -> str:
+    return next((f":{name}" for name, bit in _TELLING_CLASSES if classes & bit), "")

@@ -5,29 +5,28 @@ Stored models refer to these classes by position, so new ones go at the end.
 
 import re
 from functools import lru_cache
-from typing import NamedTuple
 
-from scrapy_webstruct.page.document import HTMLDoc
-from scrapy_webstruct.page.tree import HEADINGS
+from scrapy_webstruct.page.tree import HEADINGS, Element
+from scrapy_webstruct.values.phrases import any_of
 
 # A zone covers all inside an element; a hint covers an element and its inline content.
 _ZONE_WORDS = {
-    "footer": "foot|colophon",
-    "header": "header|masthead|topbar",
-    "menu": "nav|menu|breadcrumb",
-    "contact": "contact|kontakt|contat|impr[ei]",
-    "team": "team|staff|member|person|people|profil|author|equip|vcard",
-    "place": "addr|adres|\\badr\\b|location|office|standort",
-    "hours": "hour|open|horai|horar|orari|zeiten|tijden|godzin",
-    "quote": "testimon|review|comment|quote",
-    "news": "post|news|blog|article|event",
+    "footer": "foot colophon",
+    "header": "header masthead topbar",
+    "menu": "nav menu breadcrumb",
+    "contact": "contact kontakt contat impre impri",
+    "team": "team staff member person people profil author equip vcard",
+    "place": "addr adres location office standort",
+    "hours": "hour open horai horar orari zeiten tijden godzin",
+    "quote": "testimon review comment quote",
+    "news": "post news blog article event",
 }
 _HINT_WORDS = {
-    "name": "name|\\bn[ao]a?m|\\bfn\\b",
-    "role": "role|position|job|fun[ck]t|designation|cargo|subtitle",
-    "heading": "title|head|titre|titel",
-    "brand": "logo|brand|copyr|\\borg\\b",
-    "phone": "phone|\\btel",
+    "name": "name naam",
+    "role": "role position job funct funkt designation cargo subtitle",
+    "heading": "title head titre titel",
+    "brand": "logo brand copyr",
+    "phone": "phone tel",
     "fax": "fax",
 }
 _ZONE_TAGS = {
@@ -45,57 +44,57 @@ ELEMENT_BIT = {name: 1 << position for position, name in enumerate(ELEMENT_CLASS
 _TAG_BITS = {tag: ELEMENT_BIT[zone] for tag, zone in _ZONE_TAGS.items()}
 _ZONES = ELEMENT_BIT["name"] - 1
 _CONTAINERS = frozenset({"div", "ul", "ol", "li", "table", "section", "article"})
-_NAMING_WORD = re.compile(
-    "|".join(f"(?P<{name}>{words})" for name, words in (_ZONE_WORDS | _HINT_WORDS).items())
-)
+_WORD_BITS = {
+    word: ELEMENT_BIT[name]
+    for name, words in (_ZONE_WORDS | _HINT_WORDS).items()
+    for word in words.split()
+}
+_NAMING_WORD = re.compile(any_of(_WORD_BITS))
 _NAMING_ATTRIBUTE = re.compile(
-    r"""\s(class|id|itemprop|CLASS|ID)=(?:"([^"]{1,200})|'([^']{1,200})|([^\s"']{1,200}))"""
+    r""" (class|id|itemprop|CLASS|ID)=(?:"([^"]{1,200})|'([^']{1,200})|([^\s"']{1,200}))"""
 )
+_DIGITS = re.compile(r"\d+")
 
 
-class Looks(NamedTuple):
-    """By element index. A style is the first CSS class of an element, or of its parent."""
+class Looks(dict[Element, tuple[int, str]]):
+    """Each element's classes and style, worked out when first asked for.
 
-    classes: list[int]
-    styles: list[str]
+    A style is the first CSS class of an element, or of its parent.
+    """
+
+    def __init__(self) -> None:
+        self._of_source: dict[str, tuple[int, str | None]] = {"": (0, None)}
+
+    def __missing__(self, element: Element) -> tuple[int, str]:
+        unknown, known = [], element
+        while known not in self and known.depth > 2 and known.parent:
+            unknown.append(known)
+            known = known.parent
+        bits, style = self.get(known, (0, ""))
+        for inner in reversed(unknown):
+            tag, source = inner.tag, inner.source
+            if source not in self._of_source:
+                self._of_source[source] = _read_attributes(source)
+            own_bits, own_style = self._of_source[source]
+            bits = (bits & _ZONES if tag in _CONTAINERS else bits) | _TAG_BITS.get(tag, 0) | own_bits
+            style = style if own_style is None else own_style
+            self[inner] = bits, style
+        return bits, style
 
 
-def describe_elements(doc: HTMLDoc) -> Looks:
-    classes = [0] * len(doc.elements)
-    styles = [""] * len(doc.elements)
-    for element in doc.elements:
-        parent = element.parent
-        if not parent or element.first_run == element.end_run or element.depth < 3:
-            continue
-        tag, source = element.tag, element.source
-        bits = classes[parent.index]
-        if tag in _CONTAINERS:
-            bits &= _ZONES
-        bits |= _TAG_BITS.get(tag, 0)
-        style = styles[parent.index]
-        if source:
-            for attribute, quoted, single_quoted, bare in _NAMING_ATTRIBUTE.findall(source):
-                own_bits, own_style = _read_names(quoted or single_quoted or bare)
-                bits |= own_bits
-                style = own_style if attribute in ("class", "CLASS") else style
-            if tag == "a" and "mailto:" in source:
-                bits |= ELEMENT_BIT["mailto"]
-            elif tag == "a" and "tel:" in source:
-                bits |= ELEMENT_BIT["tel"]
-        classes[element.index] = bits
-        styles[element.index] = style
-    return Looks(classes, styles)
+def _read_attributes(source: str) -> tuple[int, str | None]:
+    bits = ELEMENT_BIT["mailto"] if "mailto:" in source else ELEMENT_BIT["tel"] * ("tel:" in source)
+    style = None
+    for attribute, quoted, single_quoted, bare in _NAMING_ATTRIBUTE.findall(source):
+        own_bits, own_style = _read_names(quoted or single_quoted or bare)
+        bits |= own_bits
+        style = own_style if attribute in ("class", "CLASS") else style
+    return bits, style
 
 
 @lru_cache(maxsize=8192)
 def _read_names(names: str) -> tuple[int, str]:
     names = names.lower()
-    bits = 0
-    for name in names.split():
-        bits |= _read_name(name)
-    return bits, re.sub(r"\d+", "", names.strip().partition(" ")[0])
-
-
-@lru_cache(maxsize=8192)
-def _read_name(name: str) -> int:
-    return sum({ELEMENT_BIT[match.lastgroup or ""] for match in _NAMING_WORD.finditer(name)})
+    bits = sum({_WORD_BITS[word] for word in _NAMING_WORD.findall(names)})
+    style = names.strip().partition(" ")[0]
+    return bits, style if style.isalpha() else _DIGITS.sub("", style)

@@ -3,13 +3,15 @@
 import re
 from bisect import bisect_right
 from functools import cached_property
+from itertools import accumulate
 from urllib.parse import urlsplit
 
 import numpy as np
 from numpy.typing import NDArray
 
+from scrapy_webstruct.page.abridging import lines_outside_menus, without_plain_runs
 from scrapy_webstruct.page.document import HTMLDoc
-from scrapy_webstruct.page.looks import Looks, describe_elements
+from scrapy_webstruct.page.looks import Looks
 from scrapy_webstruct.page.tree import BREAKING, Element, common_ancestor
 from scrapy_webstruct.values.emails import FoundEmail, find_emails
 from scrapy_webstruct.values.phones import FoundNumber, find_numbers
@@ -21,24 +23,42 @@ TOKEN = re.compile(r"(\w[\w\xad\u0300-\u036f]*+(?:['’]s\b|(?<=\d):\d\d\w*+)?|\
 
 
 class Page(HTMLDoc):
-    """``starts`` and ``ends`` index the text; ``line_tokens`` holds each line's first token."""
+    """``starts`` and ``ends`` index the text; ``line_tokens`` holds each line's first token.
 
-    def __init__(self, html: str, url: str | None = None) -> None:
+    An ``abridged`` page has its whole text, but no lines or tokens for what that leaves out.
+    """
+
+    def __init__(self, html: str, url: str | None = None, *, abridged: bool = False) -> None:
         super().__init__(html, part_glued=True)
         self.url = url
         self.host = _host(url)
-        pieces = TOKEN.split(self.text)
+        self.looks = Looks()
+        self.lines = self.text.split("\n") if self.text else []
+        self.line_starts = [0, *accumulate(len(line) + 1 for line in self.lines)][:-1]
+        run_ends = np.array(self.run_ends, np.intp)
+        first_runs = run_ends.searchsorted(self.line_starts, "right").tolist()
+        # The innermost element around each line's first word.
+        self.line_elements = [self.runs[run][2] for run in first_runs]
+        if abridged:
+            self._leave_out_menus()
+        shown = list(map(without_plain_runs, self.lines)) if abridged else self.lines
+        pieces = TOKEN.split("\n".join(shown))
         self.words: list[str] = pieces[1::2]
         offsets = np.fromiter(map(len, pieces), np.intp, len(pieces)).cumsum()
-        self.starts: Indices = offsets[:-1:2]
-        self.ends: Indices = offsets[1::2]
-        self.lines = self.text.split("\n") if self.text else []
-        sizes = np.fromiter(map(len, self.lines), np.intp, len(self.lines)) + 1
-        line_starts = sizes.cumsum() - sizes
-        self.line_starts: list[int] = line_starts.tolist()
-        self.line_tokens: Indices = self.starts.searchsorted(line_starts)
-        self.line_of_token: Indices = line_starts.searchsorted(self.starts, "right") - 1
-        self.run_of_token: Indices = np.searchsorted(self.run_ends, self.starts, "right")
+        sizes = np.fromiter(map(len, shown), np.intp, len(shown)) + 1
+        shown_starts = sizes.cumsum() - sizes
+        self.line_tokens: Indices = offsets[:-1:2].searchsorted(shown_starts)
+        self.line_of_token: Indices = shown_starts.searchsorted(offsets[:-1:2], "right") - 1
+        left_out = (np.array(self.line_starts, np.intp) - shown_starts)[self.line_of_token]
+        self.starts: Indices = offsets[:-1:2] + left_out
+        self.ends: Indices = offsets[1::2] + left_out
+        self.run_of_token: Indices = run_ends.searchsorted(self.starts, "right")
+
+    def _leave_out_menus(self) -> None:
+        kept = lines_outside_menus(self.lines, self.line_elements)
+        self.lines = [self.lines[line] for line in kept]
+        self.line_starts = [self.line_starts[line] for line in kept]
+        self.line_elements = [self.line_elements[line] for line in kept]
 
     @cached_property
     def emails(self) -> list[FoundEmail]:
@@ -49,10 +69,6 @@ class Page(HTMLDoc):
         return find_numbers(self.text)
 
     @cached_property
-    def looks(self) -> Looks:
-        return describe_elements(self)
-
-    @cached_property
     def title(self) -> str:
         titles = (element for element in self.elements if element.tag == "title")
         title = next(titles, None)
@@ -60,9 +76,8 @@ class Page(HTMLDoc):
         return self.text_of(title) if title and not in_picture else ""
 
     @cached_property
-    def line_elements(self) -> list[Element]:
-        """The innermost element around each line's first word."""
-        return [self.runs[run][2] for run in self.run_of_token[self.line_tokens].tolist()]
+    def links(self) -> list[Element]:
+        return [element for element in self.elements if element.tag == "a"]
 
     @cached_property
     def line_blocks(self) -> list[Element]:

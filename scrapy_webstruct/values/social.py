@@ -70,9 +70,8 @@ _NO_PROFILE = re.compile(
 
 # A quick test for links that may be profiles.
 SOCIAL_LINK = re.compile(
-    r"(?:facebook|fb|twitter|instagram|linkedin|youtube|tiktok|xing|github|vimeo|[/.]x)\.com/"
-    r"|pinterest\.|threads\.(?:net|com)/|bsky\.app/|/t\.me/",
-    re.IGNORECASE,
+    r"//(?:[\w-]{1,8}+\.)??(?i:(?:facebook|fb|twitter|instagram|linkedin|youtube|tiktok|xing|github"
+    r"|vimeo|x|threads)\.(?:com|net)/|pinterest\.|bsky\.app/|t\.me/)"
 )
 
 

@@ -1,0 +1,48 @@
+"""Leave out the text in which the bundled model finds nothing: long menus and plain prose."""
+
+import re
+from itertools import groupby
+
+from scrapy_webstruct.page.tree import Element
+
+_LONG_LINE = 120
+_KEPT_OF_MENU = 2
+_MAY_BE_DETAIL = re.compile(r"[\d@]")
+_SMALL = "a-zß-öø-ÿąćęłńóśźż"
+# A short word may start a sentence. Two words stay on each side, as context for what is kept.
+_WORD = rf"(?:[{_SMALL}][{_SMALL}'’-]*+,? |[{_SMALL}]++\. (?:[A-Z][a-z]{{0,3}}+ (?=[a-z]))?+)"
+_PLAIN_RUN = re.compile(rf" {_WORD}{{2}}((?:{_WORD}(?={_WORD}{{2}}))++)")
+_SIGN_RUN = re.compile(r"\W{6}(\W{12,}+)")
+
+
+def lines_outside_menus(lines: list[str], elements: list[Element]) -> list[int]:
+    """The numbers of the lines to keep: of many bare links in a row, only the first and last."""
+    is_entry = [
+        (element.tag in ("a", "option") or _is_in_link(element))
+        and len(line) < 60
+        and not _MAY_BE_DETAIL.search(line)
+        for line, element in zip(lines, elements, strict=True)
+    ]
+    kept: list[int] = []
+    for is_menu, run in groupby(range(len(lines)), is_entry.__getitem__):
+        numbers = list(run)
+        if is_menu:
+            del numbers[_KEPT_OF_MENU:-_KEPT_OF_MENU]
+        kept += numbers
+    return kept
+
+
+def without_plain_runs(line: str) -> str:
+    """The line with spaces in place of long runs of lower-case words, or of signs."""
+    if len(line) < _LONG_LINE:
+        return line
+    has_words = line.count(" ") * 20 > len(line)
+    return (_PLAIN_RUN if has_words else _SIGN_RUN).sub(_blank, line)
+
+
+def _blank(run: re.Match[str]) -> str:
+    return run[0][: run.start(1) - run.start()] + " " * len(run[1])
+
+
+def _is_in_link(element: Element) -> bool:
+    return element.tag == "span" and bool(element.parent and element.parent.tag == "a")
