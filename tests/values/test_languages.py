@@ -19,6 +19,11 @@ def test_a_file_is_complete_and_has_no_stray_key(code):
         assert all(word == word.lower().strip() for word in language[key])
 
 
+def test_a_towns_or_societys_mailboxes_are_no_persons():
+    assert {"townhall", "buergerbuero", "secretaire", "donaciones", "direccao"} <= role_mailboxes()
+    assert all(word == word.lower() and " " not in word for word in role_mailboxes())
+
+
 def test_lists_are_unions_over_the_languages():
     assert {"info", "kontakt", "biuro", "geral"} <= role_mailboxes()
     assert {"impressum", "mentions légales"} <= set(link_words()["imprint"])
