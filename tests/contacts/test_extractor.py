@@ -233,7 +233,8 @@ PIECES = [
     "<table>", "<td>", "<li>", "</div>", "<title>", "<svg>", "<span hidden>", "<!--", "&#", "@",
     "<footer>© 2025 ", "İ", "Fax ", "[at]", "Helen Okafor, Director", "Hosted by ", "24:00",
     '<a href="tel:', '<a href="mailto:%', '<a data-cfemail="5a', '">', '<a href="//[">',
-    '<p itemscope itemtype="//schema.org/Person">', '<b itemprop="telephone">', '<p class="h-card">',
+    '<p itemscope itemtype="//schema.org/Person">', '<b itemprop="telephone">',
+    '<p class="h-card">',
     '<script type="application/ld+json">{"@type":"Store","address":', '{"@id":[',
     "</script>",
 ]  # fmt: skip
