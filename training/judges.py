@@ -13,7 +13,7 @@ from scrapy_webstruct.contacts.grouping import Group
 from scrapy_webstruct.contacts.mentions import Mention
 from scrapy_webstruct.contacts.reading import Reading
 from scrapy_webstruct.model.projection import project
-from scrapy_webstruct.model.spans import Tagging
+from scrapy_webstruct.model.tagger import Model
 from scrapy_webstruct.page.tokens import Page
 from training.matching import Record, agree, records_with
 
@@ -27,10 +27,11 @@ _MOST_WEIGHT_OF_PAGE = 100
 class Case:
     """A labelled page with the spans that a CRF gave it."""
 
-    def __init__(self, page: Page, records: Sequence[Record], tagging: Tagging) -> None:
+    def __init__(self, whole: Page, records: Sequence[Record], model: Model) -> None:
         self.records = records
-        self.reading = Reading(page, tagging)
-        projection = project(page, records)
+        page = Page(whole.html, whole.url, abridged=True)
+        self.reading = Reading(page, model.tag(page))
+        projection = project(whole, records)
         self._placed = list(zip(projection.spans, projection.records, strict=True))
         names = Counter(name for record in records for name in record.get("ORG", ()))
         is_directory = len(names) > 1 and max(names.values()) == 1
@@ -98,7 +99,7 @@ def _are_owner(case: Case) -> list[bool | None]:
     names = case.reading.names
     if not case.records:
         return [None] * len(names)
-    return [bool(case.owner and agree("ORG", name.best().text, case.owner)) for name in names]
+    return [bool(case.owner and agree("ORG", name.best.text, case.owner)) for name in names]
 
 
 def _are_one_record(case: Case) -> list[bool | None]:

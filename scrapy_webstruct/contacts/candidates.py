@@ -16,6 +16,8 @@ from scrapy_webstruct.values.hours import to_opening_hours
 _EDGE_SIGNS = " \n,;:|·•/–—-*>»"
 _BRACKETS = ("()", "[]")
 _LONGEST_STREET = 120
+_RIFE = frozenset({"ORG", "CITY", "STATE", "COUNTRY", "SUBJ"})
+_NEAR = 120
 _BETWEEN_HOURS = 30
 _LONGEST_VALUE = {"HOURS": 1000}
 
@@ -32,21 +34,37 @@ def find_mentions(page: Page, spans: list[Span]) -> list[Mention]:
     return sorted((m for m in mentions if m.key), key=lambda mention: mention.start)
 
 
-def find_guesses(page: Page, found: list[Mention], chances: Scores) -> Iterator[Mention]:
-    """They may overlap each other and the ``found`` mentions."""
+def find_candidates(page: Page, found: list[Mention], chances: Scores) -> list[Mention]:
+    """The ``found`` mentions that may be values, and guesses, which may overlap them."""
+    reach = _Reach(found)
+    candidates = [mention for mention in found if reach.covers(mention.type, mention.start)]
     taken = _places_of_channels(found)
     seen = {(m.type, m.start, m.end) for m in found}
-    for kind, start, end, guess in _proposals(page, found, chances):
+    runs = [run for run in runs_of_chance(page, chances) if reach.covers(run.type, run.start)]
+    for kind, start, end, guess in _proposals(page, candidates.copy(), runs):
         if (place := _trimmed(page, kind, start, end, taken)) and (kind, *place) not in seen:
             seen.add((kind, *place))
             mention = text_mention(page, kind, *place)
             mention.guess = guess
             if mention.key and mention.key not in _mere_labels():
-                yield mention
+                candidates.append(mention)
+    return sorted(candidates, key=lambda mention: mention.start)
 
 
-def _proposals(page: Page, found: list[Mention], chances: Scores) -> Iterator[Proposal]:
-    runs = list(runs_of_chance(page, chances))
+class _Reach:
+    """Prose is full of towns and firms; only those near an address or a phone are of a record."""
+
+    def __init__(self, found: list[Mention]) -> None:
+        self.details = [m.start for m in found if m.type in CHANNELS or m.type in ("STREET", "ZIPCODE")]
+
+    def covers(self, kind: str, start: int) -> bool:
+        if kind not in _RIFE:
+            return True
+        place = bisect_left(self.details, start - _NEAR)
+        return place < len(self.details) and self.details[place] < start + _NEAR
+
+
+def _proposals(page: Page, found: list[Mention], runs: list[Proposal]) -> Iterator[Proposal]:
     neighbours = Neighbours(page, found)
     yield from (run for run in runs if run.guess == Guess.LIKELY)
     for mention in found if page.lines else ():
@@ -54,7 +72,7 @@ def _proposals(page: Page, found: list[Mention], chances: Scores) -> Iterator[Pr
     for kind, start, end, guess in runs:
         if guess == Guess.LIKELY and kind in ("PER", "FUNC", "STREET"):
             yield from neighbours.around(kind, start, end)
-    yield from runs
+    yield from (run for run in runs if run.guess != Guess.LIKELY)
 
 
 @cache

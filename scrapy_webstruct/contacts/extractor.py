@@ -1,6 +1,9 @@
 """From a page's bytes to its contact records."""
 
+import gc
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
@@ -79,15 +82,31 @@ class ContactExtractor:
             raise TypeError(f"html must be bytes or str, not {type(html).__name__}")
         if len(html) > self._max_bytes:
             raise PageTooLargeError(f"the page is over the limit of {self._max_bytes:,} bytes")
-        page = Page(decode_html(html, encoding), url, abridged=self._model is None)
+        with _collector_paused():
+            return self._read(decode_html(html, encoding), url, _checked_region(region))
+
+    def _read(self, html: str, url: str | None, region: str | None) -> Result:
+        page = Page(html, url, abridged=self._model is None)
         return read_page(
             page,
             self._tagger,
             self._judges,
-            region=_checked_region(region) or self._region,
+            region=region or self._region,
             scope=Scope(page, self._scope) if self._scope else None,
             min_confidence=self._min_confidence,
         )
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A page's many objects form no cycles, but would set off collections that find nothing."""
+    was_running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_running:
+            gc.enable()
 
 
 def read_page(

@@ -15,10 +15,8 @@ from scrapy_webstruct.page.tokens import Page
 
 Range = tuple[int, int]
 
-_LEAST_CHANCE = {Guess.LIKELY: 0.25, Guess.POSSIBLE: 0.04}
+_LEAST_CHANCE = {Guess.LIKELY: 0.25, Guess.POSSIBLE: 0.06}
 _GUESSED = [n for n, kind in enumerate(TYPES) if kind not in CHANNELS and kind != "COUNTRY"]
-# Prose is full of words that might be a town or a firm.
-_IS_RIFE = np.array([[TYPES[n] in ("CITY", "STATE", "ORG")] for n in _GUESSED])
 _MANY_LINES = frozenset({"STREET", "HOURS"})
 _LONGEST_LABEL = 80
 _SAME_ADDRESS = 90
@@ -38,7 +36,7 @@ def runs_of_chance(page: Page, chances: Scores) -> Iterator[Proposal]:
     """Runs of tokens that may be of one type; the best path takes only one reading of each."""
     of_type = chances.T[_GUESSED]
     for guess, least in _LEAST_CHANCE.items():
-        columns, tokens = np.nonzero(of_type > np.where(_IS_RIFE, max(least, 0.1), least))
+        columns, tokens = np.nonzero(of_type > least)
         if not tokens.size:
             continue
         kinds = np.array(_GUESSED)[columns]

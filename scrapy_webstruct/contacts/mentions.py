@@ -34,7 +34,7 @@ class Guess(IntEnum):
 
 @dataclass(eq=False, slots=True)
 class Mention:
-    """``start`` and ``end`` index the page's text; ``source`` is set where it is not there."""
+    """``start`` and ``end`` index the page's text; ``source`` indexes its HTML."""
 
     type: str
     text: str
@@ -64,7 +64,7 @@ class Mention:
         return replace(self, confidence=confidence)
 
     def entity(self, page: Page) -> Entity:
-        start, end = self.source or page.source_range(self.start, self.end)
+        self.source = start, end = self.source or page.source_range(self.start, self.end)
         xpath = page.xpath(self.element)
         return Entity(self.type, self.text, self.origin, start, end, xpath, round(self.confidence, 3))
 

@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cache
-from itertools import pairwise
+from functools import cache, cached_property, lru_cache
+from itertools import islice, pairwise
 from operator import sub
 
 from scrapy_webstruct.contacts.forest import Row
@@ -23,7 +23,9 @@ _NOTICE = re.compile(r"(?:©|\(c\)|copyright|(?<!\d)(?:19|20)\d\d|\bby\b|[\s,.:|
 _NAME_END = re.compile(r"\s[-–—/]\s|[|·•©(]|,?\s(?:19|20)\d\d\b|(?<=\w{4})\.\s|,\s(?!\S{2,5}(?:\s|$))")
 _LOGO_WORD = re.compile(r"(?i)^logo(?:tipo)?\b(?: (?:de|of|von|van|di|do|da)\b)?|\b(?:logo|home)$")
 _WORD_CLASSES = ("org_word", "legal_form", "given_name", "town", "common", "role", "honorific")
-_MOST_NAMES = 60
+_NAMING_TAGS = frozenset({"meta", "img", "h1", "a"})
+_TOP_ELEMENTS = 600
+_MOST_NAMES = 24
 _SIGNS = " \n-–—|:,·•/"
 
 
@@ -35,6 +37,7 @@ class Name:
     sources: Counter[str] = field(default_factory=Counter)
     title_place: float = -1
 
+    @cached_property
     def best(self) -> Mention:
         return max(self.mentions, key=lambda m: (m.origin == "text", not m.text.isupper(), m.tagged))
 
@@ -47,7 +50,9 @@ def find_names(layout: Layout, mentions: list[Mention], declared: list[Mention])
     found += _in_copyright_lines(layout)
     found += _in_elements(layout.page)
     found += _above_streets(layout, [mention for mention in mentions if mention.tagged])
-    found += [("tagged", m) for m in mentions if m.type == "ORG" and not m.guess]
+    tagged = [m for m in mentions if m.type == "ORG" and not m.guess]
+    counts = Counter(mention.key for mention in tagged)
+    found += [("tagged", m) for m in sorted(tagged, key=lambda m: -counts[m.key] * m.tagged)]
     found += [("guessed", m) for m in mentions if m.type == "ORG" and m.guess]
     for source, mention in found:
         is_name = 1 < len(mention.key) < 120 and mention.key not in keys_of("generic_titles")
@@ -67,14 +72,14 @@ def describe_names(layout: Layout, mentions: list[Mention], names: list[Name], l
     site, mail_sites = _label(host), [_label(domain) for domain in sorted(domains)[:5]]
     streets = [m.line for m in mentions if m.type == "STREET"][:20]
     others = {m.key: m.type for m in mentions if m.type != "ORG" and m.tagged > 0.5}
-    text, title = fold(page.text[:100_000]), key_of(page.title)
-    cores = [without_legal_form(name.best().text) for name in names]
-    initials = [_initials(name.best().text) for name in names]
+    text, title = layout.lower_text[:30_000], key_of(page.title)
+    cores = [without_legal_form(name.best.text) for name in names]
+    initials = [_initials(name.best.text) for name in names]
     details = [m.line for m in mentions if m.type in CHANNELS][:40]
     rows: list[Row] = []
     merits: list[Row] = []
     for name, core, short_form in zip(names, cores, initials, strict=True):
-        best = name.best()
+        best = name.best
         parts = re.findall(r"[^\W_]+", fold(best.text))
         shown = [m for m in name.mentions[:20] if m.origin == "text"]
         twins = [n for n, c in zip(names, cores, strict=True) if c == core]
@@ -87,7 +92,7 @@ def describe_names(layout: Layout, mentions: list[Mention], names: list[Name], l
                 len({source for twin in twins for source in twin.sources}),
                 sum(mention.tagged for twin in twins for mention in twin.mentions),
                 explained,
-                min(text.count(fold(best.text)), 20),
+                min(text.count(best.text.lower()), 20),
             ]
         )
         rows.append(
@@ -98,8 +103,8 @@ def describe_names(layout: Layout, mentions: list[Mention], names: list[Name], l
                 max((len(other.sources) for other in shorter), default=0),
                 max(mention.tagged for mention in name.mentions),
                 core != best.key,
-                any(twin.best().key != core for twin in twins),
-                any(other.best().key != without_legal_form(other.best().text) for other in longer),
+                any(twin.best.key != core for twin in twins),
+                any(other.best.key != without_legal_form(other.best.text) for other in longer),
                 len(parts),
                 len(best.key),
                 sum(word[0].islower() for word in best.text.split()) / len(best.text.split()),
@@ -139,6 +144,7 @@ def is_owner(mention: Mention, owner: Mention | None) -> bool:
     return one in other or other in one
 
 
+@lru_cache(maxsize=4096)
 def without_legal_form(name: str) -> str:
     """The key of a name, less the "Ltd" or "GmbH & Co. KG" at its end."""
     parts = [key_of(part) for part in re.split(r"[\s,]+", name)]
@@ -205,7 +211,7 @@ def _in_copyright_lines(layout: Layout) -> Iterator[tuple[str, Mention]]:
 
 def _in_elements(page: Page) -> Iterator[tuple[str, Mention]]:
     headings = logos = 0
-    for element in page.elements:
+    for element in [e for e in page.elements[:_TOP_ELEMENTS] if e.tag in _NAMING_TAGS]:
         if element.tag == "meta" and re.search("site_name|application-name|author", element.source):
             attributes = element.attributes
             kind = attributes.get("property") or attributes.get("name") or ""
@@ -214,7 +220,7 @@ def _in_elements(page: Page) -> Iterator[tuple[str, Mention]]:
                 source = "author" if kind == "author" else "site name"
                 yield source, element_mention(page, "ORG", text, element, "markup")
         elif element.tag == "img" and logos < 2:
-            around = "".join(e.source[:300] for e, _ in zip(element.lineage(), range(3), strict=False))
+            around = "".join(e.source[:300] for e in islice(element.lineage(), 3))
             if "logo" in around.lower() or "brand" in around:
                 logos += 1
                 alt = " ".join(element.attributes.get("alt", "")[:200].split())

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from scrapy_webstruct.contacts.candidates import find_guesses, find_mentions
+from scrapy_webstruct.contacts.candidates import find_candidates, find_mentions
 from scrapy_webstruct.contacts.declared import declared_names, declared_records, merge_declared
 from scrapy_webstruct.contacts.forest import Forest, Judges, Row, Rows
 from scrapy_webstruct.contacts.grouping import (
@@ -42,13 +42,10 @@ class Reading:
         self.page = page
         self.scope = scope
         self.layout = Layout(page)
-        self.chances = np.zeros((len(page.words), len(TYPES)), np.float32)
-        for kind, chances in zip(tagging.types, tagging.chances.T, strict=True):
-            if kind in TYPES:
-                self.chances[:, TYPES.index(kind)] = chances
+        is_type = np.equal.outer(np.array(tagging.types, str), np.array(TYPES))
+        self.chances = tagging.chances @ is_type.astype(np.float32)
         self.mentions = find_mentions(page, tagging.spans)
-        guesses = find_guesses(page, self.mentions, self.chances)
-        self.candidates = sorted([*self.mentions, *guesses], key=lambda mention: mention.start)
+        self.candidates = find_candidates(page, self.mentions, self.chances)
         self.declared = declared_records(page)
         for record in self.declared:
             record.mentions = list(filter(self.covers, record.mentions))
@@ -75,13 +72,13 @@ class Reading:
         merge_declared(self.groups, self.declared, self.owner)
 
     def ask_owner(self, lexicon: dict[str, int]) -> list[Row]:
-        self.names = find_names(self.layout, self.candidates, declared_names(self.page))
+        self.names = find_names(self.layout, [*self.mentions, *(m for m in self.candidates if m.guess)], declared_names(self.page))
         return describe_names(self.layout, self.mentions, self.names, lexicon)
 
     def choose_owner(self, judge: Forest, rows: list[Row]) -> None:
         chances = judge.probabilities(rows)
         if chances and max(chances) >= _LEAST_OWNER:
-            self.owner = self.names[chances.index(max(chances))].best().with_confidence(max(chances))
+            self.owner = self.names[chances.index(max(chances))].best.with_confidence(max(chances))
 
     def ask_contenders(self, lexicon: dict[str, int]) -> Rows:
         if not self.candidates:

@@ -11,7 +11,6 @@ from scrapy_webstruct.contacts.regions import address_country
 from scrapy_webstruct.values.hours import to_opening_hours
 
 _SAME_ADDRESS = 120
-_MOST_PROOFS = 3
 
 
 def write_contact(reading: Reading, group: Group, site: str | None) -> Contact:
@@ -28,24 +27,21 @@ def write_contact(reading: Reading, group: Group, site: str | None) -> Contact:
         mentions = by_type.get(kind, [])
         if kind in CHANNELS:
             setattr(contact, field, list(dict.fromkeys(mention.value for mention in mentions)))
-            chosen += mentions
+            surest_last = sorted(reversed(mentions), key=lambda m: (m.origin == "text", m.confidence))
+            chosen += sorted({m.value: m for m in surest_last}.values(), key=lambda m: m.start)
         elif kind == "COUNTRY":
             chosen += [address[kind]] if contact.country and kind in address else []
         elif best := (address.get(kind) if kind in ADDRESS_PARTS else _best(mentions)):
             setattr(contact, field, best.value)
-            chosen += [best, *[m for m in mentions if m.key == best.key and m is not best][:_MOST_PROOFS]]
+            chosen.append(best)
             if kind == "HOURS":
                 contact.opening_hours = _opening_hours(reading, best)
     contact.opening_hours = contact.opening_hours or group.opening_hours
-    confidences: dict[tuple[str, str], float] = {}
     for mention in chosen:
         field = FIELD_OF_TYPE[mention.type]
         value = mention.value if mention.type in CHANNELS else getattr(contact, field)
-        confidences[field, value] = max(mention.confidence, confidences.get((field, value), 0))
-        for proof in (mention, *(link for link in mention.links if link.value == value)):
-            proof.confidence = mention.confidence
-            contact.evidence.append(evidence(field, value, proof.entity(reading.page), contact.url))
-    contact.confidence = round(fmean(confidences.values()), 3)
+        contact.evidence.append(evidence(field, value, mention.entity(reading.page), contact.url))
+    contact.confidence = round(fmean(mention.confidence for mention in chosen), 3)
     return contact
 
 

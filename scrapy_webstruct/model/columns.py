@@ -45,6 +45,7 @@ FIXED_VALUES = {
     "echo": ("none", "title", "host", "title and host"),
     **lines.VALUES,
 }
+LINE_COLUMNS = frozenset({*lines.VALUES, "block", "contents", "nearby"})
 LEARNT_COLUMNS = (*WORD_COLUMNS, "tag", "style", "block")
 
 
@@ -99,16 +100,10 @@ class Columns:
         blocks = [block.tag for block in page.line_blocks]
         self.of_line["block"] = encoder.vocabularies["block"].numbers(blocks)
         self._add_surroundings(contents)
-        self._read: dict[tuple[Part, bool], Integers] = {}
         self._anchors = self._find_anchors()
 
     def read(self, part: Part, per_line: bool) -> Integers:
         """A column at a place, for each line or for each token."""
-        if (values := self._read.get((part, per_line))) is None:
-            values = self._read[part, per_line] = self._at_place(part, per_line)
-        return values
-
-    def _at_place(self, part: Part, per_line: bool) -> Integers:
         if part.place in self._anchors:
             tokens = self._anchors[part.place]
             return np.where(tokens < 0, 0, self.of_token[part.column][tokens])

@@ -63,15 +63,13 @@ def active_features(model: Model, page: Page) -> list[list[tuple[str, Scores]]]:
     features: list[list[tuple[str, Scores]]] = [[] for _ in page.words]
     if not page.words:
         return features
-    for table, compiled, found in zip(model.tables, model.compiled, model.read(page), strict=True):
-        found = found[page.line_of_token] if compiled.per_line else found
-        tokens = np.arange(len(found))
-        if compiled.members:
-            tokens, bits = np.nonzero(unpack(found, len(compiled.members)))
-            found = compiled.row_of_key[bits]
-        tokens, rows = tokens[found > 0], found[found > 0] - 1
+    tokens, codes = feature_codes(page, model.encoder, np.arange(len(page.words)))
+    for table in model.tables:
+        known = encode_keys(TEMPLATES.index(table.template), list(table.keys.T))
+        is_known, order = np.isin(codes, known), np.argsort(known)
+        rows = order[known.searchsorted(codes[is_known], sorter=order)]
         names = _names(model, table.template, table.keys[rows].tolist())
-        for token, name, row in zip(tokens.tolist(), names, rows.tolist(), strict=True):
+        for token, name, row in zip(tokens[is_known].tolist(), names, rows.tolist(), strict=True):
             features[token].append((name, table.weights[row]))
     return features
 

@@ -16,7 +16,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scrapy_webstruct.errors import ModelError
-from scrapy_webstruct.model.tagger import Model, Table
+from scrapy_webstruct.model.compiling import Table
+from scrapy_webstruct.model.tagger import Model
 from scrapy_webstruct.model.templates import TEMPLATES, parts_of
 
 BUNDLED_MODEL = Path(__file__).with_name("contacts.crf")
@@ -82,7 +83,7 @@ def _read_model(path: Path) -> Model:
         raise ModelError(f"the model {path} is damaged: its checksum does not match")
     try:
         model = _parse(zlib.decompressobj().decompress(body, _MAX_BYTES))
-        _ = model.compiled
+        _ = model.scorers
     except (zlib.error, ValueError, LookupError, TypeError) as error:
         raise ModelError(f"the model {path} is damaged: {error}") from None
     return model

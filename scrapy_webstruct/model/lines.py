@@ -10,7 +10,7 @@ from scrapy_webstruct.page.tokens import Indices, Page
 
 Integers = NDArray[np.int64]
 
-_SHORTEST_SEQUENCE, _LONGEST_SEQUENCE = 12, 36
+_SHORTEST_SEQUENCE, _LONGEST_SEQUENCE = 10, 30
 _LENGTHS = (1, 2, 3, 4, 6, 9, 14, 25)
 _SHARES = ("alone", "none", "few", "some", "most")
 _EMAIL = 1 << len(WORD_CLASSES)
@@ -93,7 +93,8 @@ def cut_into_sequences(page: Page) -> Indices:
     Each cut falls between the two lines in reach that have least to do with each other.
     """
     firsts, joints = page.line_tokens.tolist(), page.line_joints.tolist()
-    bounds = [0]
+    # The title runs on into nothing.
+    bounds = [0, firsts[1]] if len(firsts) > 1 and page.title and firsts[1] < _LONGEST_SEQUENCE else [0]
     while (limit := bounds[-1] + _LONGEST_SEQUENCE) < len(page.words):
         earliest = bounds[-1] + _SHORTEST_SEQUENCE
         in_reach = range(bisect_right(firsts, limit) - 1, bisect_left(firsts, earliest) - 1, -1)

@@ -6,58 +6,17 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from scrapy_webstruct.model.columns import SETS, Columns, Encoder, Integers, unpack
+from scrapy_webstruct.model.columns import Columns, Encoder
+from scrapy_webstruct.model.compiling import Scorer, Table
 from scrapy_webstruct.model.decoding import Decoded, Scores, decode
 from scrapy_webstruct.model.lines import cut_into_sequences
 from scrapy_webstruct.model.spans import Span, Tagging, token_spans
-from scrapy_webstruct.model.templates import LINE_TEMPLATES, parts_of
+from scrapy_webstruct.model.templates import LINE_TEMPLATES
 from scrapy_webstruct.page.tokens import Page
 
 # Pages are tagged in parts of this many sequences, which bounds the memory of a huge one.
 _SEQUENCES_AT_ONCE = 400
-
-
-@dataclass
-class Table:
-    """The features of one template: each has a key of column numbers, and a weight a label.
-
-    In a set, the key is the member's bit. ``counts`` says how often training saw each feature.
-    """
-
-    template: str
-    keys: NDArray[np.int32]
-    weights: Scores
-    counts: Scores
-
-
-class _CompiledTable:
-    def __init__(self, table: Table, encoder: Encoder) -> None:
-        self.parts = parts_of(table.template)
-        self.per_line = table.template in LINE_TEMPLATES
-        self.members = SETS.get(self.parts[0].column)
-        self.weights = np.vstack([np.zeros((1, table.weights.shape[1]), np.float32), table.weights])
-        if self.members:
-            self.sizes = [len(self.members)]
-        else:
-            self.sizes = [len(encoder.vocabularies[part.column]) + 1 for part in self.parts]
-        self.row_of_key = np.zeros(self.sizes, np.int32)
-        self.row_of_key[tuple(table.keys.T)] = np.arange(1, len(table.keys) + 1)
-        self.row_of_key = self.row_of_key.ravel()
-        self.member_weights = self.weights[self.row_of_key] if self.members else self.weights[:0]
-
-    def read(self, columns: Columns) -> Integers:
-        """Each token's or line's row of weights; in a set, its members."""
-        keys = columns.read(self.parts[0], self.per_line)
-        for part, size in zip(self.parts[1:], self.sizes[1:], strict=True):
-            keys = keys * size + columns.read(part, self.per_line)
-        return keys if self.members else self.row_of_key.take(keys)
-
-    def scores(self, found: Integers) -> Scores:
-        if self.members:
-            return unpack(found, len(self.members)).astype(np.float32) @ self.member_weights
-        return self.weights.take(found, axis=0)
 
 
 @dataclass(eq=False)
@@ -79,8 +38,14 @@ class Model:
         return Encoder(self.lexicon, self.values)
 
     @cached_property
-    def compiled(self) -> list[_CompiledTable]:
-        return [_CompiledTable(table, self.encoder) for table in self.tables]
+    def scorers(self) -> tuple[Scorer, Scorer]:
+        """Of tokens, and of lines."""
+        of_lines = [table for table in self.tables if table.template in LINE_TEMPLATES]
+        of_tokens = [table for table in self.tables if table.template not in LINE_TEMPLATES]
+        return (
+            Scorer(of_tokens, self.encoder, len(self.labels), per_line=False),
+            Scorer(of_lines, self.encoder, len(self.labels), per_line=True),
+        )
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Model, (self.labels, self.transitions, self.tables, self.values, self.lexicon)
@@ -113,29 +78,18 @@ class Model:
         """Yield the first token of each part of the page, and its tags and marginals."""
         if not page.words:
             return
-        found = self.read(page)
+        columns = Columns(page, self.encoder)
+        of_tokens, of_lines = self.scorers
+        token_sources, line_sources = of_tokens.read(columns), of_lines.read(columns)
         all_bounds = cut_into_sequences(page)
         for first in range(0, len(all_bounds) - 1, _SEQUENCES_AT_ONCE):
             bounds = all_bounds[first : first + _SEQUENCES_AT_ONCE + 1]
-            emissions = self.emissions(page, found, slice(bounds[0], bounds[-1]))
-            yield int(bounds[0]), decode(emissions, self.transitions, bounds - bounds[0])
-
-    def read(self, page: Page) -> list[Integers]:
-        columns = Columns(page, self.encoder)
-        return [table.read(columns) for table in self.compiled]
-
-    def emissions(self, page: Page, found: list[Integers], tokens: slice) -> Scores:
-        line_of_token = page.line_of_token[tokens]
-        lines = slice(line_of_token[0], line_of_token[-1] + 1)
-        of_token = np.zeros((len(line_of_token), len(self.labels)), np.float32)
-        of_line = np.zeros((lines.stop - lines.start, len(self.labels)), np.float32)
-        for table, rows in zip(self.compiled, found, strict=True):
-            if table.per_line:
-                of_line += table.scores(rows[lines])
-            else:
-                of_token += table.scores(rows[tokens])
-        of_token += of_line.take(line_of_token - lines.start, axis=0)
-        return of_token
+            tokens = slice(int(bounds[0]), int(bounds[-1]))
+            lines = page.line_of_token[tokens]
+            emissions = of_tokens.scores(token_sources, tokens)
+            by_line = of_lines.scores(line_sources, slice(int(lines[0]), int(lines[-1]) + 1))
+            emissions += by_line.take(lines - lines[0], axis=0)
+            yield tokens.start, decode(emissions, self.transitions, bounds - tokens.start)
 
     @cached_property
     def _type_of_label(self) -> Scores:
