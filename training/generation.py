@@ -2,36 +2,20 @@
 
 import random
 import re
-from collections.abc import Callable
-from html import escape
+from bisect import bisect_right
+from collections.abc import Iterator
+from itertools import count
 from pathlib import Path
 
 from scrapy_webstruct.model.annotations import read_annotations
 from scrapy_webstruct.model.spans import LabelledPage
-from scrapy_webstruct.values.characters import fold
 from training.filler import Filler
-from training.invention import Inventor
-from training.sources import LANGUAGES
+from training.matching import Record
+from training.pieces import PieceWriter, mark
 
-Rows = Callable[[list[str]], str]
-
-_STATE_BEFORE_POSTCODE = ("US", "CA", "AU", "IN")
-_POSTCODE_LAST = ("GB", "IE", "NZ")
-_ROWS = (
-    ("<p>", "<br>", "</p>"),
-    ("<p>", "<br>", "</p>"),
-    ("<p>", ",<br>", "</p>"),
-    ("<div><p>", "</p><p>", "</p></div>"),
-    ("<p>", "</p><p>", "</p>"),
-    ("<div><div>", "</div><div>", "</div></div>"),
-    ("<ul><li>", "</li><li>", "</li></ul>"),
-    ("<address>", "<br>", "</address>"),
-    ("<p>", " | ", "</p>"),
-    ("<div>", " · ", "</div>"),
-    ("<p>", " - ", "</p>"),
-    ("<p>", ", ", "</p>"),
-    ("<div><span>", "</span> <span>", "</span></div>"),
-)
+# A comment says whose record the values after it are.
+_MAIN, _NOBODY = "<!--main-->", "<!--nobody-->"
+_HOLDER = re.compile(r"<!--(\w+)-->")
 _CARDS = (
     "<div><h3>{PER}</h3><p>{FUNC}</p>{more}</div>",
     "<div><h4>{PER}</h4><span>{FUNC}</span>{more}</div>",
@@ -56,68 +40,92 @@ _CARDS = (
     "<tr><td>{PER}</td><td>{FUNC}</td><td>{more}</td></tr>",
     "<tr><td>{FUNC}</td><td>{PER}</td></tr>",
 )
-_WEEKS = (
-    ("<p>", ": ", "<br>", "</p>"),
-    ("<p>", " ", ", ", "</p>"),
-    ("<p>", " ", " · ", "</p>"),
-    ("<p>", "<br>", "</p><p>", "</p>"),
-    ("<ul><li>", " ", "</li><li>", "</li></ul>"),
-    ("<table><tr><td>", "</td><td>", "</td></tr><tr><td>", "</td></tr></table>"),
-)
 
 
-def generate_pages(data: Path, filler: Filler, count: int) -> list[LabelledPage]:
-    pages = []
-    for number in range(count):
-        writer = PageWriter(data, filler, random.Random(number))
+def generate_pages(
+    data: Path, filler: Filler, seeds: range
+) -> Iterator[tuple[LabelledPage, list[Record]]]:
+    for seed in seeds:
+        writer = PageWriter(data, filler, random.Random(seed))
         page, spans = read_annotations(writer.page(), f"https://www.{writer.domain}/")
-        pages.append(LabelledPage(f"generated-{number}", f"generated-{number}", page, spans))
-    return pages
+        labelled = LabelledPage(f"generated-{seed}", f"generated-{seed}", page, spans)
+        yield labelled, _records(labelled, writer.owner)
 
 
-def mark(kind: str, text: str) -> str:
-    return f"<{kind}>{escape(text, quote=False)}</{kind}>" if text else ""
+def _records(labelled: LabelledPage, owner: str) -> list[Record]:
+    page = labelled.page
+    holders = {comment.start(): comment[1] for comment in _HOLDER.finditer(page.html)}
+    starts = list(holders)
+    found: dict[str, dict[str, list[str]]] = {}
+    for kind, start, end, _ in labelled.spans:
+        holder = holders[starts[bisect_right(starts, page.source_index(start)) - 1]]
+        found.setdefault(holder, {}).setdefault(kind, []).append(page.text[start:end])
+    found.pop("nobody", None)
+    # Several names under one role are a record each.
+    each = [r | {"PER": [name]} for r in found.values() for name in r.get("PER", ())]
+    return [
+        {"ORG": [owner]} | record
+        for record in [*each, *(r for r in found.values() if "PER" not in r)]
+        if record.keys() & {"TEL", "FAX", "EMAIL", "STREET"} or record.keys() >= {"PER", "FUNC"}
+    ]
 
 
-class PageWriter(Inventor):
+class PageWriter(PieceWriter):
     def __init__(self, data: Path, filler: Filler, choices: random.Random) -> None:
-        super().__init__(data, choices, choices.choice([*LANGUAGES, "en", "en", "en"]))
+        super().__init__(data, choices)
         self.filler = filler
-        self.owner = self.organisation()
-        name = "".join(re.findall("[a-z]+", fold(self.owner))[: choices.randint(1, 3)]) or "firm"
-        self.domain = f"{name}.{choices.choice(['com', 'org', 'net'])}"
+        self.holders = (f"<!--{number}-->" for number in count())
 
     def page(self) -> str:
-        owner = mark("ORG", self.owner)
-        writers = (self.team, self.board, self.branches, self.departments, self.office)
-        (write,) = self.random.choices(writers, (32, 6, 20, 12, 30))
+        kinds = {
+            self.team: 28, self.board: 5, self.branches: 15, self.departments: 13, self.office: 24,
+            self.imprint: 10, self.directory: 5,
+        }  # fmt: skip
+        (write,) = self.random.choices(list(kinds), list(kinds.values()))
         heading = self.phrase("team" if write in (self.team, self.board) else "contact")
-        title = self.pick(f"{heading} | {owner}", f"{owner} - {heading}", heading)
+        owner = mark("ORG", self.owner)
+        slogan = self.listed("departments")
+        title = self.pick(f"{heading} | {owner}", f"{owner} - {heading}", f"{owner} | {slogan}", owner)
+        title = heading if self.flip(0.2) else title
         menu = "".join(f"<li><a>{self.phrase('menu')}</a></li>" for _ in range(2))
-        parts = [f"<nav><ul>{menu}</ul></nav><h1>{heading}</h1>{self.noise(0.4)}{write()}"]
-        parts += [f"<p>{self.prose(key)}</p>" for key in ("prose", "people") if self.flip(0.35)]
+        parts = [f"<nav><ul>{menu}</ul></nav>"] if self.flip(0.7) else []
+        parts.append(f"<h1>{heading if self.flip(0.8) else owner}</h1>{write()}")
+        parts += [f"<p>{next(self.holders)}{self.prose('people')}</p>"] if self.flip(0.2) else []
+        parts += [f"<p>{_NOBODY}{self.prose('asides')}</p>"] if self.flip(0.2) else []
         parts += [f"<p>{self.digits(self.phrase('numbers'))}</p>"] if self.flip(0.3) else []
-        footer = self.place(self.rows(), []) if write == self.team and self.flip() else ""
-        rights = f"© {self.random.randint(2009, 2026)} {owner}{self.pick('. ', ' | ', ' - ')}"
-        footer += f"<p>{rights}{self.phrase('rights')}</p>" if self.flip() else ""
-        parts.append(self.pick("<footer>{}</footer>", "<div>{}</div>").format(footer))
-        body = "".join(part + self.noise(0.5) for part in parts)
+        parts += [self.testimonial()] if self.flip(0.06) else []
+        parts.append(self.footer(write in (self.team, self.board), owner not in title))
+        noise = self.random.choice([0, 0.7, 0.7])
+        body = "".join(part + self.filler.lines(self.random) * self.flip(noise) for part in parts)
         for tag in ("div", "p", "span", "h3"):
             if self.flip(0.4):
                 body = body.replace(f"<{tag}>", f'<{tag} class="{self.filler.style(self.random)}">')
-        return f"<html><head><title>{title}</title></head><body><div>{body}</div></body></html>"
+        return f"{_NOBODY}<html><head><title>{title}</title></head><body>{body}</body></html>"
+
+    def footer(self, has_place: bool, needs_name: bool) -> str:
+        details = self.place(self.rows(), []) if self.flip() else f"<p>{self.phone()}</p>"
+        text = _MAIN + details if has_place and self.flip() else ""
+        between = self.pick(". ", " | ", " - ")
+        if needs_name or self.flip(0.4):
+            rights = f"© {self.random.randint(2009, 2026)} {mark('ORG', self.owner)}"
+            text += f"<p>{_NOBODY}{rights}{between}{self.phrase('rights')}</p>"
+        if self.flip(0.2):
+            credit = f"{self.phrase('credits')} <a>{mark('ORG', self.organisation())}</a>"
+            text += f"<p>{_NOBODY}{self.pick('', '© 2024 | ')}{credit}</p>"
+        return self.pick("<footer>{}</footer>", "<div>{}</div>").format(text)
 
     def team(self) -> str:
         layout, titled = self.pick(*_CARDS), self.random.choice([0, 0, 0.1, 0.8])
-        details = [write for write in (self.phone, self.email) if self.flip(0.25)]
+        details = [write for write in (self.phone, self.email) if self.flip(0.3)]
         case = str.upper if self.flip(0.06) else str
         has_story, is_informal = self.flip(0.3), self.flip(0.04)
         cards = "".join(
-            layout.format(
+            next(self.holders)
+            + layout.format(
                 PER=self.person(titled, self.listed("given_names") if is_informal else "", case),
                 FUNC=mark("FUNC", case(self.role())),
                 TEL=mark("TEL", self.number()),
-                more="".join(f"<p>{write()}</p>" for write in details)
+                more="".join(f"<p>{write()}</p>" for write in details if self.flip(0.85))
                 + (self.filler.sentence(self.random) if has_story else ""),
             )
             for _ in range(self.random.randint(1, 6))
@@ -128,7 +136,8 @@ class PageWriter(Inventor):
     def board(self) -> str:
         people = [self.person() for _ in range(self.random.randint(2, 5))]
         heading = self.pick("<h3>{}</h3>", "<p><b>{}:</b></p>")
-        return heading.format(mark("FUNC", self.phrase("boards"))) + self.rows()(people)
+        role = heading.format(mark("FUNC", self.phrase("boards")))
+        return next(self.holders) + role + self.rows()(people)
 
     def branches(self) -> str:
         rows, name, cards = self.rows(), self.phrase("branch"), []
@@ -136,99 +145,45 @@ class PageWriter(Inventor):
         for _ in range(self.random.randint(2, 3)):
             record = self.record("STREET", "CITY")
             subject = heading.format(mark("SUBJ", name.format(self.cased(record["CITY"]))))
-            cards.append(f"<div>{subject}{self.place(rows, [], record)}</div>")
+            cards.append(f"<div>{next(self.holders)}{subject}{self.place(rows, [], record)}</div>")
         return "".join(cards)
+
+    def directory(self) -> str:
+        rows, card = self.rows(), self.pick("<li><h3>{}</h3>{}</li>", "<div><b>{}</b>{}</div>")
+        return "".join(
+            next(self.holders) + card.format(mark("ORG", self.organisation()), self.place(rows, []))
+            for _ in range(self.random.randint(3, 5))
+        )
 
     def departments(self) -> str:
         layout = self.pick("<h3>{}</h3><p>{}</p>", "<p><b>{}</b><br>{}</p>", "<p>{}: {}</p>")
         write = self.random.choice([self.phone, self.email])
         names = (mark("SUBJ", self.listed("departments")) for _ in range(self.random.randint(2, 4)))
-        return "".join(layout.format(name, write()) for name in names)
+        return "".join(next(self.holders) + layout.format(name, write()) for name in names)
 
     def office(self) -> str:
-        lines = [mark("ORG", self.owner)] if self.flip(0.6) else []
-        return self.place(self.rows(), [*lines, self.person()] if self.flip(0.15) else lines)
-
-    def place(self, rows: Rows, lines: list[str], record: dict[str, str] | None = None) -> str:
-        street, town = self.address(record or self.record("STREET", "CITY"))
         if self.flip(0.25):
-            street = f"{self.cue('address')}{street}"
-        if self.flip(0.6):
-            lines += [street, town]
-        else:
-            lines.append(street + self.pick(", ", ", ", " ") + town)
-        lines += [self.phone()] if self.flip(0.6) else []
-        lines += [self.cue("fax") + mark("FAX", self.number())] if self.flip(0.15) else []
-        lines += [self.email()] if self.flip(0.25) else []
-        return rows(lines) + (self.hours() if self.flip(0.3) else "")
+            return f"<p>{_MAIN}{self.prose('prose')}</p>"
+        lines = [mark("ORG", self.owner)] if self.flip(0.6) else []
+        place = _MAIN + self.place(self.rows(), lines + [self.person()] * self.flip(0.15))
+        return place + (self.stranger() if self.flip(0.1) else "")
 
-    def address(self, record: dict[str, str]) -> tuple[str, str]:
-        street = [escape(self.street(record))]
-        if self.flip(0.25 if self.country in _POSTCODE_LAST else 0.1):
-            street.insert(self.flip(0.3), escape(self.filled("buildings")))
-        if self.country in _POSTCODE_LAST and self.flip(0.15):
-            street.append(self.town())
-        city = mark("CITY", self.cased(record["CITY"]) if self.flip(0.7) else self.town())
-        postcode = mark("ZIPCODE", self.postcode(record) if self.flip(0.93) else "")
-        state = mark("STATE", self.cased(record.get("STATE", "")))
-        if self.country in _STATE_BEFORE_POSTCODE:
-            town = f"{city}{self.pick(', ', ', ', ' ')}{state}{self.pick(*'   ', ', ')}{postcode}"
-        elif self.country in _POSTCODE_LAST:
-            parts = [city, state if self.flip() else "", postcode]
-            town = self.pick(", ", "<br>", " ").join(filter(None, parts))
-        elif self.country == "BR":
-            town = city + self.pick(" - ", "/", ", ") + state + self.pick(", ", " - CEP ") + postcode
-        else:
-            town = f"{postcode}{self.pick(*'       ', ' - ')}{city}"
-            if state and self.country in ("IT", "ES", "AR", "MX") and self.flip(0.6):
-                town += self.pick(f" ({state})", f", {state}")
-        if self.flip(0.15):
-            town += self.pick(", ", "<br>", " - ", " ") + mark("COUNTRY", self.country_name())
-        return f"<STREET>{self.pick(', ', '<br>', ',<br>').join(street)}</STREET>", town
+    def imprint(self) -> str:
+        rows = self.rows()
+        address = rows([mark("ORG", self.owner), *self.address(self.record("STREET", "CITY"))])
+        people = [self.person() for _ in range(2)]
+        role = mark("FUNC", self.phrase("boards"))
+        heads = f"<p>{next(self.holders)}{role}: {', '.join(people)}</p>"
+        details = f"<h2>{self.language['contact'][0]}</h2>{rows([self.phone(), self.email()])}"
+        return _MAIN + address + heads + _MAIN + details + (self.stranger() if self.flip(0.8) else "")
 
-    def hours(self) -> str:
-        if self.flip(0.3):
-            text = ", ".join(" ".join(row) for row in self.week()[:2])
-            text = mark("HOURS", text if self.code in ("en", "de") else text.lower())
-            return f"<p>{self.phrase('hours_prose').format(HOURS=text)}</p>"
-        start, inside, between, end = self.random.choice(_WEEKS)
-        text = between.join(inside.join(row) for row in self.week())
-        heading = f"<h4>{self.phrase('hours')}</h4>" if self.flip(0.7) else ""
-        after = between + self.phrase("after_hours") if "<" in between and self.flip(0.3) else ""
-        return f"{heading}{start}<HOURS>{text}</HOURS>{after}{end}"
+    def stranger(self) -> str:
+        heading = self.pick("<h2>{}</h2>", "<p><b>{}:</b></p>").format(self.phrase("strangers"))
+        address = self.address(self.record("STREET", "CITY"))
+        lines = [mark("ORG", self.organisation()), *address, *[self.phone()] * self.flip(0.7)]
+        return _NOBODY + heading + self.rows()(lines)
 
-    def prose(self, key: str) -> str:
-        makers: dict[str, Callable[[], str]] = {
-            "address": lambda: re.sub(
-                ",?<br>", ", ", ", ".join(self.address(self.record("STREET", "CITY")))
-            ),
-            "TEL": lambda: mark("TEL", self.number()),
-            "PER": self.person,
-            "FUNC": lambda: mark("FUNC", self.listed("roles")),
-            "ORG": lambda: mark("ORG", self.owner),
-            "EMAIL": lambda: mark("EMAIL", f"info@{self.domain}"),
-        }
-        return re.sub(r"\{(\w+)}", lambda slot: makers[slot[1]](), self.phrase(key))
-
-    def person(self, titled: float = 0.15, name: str = "", case: Callable[[str], str] = str) -> str:
-        words = self.random.choices(self.language["honorific"].split(), k=1 + self.flip(0.2))
-        title = "".join(word.title() + (". " if len(word) < 5 else " ") for word in words)
-        return (title if self.flip(titled) else "") + mark("PER", case(name or self.name()))
-
-    def phone(self) -> str:
-        return (self.cue("phone") if self.flip(0.7) else "") + mark("TEL", self.number())
-
-    def email(self) -> str:
-        mailbox = self.pick("info", "office", re.sub("[^a-z]", "", fold(self.listed("surnames"))))
-        cue = self.cue("email") if self.flip() else ""
-        return cue + mark("EMAIL", f"{mailbox}@{self.domain}")
-
-    def noise(self, chance: float) -> str:
-        return self.filler.lines(self.random) if self.flip(chance) else ""
-
-    def rows(self) -> Rows:
-        start, between, end = self.random.choice(_ROWS)
-        return lambda lines: start + between.join(lines) + end
-
-    def cue(self, key: str) -> str:
-        return self.phrase(key) + self.pick(": ", ": ", " ", ":<br>")
+    def testimonial(self) -> str:
+        who = f"<p>{self.pick('', '– ')}{self.person()}{self.pick(', ', '<br>')}{self.role()}</p>"
+        quote = f"<p>“{self.phrase('quotes')}”</p>"
+        return _NOBODY + self.pick("<blockquote>{}</blockquote>", "<div>{}</div>").format(quote + who)

@@ -27,7 +27,8 @@ _MOST_WEIGHT_OF_PAGE = 100
 class Case:
     """A labelled page with the spans that a CRF gave it."""
 
-    def __init__(self, whole: Page, records: Sequence[Record], model: Model) -> None:
+    def __init__(self, whole: Page, records: Sequence[Record], model: Model, weight: float = 1) -> None:
+        self.weight = weight
         self.records = records
         page = Page(whole.html, whole.url, abridged=True)
         self.reading = Reading(page, model.tag(page))
@@ -65,7 +66,7 @@ def train_judges(cases: list[Case], lexicon: dict[str, int]) -> dict[str, Any]:
 
     def teach(name: str, rows: list[list[Row]], answers: list[list[bool | None]], trees: int) -> Forest:
         lessons = [list(zip(*pair, strict=True)) for pair in zip(rows, answers, strict=True)]
-        stored[name] = _fit(lessons, trees)
+        stored[name] = _fit(lessons, [case.weight for case in cases], trees)
         return Forest(stored[name])
 
     rows = [reading.ask_owner(lexicon) for reading in readings]
@@ -111,9 +112,9 @@ def _together(pairs: list[tuple[set[int], set[int]]]) -> list[bool | None]:
     return [bool(one & other) if one and other else None for one, other in pairs]
 
 
-def _fit(pages: list[Lessons], trees: int) -> dict[str, Any]:
+def _fit(pages: list[Lessons], of_pages: list[float], trees: int) -> dict[str, Any]:
     known = [[lesson for lesson in page if lesson[1] is not None] for page in pages]
-    weights = [min(1, _MOST_WEIGHT_OF_PAGE / len(page)) for page in known for _ in page]
+    weights = [weight * min(1, _MOST_WEIGHT_OF_PAGE / len(page)) for page, weight in zip(known, of_pages, strict=True) for _ in page]
     rows, answers = zip(*(lesson for page in known for lesson in page), strict=True)
     model = HistGradientBoostingClassifier(
         learning_rate=0.06 if trees > 100 else 0.13,

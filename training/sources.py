@@ -11,6 +11,7 @@ from typing import Any
 from scrapy_webstruct.model.datasets import read_annotated_page, read_labelled_page, read_labels
 from scrapy_webstruct.model.spans import LabelledPage, Span
 from scrapy_webstruct.page.tokens import Page
+from scrapy_webstruct.values.sites import site_of
 
 LANGUAGES: dict[str, dict[str, Any]] = {
     path.stem: tomllib.loads(path.read_text("utf-8"))
@@ -39,6 +40,12 @@ def organisations(data: Path, country: str) -> list[dict[str, str]]:
 def pool(data: Path) -> Iterator[dict[str, str]]:
     for path in sorted((data / "pool").glob("*.jsonl.gz")):
         yield from map(json.loads, read_lines(path))
+
+
+def pool_pages(data: Path) -> Iterator[Page]:
+    """Those of sites that have no labelled page."""
+    labelled = {site_of(label["url"]) for label in read_labels(data / "train")}
+    return (Page(p["html"], p["url"]) for p in pool(data) if p["site"] not in labelled)
 
 
 def record_pages(data: Path) -> list[tuple[LabelledPage, dict[str, Any]]]:

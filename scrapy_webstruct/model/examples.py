@@ -3,6 +3,7 @@
 import random
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -40,7 +41,7 @@ def make_examples(
         bounds = cut_into_sequences(page).tolist()
         sequences = [
             range(start, end)
-            for start, end in zip(bounds, bounds[1:], strict=False)
+            for start, end in pairwise(bounds)
             if tags[start:end].count("O") < end - start or choices.random() < share_of_empty
         ]
         if tokens := [token for sequence in sequences for token in sequence]:
@@ -65,8 +66,18 @@ def choose_features(examples: list[Example], min_sites: int) -> tuple[Integers, 
     counts = np.bincount(places, np.concatenate([counts for _, counts in seen]))
     is_open = np.array([parts_of(template)[0].column in OPEN_COLUMNS for template in TEMPLATES])
     needed = np.where(is_open[template_numbers(codes)], min_sites, min(min_sites, 2))
-    kept = np.bincount(places) >= needed
+    kept = (np.bincount(places) >= needed) & ~_reads_nothing(codes)
     return codes[kept], counts[kept].astype(np.float32)
+
+
+def _reads_nothing(codes: Integers) -> NDArray[np.bool_]:
+    """Number 0 is also what every unknown word gets when tagging, so it can have no weight."""
+    is_learnt = np.zeros((len(TEMPLATES), 3), bool)
+    for number, template in enumerate(TEMPLATES):
+        for place, part in enumerate(parts_of(template)):
+            is_learnt[number, place] = part.column in LEARNT_COLUMNS
+    is_nothing = is_learnt[template_numbers(codes)] & (decode_keys(codes, 3) == 0)
+    return np.logical_or.reduce(is_nothing, axis=1)
 
 
 def find_features(example: Example, codes: Integers) -> tuple[Indices, Indices]:

@@ -1,6 +1,6 @@
 """Train a CRF with sklearn-crfsuite, or adapt one that exists."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -9,6 +9,7 @@ import numpy as np
 from scrapy_webstruct.errors import InputError
 from scrapy_webstruct.model.adaptation import adapt_model
 from scrapy_webstruct.model.columns import Encoder, Integers
+from scrapy_webstruct.model.decoding import Scores
 from scrapy_webstruct.model.examples import (
     Example,
     build_model,
@@ -24,6 +25,8 @@ from scrapy_webstruct.model.tagger import Model
 Progress = Callable[[int, int], None]
 
 _ITERATIONS = 80
+# A small set needs all its text without entities; of a large one, a share is quicker and better.
+_FEW_TOKENS, _LEAST_SHARE = 20_000, 0.15
 
 
 def train_model(
@@ -36,7 +39,8 @@ def train_model(
         return adapt_model(base, pages, progress)
     encoder = Encoder(load_model().lexicon)
     sites = len({page.site for page in pages})
-    examples = make_examples(pages, encoder)
+    tokens = sum(len(labelled.page.words) for labelled in pages)
+    examples = make_examples(pages, encoder, max(_LEAST_SHARE, _FEW_TOKENS / tokens))
     return fit(examples, encoder, min_sites=min(3, 1 + sites // 10), progress=progress)[0]
 
 
@@ -49,28 +53,40 @@ def fit(
     **options: Any,
 ) -> tuple[Model, Any]:
     """Give the compiled model and the ``sklearn_crfsuite.CRF``, which takes the ``options``."""
+    options = options or {"c1": 0.02, "c2": 0.1, "max_iterations": _ITERATIONS}
+    codes, counts = choose_features(examples, min_sites)
+    labels = labels_of(examples)
+    sequences = (sequence for example in examples for sequence in feature_lists(example, codes))
+    crf = run_crfsuite(sequences, examples, progress, **options)
+    transitions, weights = weights_of(crf, labels, len(codes))
+    return build_model(encoder, labels, transitions, (codes, counts), weights), crf
+
+
+def labels_of(examples: list[Example]) -> list[str]:
+    return ["O", *sorted({tag for example in examples for tag in example.tags} - {"O"})]
+
+
+def run_crfsuite(
+    sequences: Iterable[Any], examples: list[Example], progress: Progress | None, **options: Any
+) -> Any:
     import sklearn_crfsuite
 
-    options = options or {"c1": 0.02, "c2": 0.1, "max_iterations": _ITERATIONS}
-    features = choose_features(examples, min_sites)
-    crf = sklearn_crfsuite.CRF(
-        all_possible_transitions=True,
-        trainer_cls=_reporting_trainer(progress, options["max_iterations"]),
-        **options,
-    )
-    crf.fit(
-        (sequence for example in examples for sequence in feature_lists(example, features[0])),
-        (example.tags[start:end] for example in examples for start, end in pairwise(example.bounds)),
-    )
-    labels = ["O", *sorted(set(crf.classes_) - {"O"})]
+    trainer = _reporting_trainer(progress, options["max_iterations"])
+    crf = sklearn_crfsuite.CRF(all_possible_transitions=True, trainer_cls=trainer, **options)
+    tags = (e.tags[start:end] for e in examples for start, end in pairwise(e.bounds))
+    return crf.fit(sequences, tags)
+
+
+def weights_of(crf: Any, labels: list[str], features: int) -> tuple[Scores, Scores]:
+    """The transitions, and each feature's weight for each label."""
     number = {label: position for position, label in enumerate(labels)}
     transitions = np.zeros((len(labels), len(labels)), np.float32)
     for (before, after), weight in crf.transition_features_.items():
         transitions[number[before], number[after]] = weight
-    weights = np.zeros((len(features[0]), len(labels)), np.float32)
+    weights = np.zeros((features, len(labels)), np.float32)
     for (feature, label), weight in crf.state_features_.items():
         weights[int(feature), number[label]] = weight
-    return build_model(encoder, labels, transitions, features, weights), crf
+    return transitions, weights
 
 
 def feature_lists(example: Example, codes: Integers) -> Iterator[list[list[bytes]]]:

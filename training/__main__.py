@@ -1,0 +1,83 @@
+"""Build the bundled model and its judges: python -m training DATA."""
+
+import argparse
+import json
+import sys
+from functools import cache
+from pathlib import Path
+
+from scrapy_webstruct.contacts.forest import BUNDLED_JUDGES
+from scrapy_webstruct.model.examples import make_examples
+from scrapy_webstruct.model.file import BUNDLED_MODEL, load_model, save_model
+from training.crf import FOLDS, encoder_of_words, fold_of, train_crfs
+from training.filler import Filler
+from training.generation import generate_pages
+from training.judges import Case, train_judges
+from training.lexicon import MIN_SITES, build_lexicon, count_sites
+from training.sources import corpus_pages, pool_pages, record_pages
+from training.swapping import swap_values
+
+_FOLD_MODELS = Path("build/folds")
+_GENERATED_FOR_A_FOLD = 2200
+_GENERATED_FOR_JUDGES = 600
+_WEIGHT_OF_GENERATED = 0.4
+
+
+def train_tagger(data: Path) -> None:
+    labelled, corpus = record_pages(data), corpus_pages(data)
+    pages = [page for page, _ in labelled]
+    sites_using = count_sites(data, [(p.site, p.page.text) for p in pages + corpus])
+    lexicon = build_lexicon(data, sites_using)
+    common = {word.lower() for word, sites in sites_using.items() if sites >= MIN_SITES}
+    encoder = encoder_of_words(lexicon, common | lexicon.keys())
+    _say("Generating pages")
+    swapped = [swap_values(data, p, label["lang"], label.get("country") or "") for p, label in labelled]
+    generated = generate_pages(data, _filler(data), range(FOLDS * _GENERATED_FOR_A_FOLD))
+    real = make_examples(pages, encoder, 0.3) + make_examples(corpus, encoder, 0.15)
+    real += make_examples(swapped, encoder, 0.05)
+    made_up = make_examples((page for page, _ in generated), encoder, 0.6)
+    _say(f"Training {FOLDS} CRFs")
+    model, of_folds = train_crfs(real, made_up, encoder)
+    save_model(model, BUNDLED_MODEL)
+    _FOLD_MODELS.mkdir(parents=True, exist_ok=True)
+    for fold, of_fold in enumerate(of_folds):
+        save_model(of_fold, _FOLD_MODELS / f"{fold}.crf")
+
+
+def judged_cases(data: Path) -> tuple[list[Case], list[Case]]:
+    """Real and generated pages, each tagged by a CRF that has not seen it."""
+    models = [load_model(_FOLD_MODELS / f"{fold}.crf") for fold in range(FOLDS)]
+    real = [Case(p.page, label["records"], models[fold_of(p.site)]) for p, label in record_pages(data)]
+    first = FOLDS * _GENERATED_FOR_A_FOLD
+    unseen = generate_pages(data, _filler(data), range(first, first + _GENERATED_FOR_JUDGES))
+    made_up = [
+        Case(p.page, records, models[fold_of(p.site)], _WEIGHT_OF_GENERATED) for p, records in unseen
+    ]
+    return real, made_up
+
+
+@cache
+def _filler(data: Path) -> Filler:
+    return Filler(pool_pages(data))
+
+
+def _say(step: str) -> None:
+    print(step, file=sys.stderr, flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m training", description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder with train/, corpus/, pool/ and lists/")
+    parser.add_argument("--only", choices=["tagger", "judges"], help=f"keep the other; needs {_FOLD_MODELS}")
+    arguments = parser.parse_args()
+    if arguments.only != "judges":
+        train_tagger(arguments.data)
+    if arguments.only != "tagger":
+        _say("Training the judges")
+        real, made_up = judged_cases(arguments.data)
+        judges = train_judges(real + made_up, load_model(BUNDLED_MODEL).lexicon)
+        BUNDLED_JUDGES.write_text(json.dumps(judges, separators=(",", ":")) + "\n")
+
+
+if __name__ == "__main__":
+    main()

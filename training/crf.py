@@ -1,0 +1,84 @@
+"""Train one CRF for each fold of the sites. Their mean is the bundled model."""
+
+import zlib
+from collections.abc import Iterator
+
+import numpy as np
+from joblib import Parallel, delayed
+
+from scrapy_webstruct.model.columns import LEARNT_COLUMNS, Encoder, Integers
+from scrapy_webstruct.model.decoding import Scores
+from scrapy_webstruct.model.examples import Example, build_model, choose_features
+from scrapy_webstruct.model.tagger import Model
+from scrapy_webstruct.model.training import feature_lists, labels_of, run_crfsuite, weights_of
+from training.lexicon import MIN_SITES
+
+FOLDS = 4
+
+# A feature seen more often than this gets a smaller value, or its steps would drown the rest.
+_FREQUENT = 8000
+# With no calibration to speak of, CRFsuite keeps this small rate. Its steps barely shrink, so
+# each run ends in some noise; the mean of the folds has much less.
+_OPTIONS = {
+    "algorithm": "l2sgd", "c2": 1.0, "max_iterations": 14, "period": 100, "calibration_eta": 0.008,
+    "calibration_samples": 10, "calibration_candidates": 1, "calibration_max_trials": 1,
+}  # fmt: skip
+_SHORT = "0123456789abcdefghijklmnopqrstuvwxyzàéóºª"
+_SMALLEST_WEIGHT = 0.003
+
+
+def encoder_of_words(lexicon: dict[str, int], allowed: set[str]) -> Encoder:
+    """It numbers no other word, so that no rare name from a real page is stored."""
+    signs = [chr(code) for code in (*range(33, 127), *map(ord, "©®·•–—’“”«»€£§°º"))]
+    short = [first + second for first in _SHORT for second in ("", *_SHORT)]
+    digits = ["9" * size for size in range(3, 9)]
+    encoder = Encoder(lexicon, {"word": sorted({*allowed, *signs, *short, *digits})})
+    for name in set(LEARNT_COLUMNS) - {"word"}:
+        encoder.vocabularies[name].grows = True
+    return encoder
+
+
+def fold_of(site: str) -> int:
+    return zlib.crc32(site.encode()) % FOLDS
+
+
+def train_crfs(
+    real: list[Example], generated: list[Example], encoder: Encoder
+) -> tuple[Model, list[Model]]:
+    """The mean, and for each fold a model that has not seen its sites."""
+    codes, counts = choose_features(real + generated, MIN_SITES)
+    labels = labels_of(real)
+    values = np.minimum(1, np.sqrt(_FREQUENT / counts))
+    lessons = (
+        [e for e in real if fold_of(e.site) != fold] + generated[fold::FOLDS] for fold in range(FOLDS)
+    )
+    fits = Parallel(n_jobs=-1)(delayed(_fit)(some, codes, values, labels) for some in lessons)
+    mean = tuple(np.mean(arrays, axis=0) for arrays in zip(*fits, strict=True))
+    models = [
+        build_model(encoder, labels, transitions, (codes, counts), _thinned(weights))
+        for transitions, weights in (mean, *fits)
+    ]
+    return models[0], models[1:]
+
+
+def _fit(
+    examples: list[Example], codes: Integers, values: Scores, labels: list[str]
+) -> tuple[Scores, Scores]:
+    crf = run_crfsuite(_valued(examples, codes, values), examples, None, **_OPTIONS)
+    transitions, weights = weights_of(crf, labels, len(codes))
+    return transitions, weights * values[:, None]
+
+
+def _valued(
+    examples: list[Example], codes: Integers, values: Scores
+) -> Iterator[list[dict[bytes, float]]]:
+    value_of = {b"%d" % place: value for place, value in enumerate(values.tolist())}
+    for example in examples:
+        for sequence in feature_lists(example, codes):
+            yield [{name: value_of[name] for name in token} for token in sequence]
+
+
+def _thinned(weights: Scores) -> Scores:
+    """Rounded weights make a smaller file."""
+    rounded = weights.astype(np.float16).astype(np.float32)
+    return np.where(np.abs(weights) < _SMALLEST_WEIGHT, np.float32(0), rounded)
