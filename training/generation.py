@@ -166,6 +166,9 @@ class PageWriter(PieceWriter):
             return f"<p>{_MAIN}{self.prose('prose')}</p>"
         lines = [mark("ORG", self.owner)] if self.flip(0.6) else []
         place = _MAIN + self.place(self.rows(), lines + [self.person()] * self.flip(0.15))
+        if self.flip(0.1):
+            box = {"STREET": self.box(), "CITY": self.town(), "ZIPCODE": self.record().get("ZIPCODE", "")}
+            place += self.rows()([self.phrase("address"), *self.address(box)])
         return place + (self.stranger() if self.flip(0.1) else "")
 
     def imprint(self) -> str:

@@ -50,9 +50,7 @@ class Inventor:
     def street(self, record: dict[str, str]) -> str:
         street = self.cased(record["STREET"])
         if self.flip(0.06):
-            box = self.listed("po_box_words").title()
-            box = self.pick("P.O. Box", "PO Box") if self.code == "en" else box
-            return f"{box} {self.random.randint(1, 4000)}"
+            return self.box()
         if self.country == "PL" and not re.match(r"(?i)(ul|al|pl|os)\b", street) and self.flip(0.8):
             return f"ul. {street}"
         if self.country == "US" and self.flip(0.15):
@@ -62,6 +60,9 @@ class Inventor:
         elif self.code == "de" and self.flip(0.4):
             street = re.sub("(?<=[sS]tr)a(ß|ss)e", ".", street)
         return street
+
+    def box(self) -> str:
+        return f"{self.phrase('box')} {self.random.randint(1, 4000)}"
 
     def postcode(self, record: dict[str, str]) -> str:
         code = record.get("ZIPCODE", "")

@@ -98,11 +98,6 @@ def _numbers(page: Page, tagged: _Overlaps) -> Iterator[Mention]:
             mention = text_mention(page, kind, start, end, best.confidence if best else 0.0)
             mention.has_cue = bool(cue)
             yield mention
-    found = _Overlaps([Span("TEL", number.start, number.end) for number in page.numbers])
-    for span in tagged.spans:
-        is_new = span.type in NUMBERS and not found.of(span.start, span.end)
-        if is_new and 6 <= sum(map(str.isdigit, page.text[span.start : span.end])) <= 15:
-            yield text_mention(page, *span)
 
 
 def _has_fax_icon(page: Page, start: int) -> bool:

@@ -39,7 +39,8 @@ def find_extras(reading: Reading) -> Iterator[Extra]:
                 yield from social_extra(mention)
     for start, end, kind, value in find_ids(page.text, region):
         mention = text_mention(page, "ID", start, end)
-        if layout.lines_after_third_party(mention.line) > _THIRD_PARTY_LINES:
+        is_in_notice = mention.line in layout.copyright_lines[-4:]
+        if is_in_notice or layout.lines_after_third_party(mention.line) > _THIRD_PARTY_LINES:
             mention.set_value(value)
             yield Extra("ids", kind, mention)
     for record in reading.declared:

@@ -259,6 +259,8 @@ def describe_pairs(layout: Layout, groups: list[Group], pairs: list[tuple[int, i
                 shared.count(-1),
                 _is_within(first, second) or _is_within(second, first),
                 first.has("PER") != second.has("PER"),
+                any(group.has("STREET") and not group.houses for group in (first, second)),
+                first.shares(second, "CITY") - first.differs(second, "CITY"),
                 first.has("SUBJ") + second.has("SUBJ"),
                 first.has("STREET") + second.has("STREET"),
                 _names_mailbox(first, second) or _names_mailbox(second, first),
@@ -288,6 +290,7 @@ def _describe_groups(layout: Layout, groups: list[Group]) -> Iterator[Row]:
             first.start / (len(layout.page.text) or 1),
             len(layout.line_of(first)),
             *layout.zones(first.element, "footer", "header"),
+            layout.lines_after_third_party(first.line),
         ]
         places_before += bool(group.houses)
 

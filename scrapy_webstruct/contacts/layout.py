@@ -14,6 +14,7 @@ from scrapy_webstruct.values.phrases import any_of
 TYPE_NUMBER = {kind: number for number, kind in enumerate(TYPES)}
 FAR = 50
 
+_BY = (" by", " von", " par", " por", " da", " door", " przez")
 _COPYRIGHT = re.compile(r"©|\(c\)|copyright")
 
 
@@ -36,22 +37,32 @@ class Layout:
         place = bisect_left(self._third_party_lines, line + 1)
         return min(line - self._third_party_lines[place - 1], FAR) if place else FAR
 
+    def is_credited(self, mention: Mention) -> bool:
+        """Whether a mention directly follows such words, or starts with them."""
+        ends = self._third_party_ends
+        place = bisect_left(ends, mention.start - 3)
+        if place == len(ends) or ends[place] >= mention.end:
+            return False
+        # "Handwerkskammer Kiel" may well be the owner, but "Website by Acme" is no name.
+        return ends[place] <= mention.start or self.lower_text.endswith(_BY, 0, ends[place])
+
     @cached_property
     def copyright_lines(self) -> list[int]:
-        return self._lines_with(_COPYRIGHT)
+        notices = _COPYRIGHT.finditer(self.lower_text)
+        return sorted({self.page.line_at(notice.start()) for notice in notices})
 
     @cached_property
     def _third_party_lines(self) -> list[int]:
-        return self._lines_with(_third_party_cue())
+        return [self.page.line_at(end - 1) for end in self._third_party_ends]
+
+    @cached_property
+    def _third_party_ends(self) -> list[int]:
+        return [cue.end() for cue in _third_party_cue().finditer(self.lower_text)]
 
     @cached_property
     def lower_text(self) -> str:
         # The dotted capital I is the one letter that grows in lower case.
         return self.page.text.replace("İ", "I").lower()
-
-    def _lines_with(self, pattern: re.Pattern[str]) -> list[int]:
-        starts = (match.end() - 1 for match in pattern.finditer(self.lower_text))
-        return sorted(set(map(self.page.line_at, starts)))
 
 
 class Census:

@@ -56,13 +56,22 @@ def find_names(layout: Layout, mentions: list[Mention], declared: list[Mention])
     found += [("guessed", m) for m in mentions if m.type == "ORG" and m.guess]
     for source, mention in found:
         is_name = 1 < len(mention.key) < 120 and mention.key not in keys_of("generic_titles")
-        if is_name and (mention.key in names or len(names) < _MOST_NAMES):
+        if is_name and _may_be_owner(layout, mention) and (mention.key in names or len(names) < _MOST_NAMES):
             name = names.setdefault(mention.key, Name())
             name.mentions.append(mention)
             name.sources[source] += 1
             if source == "title":
                 name.title_place = mention.start / len(layout.page.title)
     return list(names.values())
+
+
+def _may_be_owner(layout: Layout, mention: Mention) -> bool:
+    """Not a name in a credit, nor a piece of a title such as "Untitled Document"."""
+    if mention.origin != "text":
+        return True
+    if not mention.line and key_of(layout.page.title[:40]) in keys_of("generic_titles"):
+        return False
+    return not layout.is_credited(mention)
 
 
 def describe_names(layout: Layout, mentions: list[Mention], names: list[Name], lexicon: dict[str, int]) -> list[Row]:

@@ -21,6 +21,7 @@ from scrapy_webstruct.contacts.owner import Name, describe_names, find_names, is
 from scrapy_webstruct.contacts.plausibility import Candidates
 from scrapy_webstruct.contacts.regions import page_regions
 from scrapy_webstruct.contacts.scope import Scope
+from scrapy_webstruct.contacts.tables import find_columns
 from scrapy_webstruct.model.spans import Tagging
 from scrapy_webstruct.page.tokens import Page
 from scrapy_webstruct.values.phones import normalize_phone
@@ -134,7 +135,12 @@ class Reading:
         # A footer speaks for the whole page, not for the card that happens to stand above it.
         sides = zip(judge.probabilities(rows), pairwise(in_footer), strict=True)
         chances = [chance * (above == below) for chance, (above, below) in sides]
-        self.groups = join(groups, list(pairwise(range(len(groups)))), chances)
+        columns = find_columns(self.values)
+        in_column = {mention for column in columns for mention in column}
+        pairs = list(pairwise(range(len(groups))))
+        chances = [c * in_column.isdisjoint(pair) for c, pair in zip(chances, pairwise(self.values), strict=True)]
+        self.groups = [g for g in join(groups, pairs, chances) if g.mentions[0] not in in_column]
+        self.groups = sorted([*self.groups, *map(Group, columns)], key=lambda g: g.mentions[0].start)
 
     def ask_pairs(self) -> list[Row]:
         self.pairs = candidate_pairs(self.groups)

@@ -1,0 +1,48 @@
+"""Tables that give each person or place a column, where the text's order would mix them up."""
+
+from itertools import groupby, islice
+
+from scrapy_webstruct.contacts.mentions import Mention
+from scrapy_webstruct.page.tree import Element
+
+Cells = list[list[Mention]]
+
+_HEADS = ("PER", "FUNC", "SUBJ", "STREET")
+_LEVELS = 5
+
+
+def find_columns(values: list[Mention]) -> list[list[Mention]]:
+    """Runs of rows in which all cells hold the same, and each row something new."""
+    placed = [(cell, m) for m in values if (cell := _cell_of(m.element))]
+    columns: list[list[Mention]] = []
+    for _, in_table in groupby(placed, lambda pair: pair[0].parent and pair[0].parent.parent):
+        band: list[Cells] = []
+        for _, in_row in groupby(in_table, lambda pair: pair[0].parent):
+            cells = [[m for _, m in some] for _, some in groupby(in_row, lambda pair: pair[0])]
+            if not _goes_on(band, cells):
+                columns += _columns(band)
+                band = []
+            if band or (len(cells) > 1 and _are_alike(cells) and cells[0][0].type in _HEADS):
+                band.append(cells)
+        columns += _columns(band)
+    return columns
+
+
+def _goes_on(band: list[Cells], cells: Cells) -> bool:
+    if not band or len(cells) != len(band[0]) or not _are_alike(cells):
+        return False
+    return cells[0][0].type not in {mention.type for mention in band[0][0]}
+
+
+def _are_alike(cells: Cells) -> bool:
+    return len({cell[0].type for cell in cells}) == 1
+
+
+def _columns(band: list[Cells]) -> list[list[Mention]]:
+    if len(band) < 2:
+        return []
+    return [[mention for cell in column for mention in cell] for column in zip(*band, strict=True)]
+
+
+def _cell_of(element: Element) -> Element | None:
+    return next((e for e in islice(element.lineage(), _LEVELS) if e.tag in ("td", "th")), None)
