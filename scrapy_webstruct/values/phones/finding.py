@@ -39,6 +39,7 @@ _DATE = (
 _DATE_PART = rf"(?:{_DATE}|{_MONTH}[./]{_YEAR}|{_YEAR}|{_DAY}[./][0-5]?\d\.?)"
 _FULL_DATE = re.compile(
     rf"(?:{_DAY}(?:[./](?:{_MONTH}\.?)?)? ?[-/] ?)?(?:{_DATE})(?:$| |\.?-\d\d?[./])"
+    rf"|{_MONTH}[./]{_YEAR} ?- ?{_MONTH}[./]{_YEAR}$"
 )
 # Shapes that are a phone number only if a cue says so.
 _OTHER_SHAPE = re.compile(
