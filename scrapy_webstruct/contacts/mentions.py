@@ -1,12 +1,13 @@
 """A value on a page, on its way into a record."""
 
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields
 from enum import IntEnum
+from operator import attrgetter
 
 from scrapy_webstruct.contacts.items import FIELD_OF_TYPE, Entity, Origin
 from scrapy_webstruct.page.tokens import Page
-from scrapy_webstruct.page.tree import Element, common_ancestor
+from scrapy_webstruct.page.tree import Element
 from scrapy_webstruct.values.characters import fold, visible
 from scrapy_webstruct.values.phones import Phone
 
@@ -16,6 +17,7 @@ CHANNELS = NUMBERS | {"EMAIL"}
 ADDRESS_PARTS = frozenset({"STREET", "CITY", "STATE", "ZIPCODE", "COUNTRY"})
 
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
+_ASCII_SIGNS = bytes(code for code in range(128) if not chr(code).isalnum())
 
 
 class Guess(IntEnum):
@@ -54,23 +56,31 @@ class Mention:
     links: list["Mention"] = field(default_factory=list)  # those that repeat this value
 
     def __post_init__(self) -> None:
-        self.set_value(self.value or visible(self.text))
+        if not self.key:
+            self.set_value(self.value or visible(self.text))
 
     def set_value(self, value: str) -> None:
         self.value = value
         self.key = value if self.type == "EMAIL" else key_of(value)
 
     def with_confidence(self, confidence: float) -> "Mention":
-        return replace(self, confidence=confidence)
+        twin = Mention(*_fields_of(self))
+        twin.confidence = confidence
+        return twin
 
     def entity(self, page: Page) -> Entity:
         self.source = start, end = self.source or page.source_range(self.start, self.end)
         xpath = page.xpath(self.element)
-        return Entity(self.type, self.text, self.origin, start, end, xpath, round(self.confidence, 3))
+        return Entity(
+            self.type, self.text, self.origin, start, end, xpath, round(self.confidence, 3)
+        )
+
+
+_fields_of = attrgetter(*(field.name for field in fields(Mention)))
 
 
 def text_mention(page: Page, kind: str, start: int, end: int, tagged: float = 0.0) -> Mention:
-    element = common_ancestor(page.element_at(start), page.element_at(end - 1))
+    element = page.element_around(start, end)
     text = page.text[start:end].replace("\n", " ")
     return Mention(kind, text, start, end, element, page.line_at(start), tagged, tagged)
 
@@ -78,10 +88,12 @@ def text_mention(page: Page, kind: str, start: int, end: int, tagged: float = 0.
 def element_mention(page: Page, kind: str, text: str, element: Element, origin: Origin) -> Mention:
     """For a value in an attribute, which stands where the element does."""
     start, end = page.range_of(element)
-    mention = Mention(kind, text, start, end, element, max(page.line_at(start), 0), origin=origin)
+    mention = Mention(kind, text, start, end, element, page.line_at(start), origin=origin)
     mention.source = page.attribute_range(element, text)
     return mention
 
 
 def key_of(text: str) -> str:
+    if text.isascii():
+        return text.encode().translate(None, _ASCII_SIGNS).decode().lower()
     return _NOT_ALPHANUMERIC.sub("", fold(text))

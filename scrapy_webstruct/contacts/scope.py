@@ -29,7 +29,8 @@ class Scope:
     def __init__(self, page: Page, xpath: str) -> None:
         from parsel import Selector
 
-        selector = Selector(text=page.html, type="html")
+        # lxml cannot take a lone surrogate.
+        selector = Selector(text=page.html.encode("utf-8", "replace").decode(), type="html")
         # lxml has the same elements in the same order, as far as it reads.
         ours_of = dict(zip(selector.root.iter("*"), _outside_noframes(page), strict=False))
         found = (match.root for match in selector.xpath(xpath))

@@ -2,21 +2,23 @@
 
 import struct
 from collections.abc import Iterable, Sequence
+from itertools import repeat
 from operator import getitem
 
 import numpy as np
 from numpy.typing import NDArray
 
 from scrapy_webstruct.model import lines
-from scrapy_webstruct.page.looks import ELEMENT_BIT, ELEMENT_CLASSES
 from scrapy_webstruct.model.templates import Part
 from scrapy_webstruct.model.words import BIT, WORD_CLASSES, WORD_COLUMNS, describe_word
+from scrapy_webstruct.page.looks import ELEMENT_BIT, ELEMENT_CLASSES
 from scrapy_webstruct.page.tokens import TOKEN, Indices, Page
 
 Integers = NDArray[np.int64]
 
 _REACH = 6
 _CACHED_WORDS = 100_000
+_ZEROS = repeat(0)
 _FOUND = ("email", "number", "phone", "fax", "both", "other")
 _CONTENTS = (*WORD_CLASSES, *_FOUND)
 _WORD_ROW = struct.Struct(f"={len(WORD_COLUMNS) + 1}q")
@@ -60,7 +62,8 @@ class Vocabulary(dict[str, int]):
         return self.setdefault(value, len(self) + 1) if self.grows else 0
 
     def numbers(self, values: Sequence[str]) -> Integers:
-        return np.fromiter(map(self.__getitem__, values), np.int64, len(values))
+        numbers = map(self.__getitem__, values) if self.grows else map(self.get, values, _ZEROS)
+        return np.fromiter(numbers, np.int64, len(values))
 
 
 class Encoder(dict[str, bytes]):
@@ -78,7 +81,10 @@ class Encoder(dict[str, bytes]):
         if len(self) >= _CACHED_WORDS:
             self.clear()
         values, classes = describe_word(text, self.lexicon)
-        row = _WORD_ROW.pack(*map(getitem, self._of_word, values), classes)
+        if self._of_word[0].grows:
+            row = _WORD_ROW.pack(*map(getitem, self._of_word, values), classes)
+        else:
+            row = _WORD_ROW.pack(*map(dict.get, self._of_word, values, _ZEROS), classes)
         if len(text) < 40:
             self[text] = row
         return row
@@ -92,7 +98,8 @@ class Columns:
         rows = np.frombuffer(b"".join(map(encoder.__getitem__, page.words)), np.int64)
         names = (*WORD_COLUMNS, "classes")
         self.of_token = dict(zip(names, rows.reshape(len(page.words), -1).T.copy(), strict=True))
-        self.line_ends: Indices = np.append(page.line_tokens[1:], len(page.words))
+        self.line_ends: Indices = shift(page.line_tokens, 1)
+        self.line_ends[-1] = len(page.words)
         self._add_layout()
         contents = self._add_found()
         styles = self._add_elements(encoder)
@@ -106,7 +113,7 @@ class Columns:
         """A column at a place, for each line or for each token."""
         if part.place in self._anchors:
             tokens = self._anchors[part.place]
-            return np.where(tokens < 0, 0, self.of_token[part.column][tokens])
+            return self.of_token[part.column][tokens] * (tokens >= 0)
         if part.column in self.of_token:
             return shift(self.of_token[part.column], int(part.place or 0))
         values = shift(self.of_line[part.column], int(part.place or 0))
@@ -117,14 +124,16 @@ class Columns:
         glue = np.where(page.starts == shift(page.ends, -1), 2, 3)
         glue[page.line_tokens] = 1
         position = np.minimum(np.arange(count) - page.line_tokens[page.line_of_token], 2) + 2
-        position[self.line_ends - 1] = np.where(self.line_ends - page.line_tokens == 1, 1, 5)
-        edge = (page.run_of_token != shift(page.run_of_token, -1)) + 1
+        position[self.line_ends - 1] = (self.line_ends - page.line_tokens > 1) * 4 + 1
+        edge = np.where(page.run_of_token == shift(page.run_of_token, -1), 1, 2)
         echo = np.ones(count, np.int64)
         in_title = set(TOKEN.findall(page.title[:300].lower()))
         address = (page.host or "").removeprefix("www.").rpartition(".")[0]
-        named = np.flatnonzero(self.of_token["classes"] & (BIT["capital"] | BIT["upper"]))
+        named = (self.of_token["classes"] & (BIT["capital"] | BIT["upper"])).nonzero()[0]
         lowered = [page.words[token].lower() for token in named.tolist()]
-        echo[named] = [1 + (w in in_title) + 2 * (len(w) > 2 and w in address) for w in lowered]
+        echoes = dict.fromkeys(in_title, 2)
+        echoes |= {w: 3 + (w in in_title) for w in lowered if w in address and len(w) > 2}
+        echo[named] = list(map(echoes.get, lowered, repeat(1)))
         self.of_token |= {"glue": glue, "position": position, "edge": edge, "echo": echo}
 
     def _add_found(self) -> Integers:
@@ -132,11 +141,16 @@ class Columns:
         page = self.page
         found = np.ones(len(page.words), np.int64)
         contents = self.of_token["classes"].copy()
-        marks = [(n.start, n.end, n.cue or "number") for n in page.numbers]
-        for start, end, name in marks + [(e.start, e.end, "email") for e in page.emails]:
-            first, last = page.token_range(start, end)
+        marks: list[tuple[int, int, str]] = [
+            (n.start, n.end, n.cue or "number") for n in page.numbers
+        ]
+        marks += [(e.start, e.end, "email") for e in page.emails]
+        firsts = page.ends.searchsorted([mark[0] for mark in marks], "right").tolist()
+        lasts = page.starts.searchsorted([mark[1] for mark in marks]).tolist()
+        for first, last, (_, _, name) in zip(firsts, lasts, marks, strict=True):
             found[first:last] = 2 * _FOUND.index(name) + 3
-            found[first : min(first + 1, last)] -= 1
+            if first < last:
+                found[first] -= 1
             contents[first:last] = 1 << _CONTENTS.index(name)
         self.of_token["found"] = found
         return contents
@@ -168,14 +182,14 @@ class Columns:
     def _add_surroundings(self, contents: Integers) -> None:
         # Set apart by empty places, a line's tokens are out of reach of the next line's.
         places = np.arange(len(contents)) + (self.page.line_of_token + 1) * _REACH
-        spread = np.zeros(places[-1] + _REACH + 1, np.int64)
+        spread: Integers = np.zeros(places[-1] + _REACH + 1, np.int64)
         spread[places] = contents & _TELLING
-        pairs = spread[:-1] | spread[1:]
-        fives = pairs[:-3] | pairs[2:-1] | spread[4:]
+        pairs: Integers = spread[:-1] | spread[1:]
+        fives: Integers = pairs[:-3] | pairs[2:-1] | spread[4:]
         self.of_token |= {"before": fives[places - _REACH], "after": fives[places + 2]}
         of_line = self.of_line["contents"]
-        around = [shift(of_line, step) for step in (-3, -2, 2, 3)]
-        self.of_line["nearby"] = np.bitwise_or.reduce(around) & _TELLING
+        around = shift(of_line, -3) | shift(of_line, -2) | shift(of_line, 2) | shift(of_line, 3)
+        self.of_line["nearby"] = around & _TELLING
 
     def _find_anchors(self) -> dict[str, Indices]:
         """For each line, the token at each named place, or -1."""

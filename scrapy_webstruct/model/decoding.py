@@ -12,6 +12,9 @@ Scores = NDArray[np.float32]
 OUTSIDE = 0
 _NEGLIGIBLE = 0.02
 _TINY = np.float32(1e-30)
+# These keep float32 clear of overflow and of slow subnormal numbers.
+_FLOOR, _CEILING = np.float32(-35), np.float32(45)
+_ROUNDING = 1e-3
 
 
 class Decoded(NamedTuple):
@@ -19,46 +22,30 @@ class Decoded(NamedTuple):
     marginals: Scores
 
 
-class _Batch:
-    """Sequences packed step by step, longest first, so that each step is one slice."""
-
-    def __init__(self, starts: Indices, lengths: Indices) -> None:
-        self.order = np.argsort(-lengths, kind="stable")
-        steps, self.ranks = np.nonzero(np.arange(lengths.max())[:, None] < lengths[self.order])
-        self.tokens = starts[self.order][self.ranks] + steps
-        bounds = [0, *np.bincount(steps).cumsum().tolist()]
-        self.first = slice(0, bounds[1])
-        # The rows of the sequences that go on, and their rows one step later.
-        self.moves = [
-            (slice(before, before + end - start), slice(start, end))
-            for before, start, end in zip(bounds, bounds[1:], bounds[2:], strict=False)
-        ]
-
-
 def decode(emissions: Scores, transitions: Scores, bounds: Indices) -> Decoded:
-    """The best tags, and the marginals of each sequence that may hold an entity.
-
-    A sequence that is more likely than not to be all O has no better path, so it is left there.
-    """
-    tags = np.zeros(len(emissions), np.intp)
-    marginals = np.zeros_like(emissions)
-    marginals[:, OUTSIDE] = 1
-    starts, lengths = bounds[:-1], np.diff(bounds)
+    """The best tags, and the marginals; a sequence that is all but surely O counts as sure."""
+    starts, lengths = bounds[:-1], bounds[1:] - bounds[:-1]
     emissions = emissions - emissions[:, OUTSIDE, None]
     transitions = transitions - transitions[OUTSIDE, OUTSIDE]
-    potentials, moves = _exp(emissions), _exp(transitions)
-    batch = _Batch(starts, lengths)
-    forward = np.empty_like(potentials)
-    forward[batch.tokens], scales = _forward(potentials[batch.tokens], moves, batch)
+    potentials = _exp(emissions)
+    forward, backward, log_sums = _sweep(potentials, _exp(transitions), starts, lengths)
+    marginals = _normalized(forward / potentials * backward)
+    tags = marginals.argmax(axis=1)
+    # Any path with another tag at a token is at most as likely as all other tags there together.
+    # So Viterbi is needed only where those outweigh the path of each token's likeliest tag.
+    chosen = np.arange(0, marginals.size, len(transitions)) + tags
+    moves = np.zeros(len(tags), np.float32)
+    moves[1:] = transitions[tags[:-1], tags[1:]]
+    moves[starts] = 0
+    of_path = _exp(np.add.reduceat(emissions.take(chosen) + moves, starts) - log_sums)
+    is_open = 1 - marginals.take(chosen) > (of_path - _ROUNDING).repeat(lengths)
+    if emissions.max() > _CEILING:
+        is_open[:] = True
+    if is_open.any():
+        _settle(tags, is_open.nonzero()[0], emissions, transitions, bounds)
     # The all-O path scores 0, so its probability is one over the sum of all paths.
-    log_sums, order = np.bincount(batch.ranks, np.log(scales)), batch.order
-    if (chosen := order[log_sums > _NEGLIGIBLE]).size:
-        batch = _Batch(starts[chosen], lengths[chosen])
-        backward = _backward(potentials[batch.tokens], moves, batch)
-        marginals[batch.tokens] = _normalized(forward[batch.tokens] * backward)
-    if (chosen := order[log_sums > np.log(1.9)]).size:
-        batch = _Batch(starts[chosen], lengths[chosen])
-        tags[batch.tokens] = _viterbi(emissions[batch.tokens], transitions, batch)
+    is_plain = (log_sums <= _NEGLIGIBLE).repeat(lengths)
+    marginals[is_plain] = np.arange(len(transitions)) == OUTSIDE
     return Decoded(tags, marginals)
 
 
@@ -66,58 +53,81 @@ def expectations(
     emissions: Scores, transitions: Scores, bounds: Indices
 ) -> tuple[Scores, Scores, float]:
     """Every token's marginals, each transition's expected count, and the log partition sum."""
-    batch = _Batch(bounds[:-1], np.diff(bounds))
     peaks = emissions.max(axis=1, keepdims=True)
-    potentials, moves = _exp(emissions - peaks)[batch.tokens], _exp(transitions)
-    forward, scales = _forward(potentials.copy(), moves, batch)
-    backward = _backward(potentials, moves, batch)
-    marginals = np.empty_like(emissions)
-    marginals[batch.tokens] = _normalized(forward * backward)
-    counts = np.zeros_like(transitions)
-    for before, after in batch.moves:
-        ahead = potentials[after] * backward[after]
-        totals = ((forward[before] @ moves) * ahead).sum(axis=1, keepdims=True)
-        counts += (forward[before] / (totals + _TINY)).T @ ahead
-    return marginals, counts * moves, float(np.log(scales).sum(dtype=float) + peaks.sum(dtype=float))
+    potentials, moves = _exp(emissions - peaks), _exp(transitions)
+    forward, backward, log_sums = _sweep(potentials, moves, bounds[:-1], np.diff(bounds))
+    marginals = _normalized(forward / potentials * backward)
+    totals = ((forward[:-1] @ moves) * backward[1:]).sum(axis=1, keepdims=True)
+    leaving = forward[:-1] / (totals + _TINY)
+    leaving[bounds[1:-1] - 1] = 0
+    counts = (leaving.T @ backward[1:]) * moves
+    return marginals, counts, float(log_sums.sum(dtype=float) + peaks.sum(dtype=float))
 
 
 def _exp(scores: Scores) -> Scores:
-    # The clip keeps float32 clear of overflow and of slow subnormal numbers.
-    return np.exp(np.clip(scores, -35, 45))
+    clipped: Scores = scores.clip(_FLOOR, _CEILING)
+    return np.exp(clipped, out=clipped)
 
 
 def _normalized(rows: Scores) -> Scores:
-    rows /= rows.sum(axis=1, keepdims=True) + _TINY
+    rows /= rows.dot(np.ones((rows.shape[1], 1), np.float32)) + _TINY
     return rows
 
 
-def _forward(forward: Scores, moves: Scores, batch: _Batch) -> tuple[Scores, Scores]:
-    """Turn potentials into forward probabilities, in place; also give each step's scale."""
-    ones = np.ones((len(moves), 1), np.float32)
-    scales = np.empty((len(forward), 1), np.float32)
-    forward[batch.first] /= np.dot(forward[batch.first], ones, out=scales[batch.first])
-    for before, after in batch.moves:
-        rows = forward[after]
-        rows *= forward[before].dot(moves)
-        rows /= np.dot(rows, ones, out=scales[after])
-    return forward, scales[:, 0]
+def _sweep(
+    potentials: Scores, moves: Scores, starts: Indices, lengths: Indices
+) -> tuple[Scores, Scores, Scores]:
+    """Forward and backward probabilities, and each sequence's log partition sum.
+
+    Both include the token's own potential. All sequences go step by step in both directions at
+    once; one that has ended runs on over its neighbour's tokens, and that is thrown away.
+    """
+    count, labels = len(starts), len(moves)
+    ends = np.array([starts, starts + lengths - 1])
+    tokens = ends + np.arange(lengths.max())[:, None, None] * np.array([[1], [-1]])
+    steps = potentials.take(tokens, axis=0, mode="clip")
+    scales = np.empty((len(steps), 2 * count, 1), np.float32)
+    ones, both_ways = np.ones((labels, 1), np.float32), np.array([moves, moves.T])
+    before = None
+    for step, rows, scale in zip(steps, steps.reshape(len(steps), -1, labels), scales, strict=True):
+        if before is not None:
+            step *= before @ both_ways
+        rows /= rows.dot(ones, scale)
+        before = step
+    sequence = np.arange(count).repeat(lengths)
+    onward = np.arange(len(sequence)) - starts.repeat(lengths)
+    ahead = onward * (2 * count) + sequence
+    back = (lengths.repeat(lengths) - 1 - onward) * (2 * count) + count + sequence
+    rows, log_sums = steps.reshape(-1, labels), np.add.reduceat(np.log(scales.take(ahead)), starts)
+    return rows.take(ahead, axis=0), rows.take(back, axis=0), log_sums
 
 
-def _backward(potentials: Scores, moves: Scores, batch: _Batch) -> Scores:
-    ones = np.ones((len(moves), 1), np.float32)
-    backward = np.ones_like(potentials)
-    for before, after in reversed(batch.moves):
-        rows = (potentials[after] * backward[after]).dot(moves.T)
-        np.divide(rows, rows.dot(ones), out=backward[before])
-    return backward
-
-
-def _viterbi(scores: Scores, transitions: Scores, batch: _Batch) -> Indices:
-    from_first = transitions[:, None, :]
-    for before, after in batch.moves:
-        scores[after] += (scores[before].T[:, :, None] + from_first).max(axis=0)
-    tags: Indices = scores.argmax(axis=1)
-    into = transitions.T.copy()
-    for before, after in reversed(batch.moves):
-        tags[before] = (scores[before] + into[tags[after]]).argmax(axis=1)
-    return tags
+def _settle(
+    tags: Indices, tokens: Indices, emissions: Scores, transitions: Scores, bounds: Indices
+) -> None:
+    """Viterbi over each run of the given tokens, between the settled tags on its two sides."""
+    scores, into = emissions.take(tokens, axis=0), transitions.T.copy()
+    places, edges = tokens.tolist(), set(bounds.tolist())
+    open_tokens = set(places)
+    # For each depth into a run, the rows that continue the row before them.
+    rows_at: list[list[int]] = []
+    depth = 0
+    for row, token in enumerate(places):
+        if token not in edges and token - 1 in open_tokens:
+            if depth == len(rows_at):
+                rows_at.append([])
+            rows_at[depth].append(row)
+            depth += 1
+        else:
+            depth = 0
+            if token not in edges:
+                scores[row] += transitions[tags[token - 1]]
+        if token + 1 not in edges and token + 1 not in open_tokens:
+            scores[row] += into[tags[token + 1]]
+    steps = [(rows - 1, rows) for rows in map(np.array, rows_at)]
+    for before, after in steps:
+        scores[after] += (scores.take(before, axis=0).T[:, :, None] + transitions[:, None]).max(0)
+    best = scores.argmax(axis=1)
+    for before, after in reversed(steps):
+        best[before] = (scores.take(before, axis=0) + into.take(best[after], axis=0)).argmax(axis=1)
+    tags[tokens] = best

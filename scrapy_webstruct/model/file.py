@@ -24,6 +24,7 @@ BUNDLED_MODEL = Path(__file__).with_name("contacts.crf")
 
 _MAGIC = b"scrapy-webstruct model "
 _VERSION = 1
+_COMMONEST_WORDS = 3000
 _MAX_BYTES = 500_000_000
 
 
@@ -64,7 +65,9 @@ def save_model(model: Model, path: str | os.PathLike[str]) -> None:
 
 @lru_cache(maxsize=1)
 def _bundled_model() -> Model:
-    return _read_model(BUNDLED_MODEL)
+    model = _read_model(BUNDLED_MODEL)
+    model.cache_words(_COMMONEST_WORDS)
+    return model
 
 
 def _read_model(path: Path) -> Model:
@@ -109,7 +112,8 @@ def _parse(data: bytes) -> Model:
         keys, counts = take("<i4", rows * parts).reshape(rows, parts), take("<f4", rows)
         is_set = np.unpackbits(take("u1", (rows * labels + 7) // 8), count=rows * labels).view(bool)
         weights = np.zeros(rows * labels, np.float32)
-        weights[is_set] = take("<f4", int(np.count_nonzero(is_set)))
+        places = is_set.nonzero()[0]
+        weights[places] = take("<f4", len(places))
         tables.append(Table(template, keys, weights.reshape(rows, labels), counts))
     lexicon: dict[str, int] = {}
     for classes, words in header["lexicon"]:

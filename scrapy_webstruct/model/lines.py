@@ -11,7 +11,11 @@ from scrapy_webstruct.page.tokens import Indices, Page
 Integers = NDArray[np.int64]
 
 _SHORTEST_SEQUENCE, _LONGEST_SEQUENCE = 10, 30
-_LENGTHS = (1, 2, 3, 4, 6, 9, 14, 25)
+# Where one value of a column ends and the next starts.
+_LENGTHS = np.array([1, 2, 3, 4, 6, 9, 14, 25])
+_PROGRESS = np.array([0.1, 0.5, 0.85])
+_CLIMBS = np.array([0, 2, 4, 7])
+_PEER_SHARES = np.array([0, 0.2, 0.5])
 _SHARES = ("alone", "none", "few", "some", "most")
 _EMAIL = 1 << len(WORD_CLASSES)
 _PHONE = 0b11110 << len(WORD_CLASSES)
@@ -35,13 +39,13 @@ def describe_lines(page: Page, of_token: Integers, looks: Integers) -> dict[str,
     """``of_token`` holds word classes; lines with the same number in ``looks`` are peers."""
     firsts, count = page.line_tokens, len(page.lines)
     contents = np.bitwise_or.reduceat(of_token, firsts)
-    lengths = np.diff(firsts, append=len(of_token))
+    lengths = np.bincount(page.line_of_token)
 
     def number_of(classes: int) -> Integers:
-        return np.add.reduceat(of_token & classes != 0, firsts, dtype=np.int64)
+        return np.add.reduceat(np.minimum(of_token & classes, 1), firsts)
 
     def has(classes: int) -> NDArray[np.bool_]:
-        return np.not_equal(contents & classes, 0)
+        return (contents & classes).astype(bool)
 
     capitals, lower = number_of(BIT["capital"] | BIT["upper"]), number_of(BIT["lower"])
     is_short = lengths < 9
@@ -65,16 +69,17 @@ def describe_lines(page: Page, of_token: Integers, looks: Integers) -> dict[str,
     ]
     cases = [capitals + lower == 0, capitals == 0, capitals * 2 < lower, lower > 0, lower == 0]
     depths = np.array([block.depth for block in page.line_blocks])
-    climbs = depths + np.append(0, depths[:-1]) - 2 * page.line_joints
-    progress = np.searchsorted([0.1, 0.5, 0.85], np.arange(count) / count) + 2
+    climbs = depths - 2 * page.line_joints
+    climbs[1:] += depths[:-1]
+    progress = _PROGRESS.searchsorted(np.arange(count) / count) + 2
     progress[-3:], progress[0] = 6, 1
     return {
         "contents": contents,
-        "length": np.searchsorted(_LENGTHS, lengths) + 1,
-        "case": np.argmax(cases, axis=0) + 1,
-        "joint": np.searchsorted([0, 2, 4, 7], climbs) + 1,
+        "length": _LENGTHS.searchsorted(lengths) + 1,
+        "case": np.array(cases).argmax(axis=0) + 1,
+        "joint": _CLIMBS.searchsorted(climbs) + 1,
         "progress": progress,
-        "profile": np.argmax(profiles, axis=0) + 1,
+        "profile": np.array(profiles).argmax(axis=0) + 1,
         "peers_named": _share_of_peers(profiles[8], looks),
         "peers_titled": _share_of_peers(profiles[9], looks),
     }
@@ -84,7 +89,7 @@ def _share_of_peers(marked: NDArray[np.bool_], looks: Integers) -> Integers:
     """In repeated cards, a line is likely to be what its peers are."""
     peers = np.bincount(looks)[looks] - 1
     share = (np.bincount(looks, marked)[looks] - marked) / np.maximum(peers, 1)
-    return np.where(peers, np.searchsorted([0, 0.2, 0.5], share) + 2, 1)
+    return np.where(peers, _PEER_SHARES.searchsorted(share) + 2, 1)
 
 
 def cut_into_sequences(page: Page) -> Indices:
@@ -94,7 +99,9 @@ def cut_into_sequences(page: Page) -> Indices:
     """
     firsts, joints = page.line_tokens.tolist(), page.line_joints.tolist()
     # The title runs on into nothing.
-    bounds = [0, firsts[1]] if len(firsts) > 1 and page.title and firsts[1] < _LONGEST_SEQUENCE else [0]
+    bounds = (
+        [0, firsts[1]] if len(firsts) > 1 and page.title and firsts[1] < _LONGEST_SEQUENCE else [0]
+    )
     while (limit := bounds[-1] + _LONGEST_SEQUENCE) < len(page.words):
         earliest = bounds[-1] + _SHORTEST_SEQUENCE
         in_reach = range(bisect_right(firsts, limit) - 1, bisect_left(firsts, earliest) - 1, -1)

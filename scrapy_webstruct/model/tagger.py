@@ -13,7 +13,7 @@ from scrapy_webstruct.model.decoding import Decoded, Scores, decode
 from scrapy_webstruct.model.lines import cut_into_sequences
 from scrapy_webstruct.model.spans import Span, Tagging, token_spans
 from scrapy_webstruct.model.templates import LINE_TEMPLATES
-from scrapy_webstruct.page.tokens import Page
+from scrapy_webstruct.page.tokens import Indices, Page
 
 # Pages are tagged in parts of this many sequences, which bounds the memory of a huge one.
 _SEQUENCES_AT_ONCE = 400
@@ -50,6 +50,14 @@ class Model:
     def __reduce__(self) -> tuple[Any, ...]:
         return Model, (self.labels, self.transitions, self.tables, self.values, self.lexicon)
 
+    def cache_words(self, count: int) -> None:
+        """Encode the words that training saw most often, so that the first pages need not."""
+        for table in self.tables:
+            if table.template == "word":
+                for number in table.keys[(-table.counts).argsort()[:count], 0].tolist():
+                    for word in self.values["word"][number - 1 : number]:
+                        _ = self.encoder[word], self.encoder[word.capitalize()]
+
     def find_spans(self, page: Page) -> list[Span]:
         return self.tag(page).spans
 
@@ -57,7 +65,7 @@ class Model:
         tagged: list[tuple[int, str]] = []
         chances = np.zeros((len(page.words), len(self.types)), np.float32)
         for offset, (tags, marginals) in self.decode(page):
-            tokens = np.flatnonzero(tags)
+            tokens = tags.nonzero()[0]
             labels = map(self.labels.__getitem__, tags[tokens].tolist())
             tagged += zip((tokens + offset).tolist(), labels, strict=True)
             chances[offset : offset + len(tags)] = marginals @ self._type_of_label
@@ -76,6 +84,11 @@ class Model:
 
     def decode(self, page: Page) -> Iterator[tuple[int, Decoded]]:
         """Yield the first token of each part of the page, and its tags and marginals."""
+        for offset, emissions, bounds in self.emissions(page):
+            yield offset, decode(emissions, self.transitions, bounds)
+
+    def emissions(self, page: Page) -> Iterator[tuple[int, Scores, Indices]]:
+        """Yield the first token of each part of the page, its scores, and its sequences' bounds."""
         if not page.words:
             return
         columns = Columns(page, self.encoder)
@@ -89,9 +102,9 @@ class Model:
             emissions = of_tokens.scores(token_sources, tokens)
             by_line = of_lines.scores(line_sources, slice(int(lines[0]), int(lines[-1]) + 1))
             emissions += by_line.take(lines - lines[0], axis=0)
-            yield tokens.start, decode(emissions, self.transitions, bounds - tokens.start)
+            yield tokens.start, emissions, bounds - tokens.start
 
     @cached_property
     def _type_of_label(self) -> Scores:
         types = np.array([label[2:] for label in self.labels])
-        return np.equal.outer(types, np.array(self.types, str)).astype(np.float32)
+        return np.array(types[:, None] == np.array(self.types, str), np.float32)

@@ -32,16 +32,18 @@ def lines_outside_menus(lines: list[str], elements: list[Element]) -> list[int]:
     return kept
 
 
-def without_plain_runs(line: str) -> str:
-    """The line with spaces in place of long runs of lower-case words, or of signs."""
-    if len(line) < _LONG_LINE:
-        return line
+def abridged_lines(lines: list[str]) -> list[str]:
+    """The lines, with spaces in place of long runs of lower-case words, or of signs."""
+    return [line if len(line) < _LONG_LINE else _abridged(line) for line in lines]
+
+
+def _abridged(line: str) -> str:
     has_words = line.count(" ") * 20 > len(line)
     return (_PLAIN_RUN if has_words else _SIGN_RUN).sub(_blank, line)
 
 
 def _blank(run: re.Match[str]) -> str:
-    return run[0][: run.start(1) - run.start()] + " " * len(run[1])
+    return run[0][: run.start(1) - run.start()].ljust(len(run[0]))
 
 
 def _is_in_link(element: Element) -> bool:

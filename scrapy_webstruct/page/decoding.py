@@ -43,7 +43,7 @@ def decode_html(data: bytes | str, encoding: str | None = None) -> str:
     codec = from_header or _declared_codec(data) or "cp1252"
     # A page that says UTF-8 without one valid sequence was saved again by an older editor.
     if codec == "cp1252" or (codec == "utf-8" and as_utf8.replace("\ufffd", "").isascii()):
-        return codecs.charmap_decode(data, "strict", _WINDOWS_1252)[0]  # type: ignore[arg-type]
+        return codecs.charmap_decode(data, "strict", _WINDOWS_1252)[0]
     return data.decode(codec, "replace")
 
 

@@ -12,7 +12,8 @@ from scrapy_webstruct.errors import MissingExtraError
 from scrapy_webstruct.page.decoding import decode_html
 from scrapy_webstruct.page.references import references, unescape
 from scrapy_webstruct.page.scanner import scan, tag_end
-from scrapy_webstruct.page.tree import HEADINGS, Element, XPaths
+from scrapy_webstruct.page.tree import HEADINGS, Element, XPaths, common_ancestor
+from scrapy_webstruct.values.languages import words
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -64,6 +65,7 @@ class HTMLDoc:
         parts: list[str] = []
         length = previous_end = 0
         gap = ""
+        run_starts, run_ends = self.run_starts, self.run_ends
         for start, source, _, break_at, space_at in self.runs:
             shown = unescape(source) if "&" in source else source
             text = " ".join(shown.split())
@@ -76,14 +78,14 @@ class HTMLDoc:
                     gap = ""
                 elif not gap and part_glued:
                     tags = self.html[previous_end:start]
-                    gap = " " if _are_two_words(parts[-1][-1], tags, text[0]) else ""
+                    gap = " " if _are_two_words(parts[-1], tags, text) else ""
                 parts.append(gap + text)
                 length += len(gap)
                 gap = " " if shown[-1].isspace() else ""
                 previous_end = start + len(source)
-            self.run_starts.append(length)
+            run_starts.append(length)
             length += len(text)
-            self.run_ends.append(length)
+            run_ends.append(length)
         return "".join(parts)
 
     def __len__(self) -> int:
@@ -100,8 +102,9 @@ class HTMLDoc:
 
     def source_range(self, start: int, end: int) -> tuple[int, int]:
         """The part of the source that made ``text[start:end]``."""
-        first, last = (index + len(self) if index < 0 else index for index in (start, end))
-        if not 0 <= first <= last <= len(self):
+        size = len(self.text)
+        first, last = start + size * (start < 0), end + size * (end < 0)
+        if not 0 <= first <= last <= size:
             raise ValueError(f"range {start}:{end} is outside a text of {len(self)} characters")
         if first == last:
             position = self._source_of(first)[0] if first < len(self) else len(self.html)
@@ -180,6 +183,17 @@ class HTMLDoc:
         """The innermost element around a character of the text."""
         return self.runs[bisect_right(self.run_ends, index)][2]
 
+    def element_around(self, start: int, end: int) -> Element:
+        """The innermost element around a part of the text."""
+        run = bisect_right(self.run_ends, start)
+        if start < end <= self.run_ends[run]:
+            return self.runs[run][2]
+        return common_ancestor(self.runs[run][2], self.element_at(end - 1))
+
+    @property
+    def scripts(self) -> list[Element]:
+        return [element for element in self._scan.raw_text if element.tag == "script"]
+
     def xpath(self, element: Element) -> str | None:
         return self._xpaths.of(element)
 
@@ -193,6 +207,8 @@ class HTMLDoc:
             return self._source_of_gap(index, run)
         offset, source = self.runs[run][:2]
         inside = index - self.run_starts[run]
+        if len(source) == self.run_ends[run] - self.run_starts[run] < 200 and "&" not in source:
+            return offset + inside, offset + inside + 1
         if run not in self._run_maps:
             self._run_maps[run] = _map_run(source)
         starts, ends = self._run_maps[run]
@@ -225,13 +241,21 @@ class HTMLTextExtractor:
         return HTMLDoc(decode_html(html, encoding))
 
 
-def _are_two_words(left: str, tags: str, right: str) -> bool:
+def _are_two_words(before: str, tags: str, after: str) -> bool:
+    left, right = before[-1], after[0]
     if not (left.isalnum() and (right.isalnum() or right in "+(")):
         return False
     if _LINK_TAG.search(tags) or _SIBLING_TAGS.search(tags):
         return True
     changes_kind = left.isdigit() != right.isdigit() or (left.islower() and right.isupper())
-    return changes_kind and "</" in tags
+    return "</" in tags and (changes_kind or _is_label_and_address(before, after))
+
+
+def _is_label_and_address(before: str, after: str) -> bool:
+    """As in ``<b>Email</b>info@…``, but not in ``<b>mail</b>room@…``."""
+    label = before[-20:].split()[-1]
+    is_label = label[0].isupper() and label.lower() in words("email_cues")
+    return is_label and "@" in after[:80].partition(" ")[0][1:]
 
 
 def _map_run(source: str) -> tuple[Sequence[int], Sequence[int]]:

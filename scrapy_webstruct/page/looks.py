@@ -4,7 +4,6 @@ Stored models refer to these classes by position, so new ones go at the end.
 """
 
 import re
-from functools import lru_cache
 
 from scrapy_webstruct.page.tree import HEADINGS, Element
 from scrapy_webstruct.values.phrases import any_of
@@ -42,6 +41,7 @@ ELEMENT_CLASSES = (
 ELEMENT_BIT = {name: 1 << position for position, name in enumerate(ELEMENT_CLASSES)}
 
 _TAG_BITS = {tag: ELEMENT_BIT[zone] for tag, zone in _ZONE_TAGS.items()}
+_MAILTO, _TEL = ELEMENT_BIT["mailto"], ELEMENT_BIT["tel"]
 _ZONES = ELEMENT_BIT["name"] - 1
 _CONTAINERS = frozenset({"div", "ul", "ol", "li", "table", "section", "article"})
 _WORD_BITS = {
@@ -53,7 +53,7 @@ _NAMING_WORD = re.compile(any_of(_WORD_BITS))
 _NAMING_ATTRIBUTE = re.compile(
     r""" (class|id|itemprop|CLASS|ID)=(?:"([^"]{1,200})|'([^']{1,200})|([^\s"']{1,200}))"""
 )
-_DIGITS = re.compile(r"\d+")
+_DIGITS = re.compile(r"\d\d*")  # unlike "\d+", this start is sought without trying a match
 
 
 class Looks(dict[Element, tuple[int, str]]):
@@ -63,38 +63,36 @@ class Looks(dict[Element, tuple[int, str]]):
     """
 
     def __init__(self) -> None:
-        self._of_source: dict[str, tuple[int, str | None]] = {"": (0, None)}
+        self._of_source: dict[str, tuple[int, str | None]] = {}
 
     def __missing__(self, element: Element) -> tuple[int, str]:
         unknown, known = [], element
         while known not in self and known.depth > 2 and known.parent:
             unknown.append(known)
             known = known.parent
-        bits, style = self.get(known, (0, ""))
+        look = bits, style = self.get(known, (0, ""))
         for inner in reversed(unknown):
-            tag, source = inner.tag, inner.source
-            if source not in self._of_source:
-                self._of_source[source] = _read_attributes(source)
-            own_bits, own_style = self._of_source[source]
-            bits = (bits & _ZONES if tag in _CONTAINERS else bits) | _TAG_BITS.get(tag, 0) | own_bits
-            style = style if own_style is None else own_style
-            self[inner] = bits, style
-        return bits, style
+            if inner.tag in _CONTAINERS:
+                bits &= _ZONES
+            bits |= _TAG_BITS.get(inner.tag, 0)
+            if source := inner.source:
+                if not (own := self._of_source.get(source)):
+                    own = self._of_source[source] = _read_attributes(source)
+                bits |= own[0]
+                style = style if own[1] is None else own[1]
+            look = self[inner] = bits, style
+        return look
 
 
 def _read_attributes(source: str) -> tuple[int, str | None]:
-    bits = ELEMENT_BIT["mailto"] if "mailto:" in source else ELEMENT_BIT["tel"] * ("tel:" in source)
-    style = None
+    bits, style = 0, None
+    if ":" in source:
+        bits = _MAILTO if "mailto:" in source else _TEL if "tel:" in source else 0
     for attribute, quoted, single_quoted, bare in _NAMING_ATTRIBUTE.findall(source):
-        own_bits, own_style = _read_names(quoted or single_quoted or bare)
-        bits |= own_bits
-        style = own_style if attribute in ("class", "CLASS") else style
+        names = (quoted or single_quoted or bare).lower()
+        for word in _NAMING_WORD.findall(names):
+            bits |= _WORD_BITS[word]
+        if attribute in ("class", "CLASS"):
+            style = names.strip().partition(" ")[0]
+            style = style if style.isalpha() else _DIGITS.sub("", style)
     return bits, style
-
-
-@lru_cache(maxsize=8192)
-def _read_names(names: str) -> tuple[int, str]:
-    names = names.lower()
-    bits = sum({_WORD_BITS[word] for word in _NAMING_WORD.findall(names)})
-    style = names.strip().partition(" ")[0]
-    return bits, style if style.isalpha() else _DIGITS.sub("", style)

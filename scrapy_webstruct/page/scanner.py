@@ -13,11 +13,13 @@ from scrapy_webstruct.page.tree import (
     Element,
 )
 
-# Text, then the tag or comment after it. No branch backtracks, so the time is linear.
+_ATTRIBUTES = r"""[^>=]*+(?:=(?:"[^"]*+"?|\s*+(?:"[^"]*+"?|'[^']*+'?|[^\s>]*+))[^>=]*+)*+"""
+# Text, then the tag or comment after it; a start tag takes its end tag along if only text is
+# between them. No branch backtracks, so the time is linear.
 _STEP = re.compile(
-    r"""([^<]*+(?:<(?![a-zA-Z!?]|/.)[^<]*+)*+)
-    (?: <(/?)([a-zA-Z][^\s/>]*+)
-        ([^>=]*+(?:=\s*+(?:"[^"]*+"?|'[^']*+'?|[^\s>]*+)[^>=]*+)*+)(>?)
+    rf"""([^<]*+(?:<(?![a-zA-Z!?]|/.)[^<]*+)*+)
+    (?: </([a-zA-Z][^\s/>]*+)(?:>|{_ATTRIBUTES}>?)
+      | <([a-zA-Z][^\s/>]*+)({_ATTRIBUTES})(?:>([^<]*+)</\3>|(>)|)
       | <!--(?:-?>|[^-]*+(?:-(?!-!?>)[^-]*+)*+(?:--!?>)?)
       | <[^>]*+>?
       | \Z )""",
@@ -31,6 +33,7 @@ _RAW_END = {
 }
 _SCRIPT_MARK = re.compile(r"<!--|-->|</?script(?=[\s/>])", re.IGNORECASE | re.ASCII)
 _FRAME = frozenset({"html", "head", "body"})
+_UNUSUAL = VOID | _FRAME | _RAW_END.keys()
 _LXML_DEPTH = 256
 _MAX_DEPTH = 400
 
@@ -54,7 +57,7 @@ def scan(html: str) -> Scan:
 def tag_end(html: str, start: int) -> int:
     """Where the tag that starts at ``start`` ends."""
     step = _STEP.match(html, start)
-    return step.end() if step else start
+    return start if not step else step.end() if step[5] is None else step.start(5)
 
 
 class _Scanner:
@@ -70,60 +73,74 @@ class _Scanner:
         self.lxml_stops_at: int | None = None
 
     def run(self) -> Scan:
-        # The usual cases stand inline, because this loop is a third of a page's time.
+        # The usual cases stand inline, because this loop is the largest part of a page's time.
         html, elements, stack, tags, runs = (
             self.html, self.elements, self.stack, self.tags, self.runs
         )  # fmt: skip
-        position, size = 0, len(html)
         break_at = space_at = -1
         in_body = False
-        while position < size:
-            for step in _STEP.finditer(html, position):
-                text, is_end, tag, source, bracket = step.groups()
-                start, position = position, step.end()
-                if text:
-                    if not text.isspace():
-                        if not in_body:
-                            self.place_text(start)
-                        runs.append((start, text, stack[-1], break_at, space_at))
-                        break_at = space_at = -1
-                    elif space_at < 0:
-                        space_at = start
-                    start += len(text)
-                if not bracket:
-                    continue
-                tag = tag.lower()
-                if break_at < 0 and tag in BREAKING:
-                    break_at = start
-                if is_end:
-                    if tag == tags[-1] and tag not in _FRAME:
-                        tags.pop()
-                        stack.pop().end_run = len(runs)
-                    else:
-                        self.close(tag)
-                        in_body = "body" in tags[:3]
-                    continue
-                while tags[-1] in CLOSED_BY.get(tag, ()):
-                    self.pop()
-                if not in_body or tag in _FRAME or len(tags) > _LXML_DEPTH:
-                    is_kept = self.place_element(tag, start)
+        steps = _STEP.finditer(html)
+        while step := next(steps, None):
+            text, closed, tag, source, inner, bracket = step.groups()
+            if text:
+                if not text.isspace():
+                    if not in_body:
+                        self.place_text(step.start())
+                    runs.append((step.start(), text, stack[-1], break_at, space_at))
+                    break_at = space_at = -1
+                elif space_at < 0:
+                    space_at = step.start()
+            if closed:
+                if break_at < 0 and closed.lower() in BREAKING:
+                    break_at = step.end(1)
+                if (closed == tags[-1] or closed.lower() == tags[-1]) and tags[-1] not in _FRAME:
+                    tags.pop()
+                    stack.pop().end_run = len(runs)
+                else:
+                    self.close(closed.lower())
                     in_body = "body" in tags[:3]
-                    if not is_kept:
-                        continue
-                element = Element(len(elements), tag, source, start, stack[-1], len(runs))
-                elements.append(element)
-                if tag in VOID or (source[-1:] == "/" and not _UNQUOTED_END.search(source)):
+                continue
+            if not bracket and inner is None:
+                continue
+            tag, start = tag.lower(), step.end(1)
+            if break_at < 0 and tag in BREAKING:
+                break_at = start
+            while tag in CLOSED_BY and tags[-1] in CLOSED_BY[tag]:
+                self.pop()
+            if not in_body or tag in _FRAME or len(tags) > _LXML_DEPTH:
+                is_kept = self.place_element(tag, start)
+                in_body = "body" in tags[:3]
+                if not is_kept:
+                    steps = _STEP.finditer(html, step.end(4) + 1)
                     continue
+            element = Element(len(elements), tag, source, start, stack[-1], len(runs))
+            elements.append(element)
+            if source and source[-1] == "/" and not _UNQUOTED_END.search(source):
+                if not bracket:
+                    steps = _STEP.finditer(html, step.start(5))
+            elif tag in _UNUSUAL or not in_body:
+                start = end = step.end(4) + 1
+                if tag not in VOID:
+                    stack.append(element)
+                    tags.append(tag)
+                if tag in _RAW_END:
+                    end = _raw_end(html, tag, start) if bracket else step.end(5)
+                    if tag not in _SHOWN_RAW:
+                        self.raw_text[element] = start, end
+                    elif html[start:end].strip():
+                        runs.append((start, html[start:end], element, break_at, space_at))
+                        break_at = space_at = -1
+                if end > start or not bracket:
+                    steps = _STEP.finditer(html, end)
+            elif bracket:
                 stack.append(element)
                 tags.append(tag)
-                if tag in _RAW_END:
-                    start, position = position, _raw_end(html, tag, position)
-                    if tag not in _SHOWN_RAW:
-                        self.raw_text[element] = start, position
-                    elif html[start:position].strip():
-                        runs.append((start, html[start:position], element, break_at, space_at))
-                        break_at = space_at = -1
-                    break
+            elif inner.strip():
+                runs.append((step.start(5), inner, element, break_at, space_at))
+                element.end_run += 1
+                break_at, space_at = step.end(5) if tag in BREAKING else -1, -1
+            elif inner and space_at < 0:
+                space_at = step.start(5)
         while len(stack) > 1:
             self.pop()
         stack[0].end_run = len(runs)

@@ -9,7 +9,8 @@ from urllib.parse import urlsplit
 import numpy as np
 from numpy.typing import NDArray
 
-from scrapy_webstruct.page.abridging import lines_outside_menus, without_plain_runs
+from scrapy_webstruct.errors import PageTooLargeError
+from scrapy_webstruct.page.abridging import abridged_lines, lines_outside_menus
 from scrapy_webstruct.page.document import HTMLDoc
 from scrapy_webstruct.page.looks import Looks
 from scrapy_webstruct.page.tree import BREAKING, Element, common_ancestor
@@ -26,23 +27,28 @@ class Page(HTMLDoc):
     """``starts`` and ``ends`` index the text; ``line_tokens`` holds each line's first token.
 
     An ``abridged`` page has its whole text, but no lines or tokens for what that leaves out.
+    A page of more than ``max_tokens`` is refused, because each token takes memory.
     """
 
-    def __init__(self, html: str, url: str | None = None, *, abridged: bool = False) -> None:
+    def __init__(
+        self, html: str, url: str | None = None, *, abridged: bool = False, max_tokens: int = 0
+    ) -> None:
         super().__init__(html, part_glued=True)
         self.url = url
         self.host = _host(url)
         self.looks = Looks()
         self.lines = self.text.split("\n") if self.text else []
-        self.line_starts = [0, *accumulate(len(line) + 1 for line in self.lines)][:-1]
+        self.line_starts = [0, *accumulate([len(line) + 1 for line in self.lines])][:-1]
         run_ends = np.array(self.run_ends, np.intp)
         first_runs = run_ends.searchsorted(self.line_starts, "right").tolist()
         # The innermost element around each line's first word.
         self.line_elements = [self.runs[run][2] for run in first_runs]
         if abridged:
             self._leave_out_menus()
-        shown = list(map(without_plain_runs, self.lines)) if abridged else self.lines
-        pieces = TOKEN.split("\n".join(shown))
+        shown = abridged_lines(self.lines) if abridged else self.lines
+        pieces = TOKEN.split("\n".join(shown), max_tokens and max_tokens + 1)
+        if max_tokens and len(pieces) // 2 > max_tokens:
+            raise PageTooLargeError(f"the page is over the limit of {max_tokens:,} words and signs")
         self.words: list[str] = pieces[1::2]
         offsets = np.fromiter(map(len, pieces), np.intp, len(pieces)).cumsum()
         sizes = np.fromiter(map(len, shown), np.intp, len(shown)) + 1
@@ -70,8 +76,7 @@ class Page(HTMLDoc):
 
     @cached_property
     def title(self) -> str:
-        titles = (element for element in self.elements if element.tag == "title")
-        title = next(titles, None)
+        title = next((element for element in self.elements if element.tag == "title"), None)
         in_picture = title and any(element.tag == "svg" for element in title.lineage())
         return self.text_of(title) if title and not in_picture else ""
 
@@ -100,7 +105,7 @@ class Page(HTMLDoc):
         return int(self.ends.searchsorted(start, "right")), int(self.starts.searchsorted(end))
 
     def line_at(self, index: int) -> int:
-        return max(bisect_right(self.line_starts, index) - 1, 0)
+        return bisect_right(self.line_starts, index, 1) - 1
 
     def source_start_of_run(self, index: int) -> int:
         """A quick lower bound of ``source_index``."""

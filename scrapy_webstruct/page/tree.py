@@ -4,8 +4,10 @@ The rules are libxml2's and not a browser's, so that our XPaths hold in lxml and
 """
 
 import re
-from collections import Counter
+from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterator
+from operator import attrgetter
 
 from scrapy_webstruct.page.references import unescape_attribute
 
@@ -72,6 +74,8 @@ _PLAIN_TAG = re.compile(r"[a-z][a-z0-9-]{0,60}")
 
 def parse_attributes(source: str) -> dict[str, str]:
     pairs = reversed(_ATTRIBUTE.findall(source))
+    if "&" not in source:
+        return {name.lower(): a or b or c for name, a, b, c in pairs}
     return {name.lower(): unescape_attribute(a or b or c) for name, a, b, c in pairs}
 
 
@@ -121,28 +125,31 @@ class XPaths:
 
     def __init__(self, elements: list[Element], unknown: set[int]) -> None:
         self._unknown = unknown
-        self._paths: dict[Element, str] = {elements[0]: ""}
-        self._children: dict[Element | None, list[Element]] = {}
-        self._steps: dict[Element, str] = {}
-        for element in elements:
-            self._children.setdefault(element.parent, []).append(element)
+        self._paths: dict[Element, str] = {}
+        self._children: dict[Element | None, list[Element]] = defaultdict(list)
+        self._by_tag: dict[Element, dict[str, list[int]]] = {}
+        children = self._children
+        for element in [e for e in elements if e.index not in unknown] if unknown else elements:
+            children[element.parent].append(element)
 
     def of(self, element: Element) -> str | None:
         if element.index in self._unknown or not element.parent:
             return None
-        if element not in self._paths:
-            if element not in self._steps:
-                self._name_steps(self._children[element.parent])
-            self._paths[element] = f"{self.of(element.parent) or ''}/{self._steps[element]}"
-        return self._paths[element]
+        return self._paths.get(element) or self._path(element, element.parent)
 
-    def _name_steps(self, siblings: list[Element]) -> None:
-        tags = [sibling.tag for sibling in siblings if sibling.index not in self._unknown]
-        totals = Counter(tags) if len(tags) > 1 else {}
-        seen: dict[str, int] = {}
-        for position, (sibling, tag) in enumerate(zip(siblings, tags, strict=False), 1):
-            seen[tag] = seen.get(tag, 0) + 1
-            if not _PLAIN_TAG.fullmatch(tag):
-                self._steps[sibling] = f"*[{position}]"
-            else:
-                self._steps[sibling] = f"{tag}[{seen[tag]}]" if totals.get(tag, 1) > 1 else tag
+    def _path(self, element: Element, parent: Element) -> str:
+        step, siblings = element.tag, self._children[parent]
+        if step not in BREAKING and not _PLAIN_TAG.fullmatch(step):
+            step = f"*[{bisect_right(siblings, element.index, key=attrgetter('index'))}]"
+        elif len(siblings) > 1:
+            if not (by_tag := self._by_tag.get(parent)):
+                by_tag = self._by_tag[parent] = defaultdict(list)
+                for sibling in siblings:
+                    by_tag[sibling.tag].append(sibling.index)
+            if len(by_tag[step]) > 1:
+                step = f"{step}[{bisect_right(by_tag[step], element.index)}]"
+        above = (
+            (self._paths.get(parent) or self._path(parent, parent.parent)) if parent.parent else ""
+        )
+        path = self._paths[element] = f"{above}/{step}"
+        return path

@@ -6,6 +6,8 @@ from functools import cache
 from importlib import import_module
 from typing import NamedTuple
 
+from stdnum.util import get_cc_module
+
 from scrapy_webstruct.values.languages import languages
 
 
@@ -165,8 +167,6 @@ def _vat(code: str, regions: list[str]) -> str | None:
         country = "EL" if country == "GR" else country
         if country not in _VAT_COUNTRIES or country == "CH":
             continue
-        from stdnum.util import get_cc_module
-
         checker = get_cc_module("gr" if country == "EL" else country, "vat")
         if checker and checker.is_valid(number) and len(set(number[-7:])) > 1:
             return f"{country}{checker.compact(number)}"

@@ -18,7 +18,7 @@ PAGE = Page(
 
 def test_the_reasons_add_up_to_the_models_own_score():
     model = load_model()
-    emissions = model.emissions(PAGE, model.read(PAGE), slice(0, len(PAGE.words)))
+    ((_, emissions, _),) = model.emissions(PAGE)
 
     def score(spans):
         tags = [model.labels.index(tag) for tag in tags_of(PAGE, spans)]

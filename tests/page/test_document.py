@@ -136,3 +136,9 @@ def test_any_input_has_a_source_map(html):
     doc = parse(html)
     assert "".join(span.text for span in doc.text_spans) == doc.text
     assert all(0 <= doc.source_index(i) < len(doc.html) for i in range(len(doc)))
+
+
+def test_an_address_is_parted_from_its_label_but_not_from_its_own_start():
+    html = "<b>Email</b>info@a.com <b>mail</b>room@a.com <b>Ann</b>lee@a.com <b>Mail</b>box"
+    text = "Email info@a.com mailroom@a.com Annlee@a.com Mailbox"
+    assert HTMLDoc(html, part_glued=True).text == text

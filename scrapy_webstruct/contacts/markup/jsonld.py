@@ -36,12 +36,12 @@ _ESCAPE = re.compile(r"(?:\\u[0-9a-fA-F]{4})+|\\(.)", re.DOTALL)
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _TAG = re.compile(r"</?[a-z][^<>]*>")
 _OF_INTEREST = ("Organization", "WebSite", "ublisher", "ddress", "elephone", "mail", "Person",
-                "sameAs", "openingHours", "Business")  # fmt: skip
+                "sameAs", "openingHours", "Business", "axNumber")  # fmt: skip
 
 
 def read_nodes(doc: HTMLDoc) -> Iterator[Node]:
     """Each object of each script, holders before what they hold."""
-    for element in [element for element in doc.elements if element.tag == "script"]:
+    for element in doc.scripts:
         if "ld+json" in _type_of(element.source):
             start, end = doc.raw_range(element)
             source = doc.html[start:end]

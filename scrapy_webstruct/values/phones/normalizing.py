@@ -4,10 +4,10 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from typing import NamedTuple
 from urllib.parse import parse_qs, unquote
 
 from scrapy_webstruct.values.characters import DASHES, visible
+from scrapy_webstruct.values.phones.plans import Phone, parse
 
 _MAX_LENGTH = 200
 _NUMBER = re.compile(r"(?:\+[ (]{0,3})?\d(?:[ ./()·•-]{0,6}\d){4,}")
@@ -31,14 +31,6 @@ _WHATSAPP = re.compile(
     r"|(?:(?:https?:)?//(?:api\.|web\.|www\.)?whatsapp\.com/|whatsapp://)send/?\?([^#]*)",
     re.IGNORECASE,
 )
-
-
-class Phone(NamedTuple):
-    """``valid`` is False for a number of a possible length that no numbering plan has."""
-
-    e164: str
-    region: str | None
-    valid: bool
 
 
 def normalize_phone(text: str, regions: Sequence[str]) -> Phone | None:
@@ -104,14 +96,14 @@ def _readings(number: str, regions: tuple[str, ...]) -> Iterator[Phone | None]:
         return  # a form's placeholder
     if number[0] == "+" or digits.startswith("00"):
         if digits.startswith("0011") and "AU" in regions:
-            yield _parse(f"+{digits[4:]}")
+            yield parse(f"+{digits[4:]}")
         international = digits.lstrip("0")
-        yield _parse(f"+{international}")
+        yield parse(f"+{international}")
         # Countries without a trunk prefix get a "(0)" too, and Mexico keeps a former "1".
         if "(0)" in number:
-            yield _parse("+" + re.sub(r"\D", "", number.replace("(0)", "")).lstrip("0"))
+            yield parse("+" + re.sub(r"\D", "", number.replace("(0)", "")).lstrip("0"))
         if international.startswith("521"):
-            yield _parse(f"+52{international[3:]}")
+            yield parse(f"+52{international[3:]}")
         if number[0] == "+" and regions:
             national = _national(digits, regions[0])  # a "+" before a national number
             yield national if national and national.valid else None
@@ -120,11 +112,11 @@ def _readings(number: str, regions: tuple[str, ...]) -> Iterator[Phone | None]:
         yield _national(digits, region)
     foreign = None
     if digits.startswith("011") and len(digits) > 12:
-        foreign = _parse(f"+{digits[3:]}")
+        foreign = parse(f"+{digits[3:]}")
     elif len(digits) >= 11 and digits[0] != "0" and ")" not in number[:4]:
-        foreign = _parse(f"+{digits}", country_code=groups[0])
+        foreign = parse(f"+{digits}", country_code=groups[0])
     elif _NORTH_AMERICAN.fullmatch(number):
-        foreign = _parse(f"+1{digits}")
+        foreign = parse(f"+1{digits}")
     yield foreign if foreign and foreign.valid else None
 
 
@@ -132,7 +124,7 @@ def _national(digits: str, region: str) -> Phone | None:
     region = region.upper()
     if region in _OLD_PREFIX and (prefix := _OLD_PREFIX[region].match(digits)):
         digits = digits[prefix.end() :]
-    phone = _parse(digits, region)
+    phone = parse(digits, region)
     if not phone or region not in _ZERO_IS_WRITTEN or digits[0] == "0":
         return phone
     has_country_code = len(digits) >= 10 and digits.replace("0", "") == phone.e164[1:].replace(
@@ -141,26 +133,6 @@ def _national(digits: str, region: str) -> Phone | None:
     if has_country_code or (region in ("AU", "IE") and digits.startswith(("13", "18"))):
         return phone
     if region in _ANY_LENGTH:
-        whole = _parse(f"+{digits}") if len(digits) >= 11 else None
+        whole = parse(f"+{digits}") if len(digits) >= 11 else None
         return whole if whole and whole.region == region else None
     return phone._replace(valid=False) if phone.valid and len(digits) >= 9 else None
-
-
-def _parse(digits: str, region: str | None = None, country_code: str | None = None) -> Phone | None:
-    import phonenumbers
-
-    try:
-        number = phonenumbers.parse(digits, region)
-    except phonenumbers.NumberParseException:
-        return None
-    if country_code not in (None, str(number.country_code)):
-        return None
-    home = phonenumbers.region_code_for_number(number)
-    is_valid = home is not None and phonenumbers.is_valid_number_for_region(number, home)
-    if not is_valid:
-        ordinary = phonenumbers.PhoneNumberType.FIXED_LINE_OR_MOBILE
-        length = phonenumbers.is_possible_number_for_type_with_reason(number, ordinary)
-        if length != phonenumbers.ValidationResult.IS_POSSIBLE:
-            return None
-    e164 = phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.E164)
-    return Phone(e164, None if home == "001" else home, is_valid)
