@@ -4,6 +4,7 @@ Stored models refer to these classes by position, so new ones go at the end.
 """
 
 import re
+from functools import lru_cache
 
 from scrapy_webstruct.page.tree import HEADINGS, Element
 from scrapy_webstruct.values.phrases import any_of
@@ -89,10 +90,17 @@ def _read_attributes(source: str) -> tuple[int, str | None]:
     if ":" in source:
         bits = _MAILTO if "mailto:" in source else _TEL if "tel:" in source else 0
     for attribute, quoted, single_quoted, bare in _NAMING_ATTRIBUTE.findall(source):
-        names = (quoted or single_quoted or bare).lower()
-        for word in _NAMING_WORD.findall(names):
-            bits |= _WORD_BITS[word]
+        own_bits, own_style = _read_names(quoted or single_quoted or bare)
+        bits |= own_bits
         if attribute in ("class", "CLASS"):
-            style = names.strip().partition(" ")[0]
-            style = style if style.isalpha() else _DIGITS.sub("", style)
+            style = own_style
     return bits, style
+
+
+@lru_cache(maxsize=8192)
+def _read_names(names: str) -> tuple[int, str]:
+    names, bits = names.lower(), 0
+    for word in _NAMING_WORD.findall(names):
+        bits |= _WORD_BITS[word]
+    style = names.strip().partition(" ")[0]
+    return bits, style if style.isalpha() else _DIGITS.sub("", style)

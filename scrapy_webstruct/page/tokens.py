@@ -19,20 +19,24 @@ from scrapy_webstruct.values.phones import FoundNumber, find_numbers
 
 Indices = NDArray[np.intp]
 
-# Soft hyphens and combining accents belong to their word.
-TOKEN = re.compile(r"(\w[\w\xad\u0300-\u036f]*+(?:['’]s\b|(?<=\d):\d\d\w*+)?|\S)")
+# A word or a sign. Soft hyphens and combining accents belong to their word. For speed, the pattern
+# starts with one set of characters, and names the commonest letters first.
+TOKEN = re.compile(r"(\S(?:(?<=\w)[a-z\w\xad\u0300-\u036f]*+(?:'s\b|’s\b|:(?<=\d:)\d\d\w*+|)|))")
 
 
 class Page(HTMLDoc):
     """``starts`` and ``ends`` index the text; ``line_tokens`` holds each line's first token.
 
     An ``abridged`` page has its whole text, but no lines or tokens for what that leaves out.
-    A page of more than ``max_tokens`` is refused, because each token takes memory.
+    A page of more than ``max_tokens``, or a third as many tags, is refused: each takes memory.
     """
 
     def __init__(
         self, html: str, url: str | None = None, *, abridged: bool = False, max_tokens: int = 0
     ) -> None:
+        max_tags = max_tokens // 3
+        if 0 < max_tags < len(html) and html.count("<") > max_tags:
+            raise PageTooLargeError(f"the page is over the limit of {max_tags:,} tags")
         super().__init__(html, part_glued=True)
         self.url = url
         self.host = _host(url)

@@ -46,3 +46,9 @@ def test_a_page_of_too_many_tokens_is_refused():
     assert len(Page("a.b@" * 25, max_tokens=100).words) == 100
     with pytest.raises(PageTooLargeError, match="100 words and signs"):
         Page("a.b@" * 25 + "a", max_tokens=100)
+
+
+def test_a_page_of_too_many_tags_is_refused():
+    assert len(Page("<br>" * 30, max_tokens=90).words) == 0
+    with pytest.raises(PageTooLargeError, match="30 tags"):
+        Page("<br>" * 31, max_tokens=90)

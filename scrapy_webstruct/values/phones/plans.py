@@ -42,7 +42,7 @@ def _any_number(digits: str, region: str | None, country_code: str | None) -> Ph
 
 
 def _ordinary(digits: str, region: str | None) -> Phone | None:
-    """A valid fixed or mobile number, plainly written, without the cost of the general parser."""
+    """A valid fixed, mobile or free number, plainly written, without the slow general parser."""
     if digits[0] == "+":
         codes = (digits[1:end] for end in (2, 3, 4) if digits[1:end].isdigit() and digits[1] != "0")
         code = next((code for code in codes if int(code) in COUNTRY_CODE_TO_REGION_CODE), "")
@@ -59,8 +59,9 @@ def _ordinary(digits: str, region: str | None) -> Phone | None:
             return None  # it may have to be rewritten
         national = national[trunk.end() :]
     for lengths, form in plan.kinds:
-        if len(national) in lengths and form.fullmatch(national):
-            return Phone(f"+{plan.code}{national}", plan.region, True)
+        if len(national) in lengths and re.fullmatch(form, national):
+            is_valid = re.fullmatch(plan.general_form, national)
+            return Phone(f"+{plan.code}{national}", plan.region, True) if is_valid else None
     return None
 
 
@@ -69,7 +70,8 @@ class _Plan(NamedTuple):
     code: int
     way_abroad: re.Pattern[str]
     trunk_prefix: re.Pattern[str]
-    kinds: list[tuple[tuple[int, ...], re.Pattern[str]]]
+    general_form: str
+    kinds: list[tuple[tuple[int, ...], str]]  # lengths, and a pattern to compile if needed
 
 
 @lru_cache(maxsize=512)
@@ -81,16 +83,12 @@ def _plan_of(region: str) -> _Plan | None:
     if phonenumbers.region_code_for_country_code(data.country_code) != region:
         return None
     general = data.general_desc
+    form = general.national_number_pattern or ""
     kinds = [
-        (
-            kind.possible_length or general.possible_length,
-            re.compile(
-                f"(?=(?:{general.national_number_pattern})$)(?:{kind.national_number_pattern})"
-            ),
-        )
-        for kind in (data.fixed_line, data.mobile)
+        (kind.possible_length or general.possible_length, kind.national_number_pattern)
+        for kind in (data.fixed_line, data.mobile, data.toll_free)
         if kind and kind.national_number_pattern
     ]
     way_abroad = re.compile(f"{data.country_code}|{data.international_prefix}")
     trunk_prefix = re.compile(data.national_prefix_for_parsing or "(?!)")
-    return _Plan(region, data.country_code, way_abroad, trunk_prefix, kinds)
+    return _Plan(region, data.country_code, way_abroad, trunk_prefix, form, kinds)
