@@ -40,7 +40,7 @@ class Forest:
     def probabilities(self, rows: Rows) -> list[float]:
         found: list[float] = []
         for start in range(0, len(rows), _ROWS_AT_ONCE):
-            table = _table_of(rows[start : start + _ROWS_AT_ONCE])
+            table = table_of(rows[start : start + _ROWS_AT_ONCE])
             answers = table.T.take(self.features, axis=0) > self.limits
             turns = answers.view(np.uint8).take(self.question_of_node, axis=0)
             # From the bottom up, each node takes the leaf of the child that the row would go to.
@@ -54,7 +54,7 @@ class Forest:
         return found
 
 
-def _table_of(rows: Rows) -> NDArray[np.float32]:
+def table_of(rows: Rows) -> NDArray[np.float32]:
     if isinstance(rows, np.ndarray):
         return rows.astype(np.float32, copy=False)
     # This reads Python's numbers several times as fast as numpy.array does.

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from functools import cache
 
 from scrapy_webstruct.contacts.mentions import NUMBERS, Mention
 from scrapy_webstruct.page.tokens import Page
@@ -60,7 +61,12 @@ def _language(page: Page) -> str:
     root = page.elements[1].attributes if len(page.elements) > 1 else {}
     declared = root.get("lang") or root.get("xml:lang") or ""
     used = set(page.words[:1500])
-    counts = {code: len(used.intersection(it.get("function_words", ()))) for code, it in languages().items()}
+    counts = {code: len(common & used) for code, common in _function_words().items()}
     best = max(counts, key=counts.__getitem__)
     is_clear = counts[best] >= 3 + counts.get(declared[:2].lower(), 3 if declared else 0)
     return best if is_clear else declared
+
+
+@cache
+def _function_words() -> dict[str, frozenset[str]]:
+    return {code: frozenset(it.get("function_words", ())) for code, it in languages().items()}

@@ -68,7 +68,7 @@ class Model:
             tokens = tags.nonzero()[0]
             labels = map(self.labels.__getitem__, tags[tokens].tolist())
             tagged += zip((tokens + offset).tolist(), labels, strict=True)
-            chances[offset : offset + len(tags)] = marginals @ self._type_of_label
+            marginals.dot(self._type_of_label, chances[offset : offset + len(tags)])
         spans = []
         for kind, first, end in token_spans(tagged):
             confidence = sum(chances[first:end, self.types.index(kind)].tolist()) / (end - first)

@@ -11,8 +11,9 @@ _MAY_BE_DETAIL = re.compile(r"[\d@]")
 _SMALL = "a-zß-öø-ÿąćęłńóśźż"
 # A short word may start a sentence. Two words stay on each side, as context for what is kept.
 _WORD = rf"(?:[{_SMALL}][{_SMALL}'’-]*+,? |[{_SMALL}]++\. (?:[A-Z][a-z]{{0,3}}+ (?=[a-z]))?+)"
-_PLAIN_RUN = re.compile(rf" {_WORD}{{2}}((?:{_WORD}(?={_WORD}{{2}}))++)")
-_SIGN_RUN = re.compile(r"\W{6}(\W{12,}+)")
+_PLAIN_RUN = re.compile(rf" {_WORD}{{2}}({_WORD}+)(?={_WORD}{{2}})")
+# Many signs in a row, or ASCII without a space for longer than any value is.
+_SIGN_RUN = re.compile(r"\W{6}(\W{12,}+)|(?<![!-~])[!-~]{300}([!-~]++)")
 
 
 def lines_outside_menus(lines: list[str], elements: list[Element]) -> list[int]:
@@ -43,7 +44,7 @@ def _abridged(line: str) -> str:
 
 
 def _blank(run: re.Match[str]) -> str:
-    return run[0][: run.start(1) - run.start()].ljust(len(run[0]))
+    return run[0][: run.start(run.lastindex or 0) - run.start()].ljust(len(run[0]))
 
 
 def _is_in_link(element: Element) -> bool:

@@ -190,6 +190,11 @@ class HTMLDoc:
             return self.runs[run][2]
         return common_ancestor(self.runs[run][2], self.element_at(end - 1))
 
+    @cached_property
+    def all_attributes(self) -> str:
+        """Each element's ``source``, joined: one search here is quicker than asking them all."""
+        return "".join([element.source for element in self.elements])
+
     @property
     def scripts(self) -> list[Element]:
         return [element for element in self._scan.raw_text if element.tag == "script"]

@@ -28,13 +28,13 @@ class Page(HTMLDoc):
     """``starts`` and ``ends`` index the text; ``line_tokens`` holds each line's first token.
 
     An ``abridged`` page has its whole text, but no lines or tokens for what that leaves out.
-    A page of more than ``max_tokens``, or a third as many tags, is refused: each takes memory.
+    A page of more than ``max_tokens``, or a quarter as many tags, is refused for its memory.
     """
 
     def __init__(
         self, html: str, url: str | None = None, *, abridged: bool = False, max_tokens: int = 0
     ) -> None:
-        max_tags = max_tokens // 3
+        max_tags = max_tokens // 4
         if 0 < max_tags < len(html) and html.count("<") > max_tags:
             raise PageTooLargeError(f"the page is over the limit of {max_tags:,} tags")
         super().__init__(html, part_glued=True)

@@ -38,8 +38,9 @@ def test_a_short_line_stays_whole():
     assert abridged(f"<p>{line}</p>").words == line.split()
 
 
-def test_a_run_of_signs_gives_few_tokens():
-    assert len(abridged("@" * 10_000).words) < 10
+@pytest.mark.parametrize("unit", ["@", "&", "a.b@"])
+def test_a_run_of_signs_gives_few_tokens(unit):
+    assert len(abridged(unit * 10_000).words) <= 300
 
 
 def test_a_page_of_too_many_tokens_is_refused():
@@ -49,6 +50,6 @@ def test_a_page_of_too_many_tokens_is_refused():
 
 
 def test_a_page_of_too_many_tags_is_refused():
-    assert len(Page("<br>" * 30, max_tokens=90).words) == 0
+    assert len(Page("<br>" * 30, max_tokens=120).words) == 0
     with pytest.raises(PageTooLargeError, match="30 tags"):
-        Page("<br>" * 31, max_tokens=90)
+        Page("<br>" * 31, max_tokens=120)

@@ -81,13 +81,10 @@ _SYNTAXES = (
 
 def read_nodes(doc: HTMLDoc) -> Iterator[Node]:
     """Each thing, holders before what they hold."""
-    # One search through all attributes is much quicker than asking each element.
-    sources = [element.source for element in doc.elements]
-    joined = "".join(sources)
     ends: list[int] = []
     for syntax in _SYNTAXES:
-        if signs := [sign.start() for sign in syntax.sign.finditer(joined)]:
-            ends = ends or list(accumulate(map(len, sources)))
+        if signs := [sign.start() for sign in syntax.sign.finditer(doc.all_attributes)]:
+            ends = ends or list(accumulate([len(element.source) for element in doc.elements]))
             roots = dict.fromkeys(bisect_right(ends, position) for position in signs)
             yield from _Reader(doc, syntax).read(roots)
 

@@ -1,11 +1,15 @@
 """Check digits against the world's numbering plans."""
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import phonenumbers
 from phonenumbers import COUNTRY_CODE_TO_REGION_CODE, PhoneMetadata
+
+from scrapy_webstruct.values.languages import languages
+
+_USUAL_REGIONS = 2  # of each language
 
 
 class Phone(NamedTuple):
@@ -21,6 +25,16 @@ def parse(digits: str, region: str | None = None, country_code: str | None = Non
     """``digits`` start with "+", or are dialled from ``region``."""
     phone = None if country_code else _ordinary(digits, region)
     return phone or _any_number(digits, region, country_code)
+
+
+@cache
+def load_usual_plans() -> None:
+    """Read and compile the likeliest countries' plans now, so that the first pages need not."""
+    for language in languages().values():
+        for region in language["regions"][:_USUAL_REGIONS]:
+            if plan := _plan_of(region):
+                for form in (plan.general_form, *(form for _, form in plan.kinds)):
+                    re.compile(form)
 
 
 def _any_number(digits: str, region: str | None, country_code: str | None) -> Phone | None:

@@ -1,0 +1,51 @@
+from itertools import pairwise, product
+
+import numpy as np
+import pytest
+
+from scrapy_webstruct.model.decoding import decode, expectations
+
+LABELS = 3
+
+
+def scored_paths(emissions, transitions):
+    paths = list(product(range(LABELS), repeat=len(emissions)))
+    scores = [
+        emissions[range(len(path)), path].sum() + sum(transitions[move] for move in pairwise(path))
+        for path in paths
+    ]
+    return paths, np.array(scores, float)
+
+
+def problem(seed, spread):
+    chance = np.random.default_rng(seed)
+    bounds = np.cumsum([0, *chance.integers(1, 6, 5)])
+    emissions = chance.normal(0, spread, (bounds[-1], LABELS)).astype(np.float32)
+    return emissions, chance.normal(0, 2, (LABELS, LABELS)).astype(np.float32), bounds
+
+
+@pytest.mark.parametrize("spread", [0.5, 3, 12, 60])
+def test_the_tags_are_the_best_of_all_paths(spread):
+    for seed in range(25):
+        emissions, transitions, bounds = problem(seed, spread)
+        tags = decode(emissions, transitions, bounds).tags
+        for start, end in pairwise(bounds):
+            paths, scores = scored_paths(emissions[start:end], transitions)
+            assert tuple(tags[start:end]) == paths[scores.argmax()]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_expectations_are_sums_over_all_paths(seed):
+    emissions, transitions, bounds = problem(seed, 2)
+    marginals, counts, log_total = np.zeros(emissions.shape), np.zeros(transitions.shape), 0
+    for start, end in pairwise(bounds):
+        paths, scores = scored_paths(emissions[start:end], transitions)
+        total = np.exp(scores).sum()
+        log_total += np.log(total)
+        for path, chance in zip(paths, np.exp(scores) / total, strict=True):
+            marginals[range(start, end), path] += chance
+            for move in pairwise(path):
+                counts[move] += chance
+    found = expectations(emissions, transitions, bounds)
+    for ours, expected in zip(found, (marginals, counts, log_total), strict=True):
+        assert ours == pytest.approx(expected, abs=1e-3)
