@@ -68,11 +68,9 @@ _NO_PROFILE = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 
-# A quick test for links that may be profiles.
-SOCIAL_LINK = re.compile(
-    r"//(?:[\w-]{1,8}+\.)??(?i:(?:facebook|fb|twitter|instagram|linkedin|youtube|tiktok|xing|github"
-    r"|vimeo|x|threads)\.(?:com|net)/|pinterest\.|bsky\.app/|t\.me/)"
-)
+# A quick test for links that may be profiles. It starts at a dot, which is quick to find.
+_AFTER_A_NAME = "|".join(rf"(?<=\b{domain.partition('.')[0]}\.)" for domain in _NETWORKS)
+SOCIAL_LINK = re.compile(rf"\.(?i:(?=(?:com|net|app|me)/)(?:{_AFTER_A_NAME})|(?<=pinterest\.))")
 
 
 def social_profile(url: str) -> tuple[str, str] | None:
