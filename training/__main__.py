@@ -19,8 +19,8 @@ from training.swapping import swap_values
 
 _FOLD_MODELS = Path("build/folds")
 _GENERATED_FOR_A_FOLD = 2200
-_GENERATED_FOR_JUDGES = 600
-_WEIGHT_OF_GENERATED = 0.4
+_GENERATED_FOR_JUDGES = 500
+_WEIGHT_OF_GENERATED = 0.25
 
 
 def train_tagger(data: Path) -> None:
@@ -31,7 +31,9 @@ def train_tagger(data: Path) -> None:
     common = {word.lower() for word, sites in sites_using.items() if sites >= MIN_SITES}
     encoder = encoder_of_words(lexicon, common | lexicon.keys())
     _say("Generating pages")
-    swapped = [swap_values(data, p, label["lang"], label.get("country") or "") for p, label in labelled]
+    swapped = [
+        swap_values(data, p, label["lang"], label.get("country") or "") for p, label in labelled
+    ]
     generated = generate_pages(data, _filler(data), range(FOLDS * _GENERATED_FOR_A_FOLD))
     real = make_examples(pages, encoder, 0.3) + make_examples(corpus, encoder, 0.15)
     real += make_examples(swapped, encoder, 0.05)
@@ -47,11 +49,14 @@ def train_tagger(data: Path) -> None:
 def judged_cases(data: Path) -> tuple[list[Case], list[Case]]:
     """Real and generated pages, each tagged by a CRF that has not seen it."""
     models = [load_model(_FOLD_MODELS / f"{fold}.crf") for fold in range(FOLDS)]
-    real = [Case(p.page, label["records"], models[fold_of(p.site)]) for p, label in record_pages(data)]
+    real = [
+        Case(p.page, label["records"], models[fold_of(p.site)]) for p, label in record_pages(data)
+    ]
     first = FOLDS * _GENERATED_FOR_A_FOLD
     unseen = generate_pages(data, _filler(data), range(first, first + _GENERATED_FOR_JUDGES))
     made_up = [
-        Case(p.page, records, models[fold_of(p.site)], _WEIGHT_OF_GENERATED) for p, records in unseen
+        Case(p.page, records, models[fold_of(p.site)], _WEIGHT_OF_GENERATED)
+        for p, records in unseen
     ]
     return real, made_up
 
@@ -68,14 +73,16 @@ def _say(step: str) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m training", description=__doc__)
     parser.add_argument("data", type=Path, help="the folder with train/, corpus/, pool/ and lists/")
-    parser.add_argument("--only", choices=["tagger", "judges"], help=f"keep the other; needs {_FOLD_MODELS}")
+    parser.add_argument(
+        "--only", choices=["tagger", "judges"], help=f"keep the other; needs {_FOLD_MODELS}"
+    )
     arguments = parser.parse_args()
     if arguments.only != "judges":
         train_tagger(arguments.data)
     if arguments.only != "tagger":
         _say("Training the judges")
         real, made_up = judged_cases(arguments.data)
-        judges = train_judges(real + made_up, load_model(BUNDLED_MODEL).lexicon)
+        judges = train_judges(real + made_up)
         BUNDLED_JUDGES.write_text(json.dumps(judges, separators=(",", ":")) + "\n")
 
 

@@ -50,7 +50,8 @@ def train_crfs(
     labels = labels_of(real)
     values = np.minimum(1, np.sqrt(_FREQUENT / counts))
     lessons = (
-        [e for e in real if fold_of(e.site) != fold] + generated[fold::FOLDS] for fold in range(FOLDS)
+        [e for e in real if fold_of(e.site) != fold] + generated[fold::FOLDS]
+        for fold in range(FOLDS)
     )
     fits = Parallel(n_jobs=-1)(delayed(_fit)(some, codes, values, labels) for some in lessons)
     mean = tuple(np.mean(arrays, axis=0) for arrays in zip(*fits, strict=True))

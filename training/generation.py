@@ -85,7 +85,9 @@ class PageWriter(PieceWriter):
         heading = self.phrase("team" if write in (self.team, self.board) else "contact")
         owner = mark("ORG", self.owner)
         slogan = self.listed("departments")
-        title = self.pick(f"{heading} | {owner}", f"{owner} - {heading}", f"{owner} | {slogan}", owner)
+        title = self.pick(
+            f"{heading} | {owner}", f"{owner} - {heading}", f"{owner} | {slogan}", owner
+        )
         title = heading if self.flip(0.2) else title
         menu = "".join(f"<li><a>{self.phrase('menu')}</a></li>" for _ in range(2))
         parts = [f"<nav><ul>{menu}</ul></nav>"] if self.flip(0.7) else []
@@ -167,7 +169,11 @@ class PageWriter(PieceWriter):
         lines = [mark("ORG", self.owner)] if self.flip(0.6) else []
         place = _MAIN + self.place(self.rows(), lines + [self.person()] * self.flip(0.15))
         if self.flip(0.1):
-            box = {"STREET": self.box(), "CITY": self.town(), "ZIPCODE": self.record().get("ZIPCODE", "")}
+            box = {
+                "STREET": self.box(),
+                "CITY": self.town(),
+                "ZIPCODE": self.record().get("ZIPCODE", ""),
+            }
             place += self.rows()([self.phrase("address"), *self.address(box)])
         return place + (self.stranger() if self.flip(0.1) else "")
 
@@ -178,7 +184,9 @@ class PageWriter(PieceWriter):
         role = mark("FUNC", self.phrase("boards"))
         heads = f"<p>{next(self.holders)}{role}: {', '.join(people)}</p>"
         details = f"<h2>{self.language['contact'][0]}</h2>{rows([self.phone(), self.email()])}"
-        return _MAIN + address + heads + _MAIN + details + (self.stranger() if self.flip(0.8) else "")
+        return (
+            _MAIN + address + heads + _MAIN + details + (self.stranger() if self.flip(0.8) else "")
+        )
 
     def stranger(self) -> str:
         heading = self.pick("<h2>{}</h2>", "<p><b>{}:</b></p>").format(self.phrase("strangers"))
@@ -189,4 +197,6 @@ class PageWriter(PieceWriter):
     def testimonial(self) -> str:
         who = f"<p>{self.pick('', '– ')}{self.person()}{self.pick(', ', '<br>')}{self.role()}</p>"
         quote = f"<p>“{self.phrase('quotes')}”</p>"
-        return _NOBODY + self.pick("<blockquote>{}</blockquote>", "<div>{}</div>").format(quote + who)
+        return _NOBODY + self.pick("<blockquote>{}</blockquote>", "<div>{}</div>").format(
+            quote + who
+        )

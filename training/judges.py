@@ -20,6 +20,9 @@ from training.matching import Record, agree, records_with
 Lessons = list[tuple[Row, bool | None]]
 
 _DEPTH = 4
+_TOTAL_RATE = 11
+_SMALLEST_LEAF = 15
+_SHARE_OF_FEATURES = 0.3
 # No page teaches more than this many rows' worth, so that long lists do not drown the rest.
 _MOST_WEIGHT_OF_PAGE = 100
 
@@ -27,17 +30,21 @@ _MOST_WEIGHT_OF_PAGE = 100
 class Case:
     """A labelled page with the spans that a CRF gave it."""
 
-    def __init__(self, whole: Page, records: Sequence[Record], model: Model, weight: float = 1) -> None:
-        self.weight = weight
+    def __init__(
+        self, whole: Page, records: Sequence[Record], model: Model, weight: float = 1
+    ) -> None:
+        self.model, self.weight = model, weight
         self.records = records
         page = Page(whole.html, whole.url, abridged=True)
-        self.reading = Reading(page, model.tag(page))
+        self.reading = Reading(page, model.tag(page), model.lexicon)
         projection = project(whole, records)
         self._placed = list(zip(projection.spans, projection.records, strict=True))
         names = Counter(name for record in records for name in record.get("ORG", ()))
         is_directory = len(names) > 1 and max(names.values()) == 1
         self.owner = None if is_directory or not names else names.most_common(1)[0][0]
-        self.are_values: list[bool | None] = [bool(self.numbers(m)) for m in self.reading.candidates]
+        self.are_values: list[bool | None] = [
+            bool(self.numbers(m)) for m in self.reading.candidates
+        ]
 
     def numbers(self, mention: Mention) -> set[int]:
         """The records of a mention. A role or town that many share is told by where it stands."""
@@ -59,22 +66,24 @@ class Case:
         return {number for number, count in votes.items() if count == max(votes.values())}
 
 
-def train_judges(cases: list[Case], lexicon: dict[str, int]) -> dict[str, Any]:
+def train_judges(cases: list[Case]) -> dict[str, Any]:
     """Each judge learns from what those before it let through."""
     stored: dict[str, Any] = {}
     readings = [case.reading for case in cases]
 
-    def teach(name: str, rows: list[list[Row]], answers: list[list[bool | None]], trees: int) -> Forest:
+    def teach(
+        name: str, rows: list[list[Row]], answers: list[list[bool | None]], trees: int
+    ) -> Forest:
         lessons = [list(zip(*pair, strict=True)) for pair in zip(rows, answers, strict=True)]
         stored[name] = _fit(lessons, [case.weight for case in cases], trees)
         return Forest(stored[name])
 
-    rows = [reading.ask_owner(lexicon) for reading in readings]
+    rows = [reading.ask_owner() for reading in readings]
     judge = teach("owner", rows, [_are_owner(case) for case in cases], 120)
     for reading, of_page in zip(readings, rows, strict=True):
         reading.choose_owner(judge, of_page)
 
-    rows = [reading.ask_contenders(lexicon) for reading in readings]
+    rows = [reading.ask_contenders() for reading in readings]
     judge = teach("contender", rows, [case.are_values for case in cases], 70)
     for reading, of_page in zip(readings, rows, strict=True):
         reading.choose_contenders(judge, of_page)
@@ -114,16 +123,20 @@ def _together(pairs: list[tuple[set[int], set[int]]]) -> list[bool | None]:
 
 def _fit(pages: list[Lessons], of_pages: list[float], trees: int) -> dict[str, Any]:
     known = [[lesson for lesson in page if lesson[1] is not None] for page in pages]
-    weights = [weight * min(1, _MOST_WEIGHT_OF_PAGE / len(page)) for page, weight in zip(known, of_pages, strict=True) for _ in page]
+    weights = [
+        weight * min(1, _MOST_WEIGHT_OF_PAGE / len(page))
+        for page, weight in zip(known, of_pages, strict=True)
+        for _ in page
+    ]
     rows, answers = zip(*(lesson for page in known for lesson in page), strict=True)
     model = HistGradientBoostingClassifier(
-        learning_rate=0.06 if trees > 100 else 0.13,
+        learning_rate=_TOTAL_RATE / trees,
         max_bins=63,
         max_iter=trees,
         max_depth=_DEPTH,
-        min_samples_leaf=15,
+        min_samples_leaf=_SMALLEST_LEAF,
         l2_regularization=3,
-        max_features=0.3,
+        max_features=_SHARE_OF_FEATURES,
         early_stopping=False,
         random_state=0,
     ).fit(np.array(rows, np.float32), answers, sample_weight=weights)
@@ -141,7 +154,11 @@ def _export(model: Any) -> dict[str, Any]:
         level, inner = [tree.nodes[0]], []
         for _ in range(_DEPTH):
             inner += level
-            level = [n if n["is_leaf"] else tree.nodes[n[side]] for n in level for side in ("left", "right")]
+            level = [
+                n if n["is_leaf"] else tree.nodes[n[side]]
+                for n in level
+                for side in ("left", "right")
+            ]
         features.append([int(node["feature_idx"]) for node in inner])
         limits.append([_single(node["num_threshold"]) for node in inner])
         leaves.append([round(float(node["value"]), 4) for node in level])

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
+from scrapy_webstruct.contacts.candidates import COMPASS_WORDS
 from scrapy_webstruct.model.words import BIT
 from scrapy_webstruct.page.document import HTMLDoc
 from scrapy_webstruct.values import states
@@ -44,7 +45,12 @@ def build_lexicon(data: Path, sites_using: Counter[str]) -> dict[str, int]:
     add("surname", word_list(data, "surnames.*"))
     add("town", towns, whole=True)
     add("town_part", (town for town in towns if len(_WORD.findall(town)) > 1))
-    for names in tomllib.loads(Path(states.__file__).with_suffix(".toml").read_text("utf-8")).values():
+    for words_of_town in (town.lower().split() for town in towns):
+        if len(words_of_town) > 1 and words_of_town[0] in COMPASS_WORDS:
+            lexicon["_".join(words_of_town)] = BIT["town"]
+    for names in tomllib.loads(
+        Path(states.__file__).with_suffix(".toml").read_text("utf-8")
+    ).values():
         add("state", names, whole=True)
     add("state", word_list(data, "towns.*", 1), whole=True)
     add("country", [*word_list(data, "countries.*"), "United", "States", "Kingdom"], whole=True)

@@ -78,7 +78,9 @@ class PieceWriter(Inventor):
             parts = [city, state if self.flip() else "", postcode]
             town = self.pick(", ", "<br>", " ").join(filter(None, parts))
         elif self.country == "BR":
-            town = city + self.pick(" - ", "/", ", ") + state + self.pick(", ", " - CEP ") + postcode
+            town = (
+                city + self.pick(" - ", "/", ", ") + state + self.pick(", ", " - CEP ") + postcode
+            )
         else:
             town = f"{postcode}{self.pick(*'       ', ' - ')}{city}"
             if state and self.country in ("IT", "ES", "AR", "MX") and self.flip(0.6):

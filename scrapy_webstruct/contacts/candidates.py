@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cache
+from itertools import pairwise
 
 from scrapy_webstruct.contacts.channels import find_channels
 from scrapy_webstruct.contacts.guesses import Neighbours, Proposal, runs_of_chance
@@ -13,35 +14,45 @@ from scrapy_webstruct.model.spans import Span
 from scrapy_webstruct.page.tokens import Page
 from scrapy_webstruct.values.hours import to_opening_hours
 
+COMPASS_WORDS = ("north", "south", "east", "west")
+
 _EDGE_SIGNS = " \n,;:|·•/–—-*>»"
 _BRACKETS = ("()", "[]")
 _LONGEST_STREET = 120
 _RIFE = frozenset({"ORG", "CITY", "STATE", "COUNTRY", "SUBJ"})
 _NEAR = 120
+_SENTENCE = 60
 _BETWEEN_HOURS = 30
 _LONGEST_VALUE = {"HOURS": 1000}
 
 Taken = list[tuple[int, int]]
 
 
-def find_mentions(page: Page, spans: list[Span]) -> list[Mention]:
+def find_mentions(page: Page, spans: list[Span], lexicon: dict[str, int]) -> list[Mention]:
     """What the rules and the CRF's best path give, in the order of the text."""
     mentions = find_channels(page, spans)
     taken = _places_of_channels(mentions)
-    for kind, start, end, confidence in _joined(page, spans):
-        if kind in TYPES and kind not in CHANNELS and (place := _trimmed(page, kind, start, end, taken)):
+    for kind, start, end, confidence in _with_towns_mended(page, _joined(page, spans), lexicon):
+        if (
+            kind in TYPES
+            and kind not in CHANNELS
+            and (place := _trimmed(page, kind, start, end, taken))
+        ):
             mentions.append(text_mention(page, kind, *place, confidence))
     return sorted((m for m in mentions if m.key), key=lambda mention: mention.start)
 
 
 def find_candidates(page: Page, found: list[Mention], chances: Scores) -> list[Mention]:
     """The ``found`` mentions that may be values, and guesses, which may overlap them."""
-    reach = _Reach(found)
+    runs = list(runs_of_chance(page, chances))
+    reach = _Reach(page, found, runs)
     candidates = [mention for mention in found if reach.covers(mention.type, mention.start)]
     taken = _places_of_channels(found)
     seen = {(m.type, m.start, m.end) for m in found}
-    runs = [run for run in runs_of_chance(page, chances) if reach.covers(run.type, run.start)]
+    runs = [run for run in runs if reach.covers(run.type, run.start)]
     for kind, start, end, guess in _proposals(page, candidates.copy(), runs):
+        if start < len(page.title):
+            continue
         if (place := _trimmed(page, kind, start, end, taken)) and (kind, *place) not in seen:
             seen.add((kind, *place))
             mention = text_mention(page, kind, *place)
@@ -54,14 +65,26 @@ def find_candidates(page: Page, found: list[Mention], chances: Scores) -> list[M
 class _Reach:
     """Prose is full of towns and firms; only those near an address or a phone are of a record."""
 
-    def __init__(self, found: list[Mention]) -> None:
-        self.details = [m.start for m in found if m.type in CHANNELS or m.type in ("STREET", "ZIPCODE")]
+    def __init__(self, page: Page, found: list[Mention], runs: list[Proposal]) -> None:
+        self.page = page
+        parts: list[Mention | Proposal] = [*found, *runs]
+        self.addresses = sorted(m.start for m in parts if m.type in ("STREET", "ZIPCODE"))
+        self.channels = [m.start for m in found if m.type in CHANNELS]
 
     def covers(self, kind: str, start: int) -> bool:
         if kind not in _RIFE:
             return True
-        place = bisect_left(self.details, start - _NEAR)
-        return place < len(self.details) and self.details[place] < start + _NEAR
+        if start < len(self.page.title):
+            return False
+        if _is_near(self.addresses, start):
+            return True
+        is_short = len(self.page.lines[self.page.line_at(start)]) < _SENTENCE
+        return _is_near(self.channels, start) and (is_short or kind in ("ORG", "SUBJ"))
+
+
+def _is_near(places: list[int], start: int) -> bool:
+    place = bisect_left(places, start - _NEAR)
+    return place < len(places) and places[place] < start + _NEAR
 
 
 def _proposals(page: Page, found: list[Mention], runs: list[Proposal]) -> Iterator[Proposal]:
@@ -88,13 +111,24 @@ def _places_of_channels(mentions: list[Mention]) -> Taken:
 def _joined(page: Page, spans: list[Span]) -> list[Span]:
     """The CRF may tag each day's line, or a building and its street, apart: each is one value."""
     joined: list[Span] = []
-    for span in spans:
+    for span, following in zip(spans, [*spans[1:], None], strict=False):
         last = joined[-1] if joined else None
-        if last and last.type == span.type and _continues(page, last, span):
+        if last and following and _is_district(page, last, span, following):
+            joined[-1] = last._replace(end=span.end)
+        elif last and last.type == span.type and _continues(page, last, span):
             joined[-1] = last._replace(end=span.end, confidence=max(last[3], span.confidence))
         else:
             joined.append(span)
     return joined
+
+
+def _is_district(page: Page, street: Span, district: Span, town: Span) -> bool:
+    """Of two places after a street, the second is the town."""
+    if (street.type, district.type, town.type) != ("STREET", "CITY", "CITY"):
+        return False
+    first, second = page.text[district.start : district.end], page.text[town.start : town.end]
+    gaps = page.text[street.end : district.start], page.text[district.end : town.start]
+    return first != second and all(gap in (", ", "\n", ",\n") for gap in gaps)
 
 
 def _continues(page: Page, first: Span, second: Span) -> bool:
@@ -104,6 +138,24 @@ def _continues(page: Page, first: Span, second: Span) -> bool:
     if first.type != "HOURS" or len(between) > _BETWEEN_HOURS or size > _LONGEST_VALUE["HOURS"]:
         return False
     return between.count("\n") < 2 or bool(to_opening_hours(page.text[first.start : second.end]))
+
+
+def _with_towns_mended(page: Page, spans: list[Span], lexicon: dict[str, int]) -> list[Span]:
+    """Only a list of towns tells "St. | North Las Vegas" from "Street West | Toronto"."""
+    for place, (street, town) in enumerate(pairwise(spans)):
+        if (street.type, town.type) != ("STREET", "CITY") or page.text[
+            street.end : town.start
+        ] != " ":
+            continue
+        last_word = page.text.rfind(" ", street.start, street.end) + 1
+        for start in (last_word, town.start):
+            word, _, rest = page.text[start : town.end].lower().partition(" ")
+            if start > street.start and rest and word in COMPASS_WORDS:
+                is_town = f"{word} {rest}".replace(" ", "_") in lexicon
+                cut = start if is_town else start + len(word) + 1
+                spans[place : place + 2] = street._replace(end=cut - 1), town._replace(start=cut)
+                break
+    return spans
 
 
 def _trimmed(page: Page, kind: str, start: int, end: int, taken: Taken) -> tuple[int, int] | None:

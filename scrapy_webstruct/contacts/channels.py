@@ -55,7 +55,9 @@ def find_channels(page: Page, spans: list[Span]) -> list[Mention]:
 
 def _emails(page: Page, tagged: _Overlaps) -> Iterator[Mention]:
     unfilled = _Overlaps(sorted(set(_emails_with_filler(page)), key=lambda span: span.start))
-    plain = [Span(e.address, e.start, e.end) for e in page.emails if not unfilled.of(e.start, e.end)]
+    plain = [
+        Span(e.address, e.start, e.end) for e in page.emails if not unfilled.of(e.start, e.end)
+    ]
     for address, start, end, _ in plain + unfilled.spans:
         confidences = [span.confidence for span in tagged.of(start, end) if span.type == "EMAIL"]
         mention = text_mention(page, "EMAIL", start, end, max(confidences, default=0.0))
@@ -69,7 +71,10 @@ def _emails_with_filler(page: Page) -> Iterator[Span]:
     for line, text in enumerate(page.lines):
         if "@" in text and len(text) <= _LONGEST_DISGUISE:
             offset = page.line_starts[line]
-            runs = range(bisect_right(page.run_ends, offset), bisect_left(page.run_starts, offset + len(text)))
+            runs = range(
+                bisect_right(page.run_ends, offset),
+                bisect_left(page.run_starts, offset + len(text)),
+            )
             for element in {page.runs[run][2] for run in runs} if len(runs) > 1 else ():
                 if element.end_run - element.first_run == 1 and _HIDDEN.search(element.source):
                     hidden.setdefault(line, []).append(page.range_of(element))
@@ -90,7 +95,9 @@ def _numbers(page: Page, tagged: _Overlaps) -> Iterator[Mention]:
         spans = tagged.of(start, end)
         if cue == "other" or (not cue and any(span.type in _NOT_A_NUMBER for span in spans)):
             continue
-        best = max((s for s in spans if s.type in NUMBERS), key=lambda s: s.confidence, default=None)
+        best = max(
+            (s for s in spans if s.type in NUMBERS), key=lambda s: s.confidence, default=None
+        )
         if not cue and _has_fax_icon(page, start):
             cue = "fax"
         kinds = {"phone": ["TEL"], "fax": ["FAX"], "both": ["TEL", "FAX"]}.get(cue or "")

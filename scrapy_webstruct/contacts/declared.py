@@ -45,7 +45,9 @@ def merge_declared(groups: list[Group], records: list[Declared], owner: Mention 
     firms = {m.key for record in records for m in record.mentions if m.type == "ORG"}
     for record in records:
         is_ours = record.is_owner and owner
-        own = Group(m for m in record.mentions if m.type != "ORG" or not (is_ours or is_owner(m, owner)))
+        own = Group(
+            m for m in record.mentions if m.type != "ORG" or not (is_ours or is_owner(m, owner))
+        )
         matches = [g for value in _values(own) for g in by_value.get(value, ())[:_MOST_MATCHES]]
         if record.is_owner and main and not own.has("PER"):
             matches.append(main)

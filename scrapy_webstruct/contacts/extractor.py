@@ -118,7 +118,9 @@ def read_page(
     scope: Scope | None = None,
     min_confidence: float = 0.0,
 ) -> Result:
-    tagging = tagger.tag(page) if isinstance(tagger, Model) else Tagging.of(page, tagger.find_spans(page))
+    tagging = (
+        tagger.tag(page) if isinstance(tagger, Model) else Tagging.of(page, tagger.find_spans(page))
+    )
     site = site_of(page.url) if page.url else None
     known = set(getattr(tagger, "types", None) or TYPES)
     # With a model of a user's own, the ORG and CITY of a job post belong to that post.
@@ -134,9 +136,9 @@ def read_page(
     groups = group_entities(page, others, site)
     result.groups = [group for group in groups if not set(TYPES).issuperset(group.entities)]
     if known & {*CHANNELS, "STREET", "FUNC"}:
-        reading = Reading(page, tagging, region, scope)
         lexicon = (tagger if isinstance(tagger, Model) else load_model()).lexicon
-        reading.judge(judges, lexicon)
+        reading = Reading(page, tagging, lexicon, region, scope)
+        reading.judge(judges)
         result.contacts = _contacts(reading, site, min_confidence)
         others = [mention for mention in others if mention.type not in TYPES] + reading.entities()
     entities = (mention.entity(page) for mention in others if mention.confidence >= min_confidence)

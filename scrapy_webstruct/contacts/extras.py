@@ -89,7 +89,9 @@ def _owner_of_card(
         start, end = reading.page.range_of(element)
         if end - start > _LONGEST_CARD or element.tag in ("body", "footer", "header"):
             break
-        groups = {group for _, group in shown[bisect_left(starts, start) : bisect_left(starts, end)]}
+        groups = {
+            group for _, group in shown[bisect_left(starts, start) : bisect_left(starts, end)]
+        }
         if groups:
             return groups.pop() if len(groups) == 1 else None
     return None

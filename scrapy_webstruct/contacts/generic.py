@@ -29,7 +29,9 @@ def group_entities(page: Page, mentions: list[Mention], site: str | None) -> lis
         group = EntityGroup(url=page.url, site=site)
         for mention in piece.mentions:
             group.entities.setdefault(mention.type, []).append(mention.text)
-            group.evidence.append(evidence(mention.type, mention.text, mention.entity(page), page.url))
+            group.evidence.append(
+                evidence(mention.type, mention.text, mention.entity(page), page.url)
+            )
         group.confidence = round(fmean(mention.confidence for mention in piece.mentions), 3)
         groups.append(group)
     return groups

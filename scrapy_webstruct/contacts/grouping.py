@@ -69,6 +69,16 @@ def is_po_box(street: Mention) -> bool:
     return bool(_PO_BOX.match(re.sub(r"(?i)^p\W*o\W*|^post office ", "", street.text)))
 
 
+def is_postal_twin(first: Group, second: Group) -> bool:
+    """A house and a P.O. box side by side, with no more than one set of phones between them."""
+    if not (first.has("STREET") and second.has("STREET")) or bool(first.houses) == bool(
+        second.houses
+    ):
+        return False
+    is_close = second.mentions[0].line - first.mentions[-1].line < 4
+    return is_close and not (first.has(*CHANNELS, "PER") and second.has(*CHANNELS, "PER"))
+
+
 def house_key(street: Mention) -> str:
     """Equal for "14 Mill Row" and "14 Mill Rd., Suite 2"."""
     number, name = re.search(r"\d+", street.text), re.search(r"[^\W\d]{4,}", street.text)
@@ -97,22 +107,9 @@ def join(groups: list[Group], pairs: list[tuple[int, int]], chances: list[float]
     return sorted(joined, key=lambda group: group.mentions[0].start)
 
 
-def share_roles(layout: Layout, groups: list[Group]) -> None:
-    """In "Directors: Ann Lee and Bo Chan", the role is also the second person's."""
-    for previous, group in pairwise(groups):
-        name, last = group.mentions[0], previous.mentions[-1]
-        has_role = [mention.type for mention in previous.mentions[-2:]] == ["FUNC", "PER"]
-        between = layout.page.text[last.end : min(name.start, last.end + 40)]
-        is_next = last.type == name.type == "PER" and len(between) < 16 and between.count("\n") < 2
-        if has_role and is_next and not group.has("FUNC"):
-            role = previous.mentions[-2]
-            group.add([role.with_confidence(min(role.confidence, name.confidence))])
-            group.mentions.sort(key=lambda mention: mention.start)
-
-
-def describe_links(layout: Layout, mentions: list[Mention], doubts: list[tuple[Mention, float]]) -> list[Row]:
+def describe_links(layout: Layout, mentions: list[Mention], doubts: list[Mention]) -> list[Row]:
     """One row for each two neighbouring mentions. A doubtful heading between still parts them."""
-    doubt_starts = [mention.start for mention, _ in doubts]
+    doubt_starts = [mention.start for mention in doubts]
     census = Census(layout.page, mentions)
     gaps = [_Gap(layout, *pair) for pair in pairwise(mentions)]
     depths = [-1] * 3 + [gap.depth for gap in gaps] + [-1] * 3
@@ -124,10 +121,15 @@ def describe_links(layout: Layout, mentions: list[Mention], doubts: list[tuple[M
         since = before.index(second.type) if second.type in before else 9
         until = after.index(first.type) if first.type in after else 9
         left, right = census.inside(gap.left), census.inside(gap.right)
-        between = doubts[bisect_left(doubt_starts, first.end) : bisect_left(doubt_starts, second.start)]
+        between = doubts[
+            bisect_left(doubt_starts, first.end) : bisect_left(doubt_starts, second.start)
+        ]
         rows.append(
             [
-                *(max((p for m, p in between if m.type == k), default=0) for k in ("SUBJ", "PER")),
+                *(
+                    max((m.confidence for m in between if m.type == k), default=0)
+                    for k in ("SUBJ", "PER")
+                ),
                 _is_mailbox_of(first, second) or _is_mailbox_of(second, first),
                 *type_flags(first.type),
                 *type_flags(second.type),
@@ -215,7 +217,10 @@ class _Gap:
         page = self.layout.page
         if not 0 < self.lines < 4:
             return -1
-        start, end = page.source_start_of_run(self.first.end - 1), page.source_start_of_run(self.second.start)
+        start, end = (
+            page.source_start_of_run(self.first.end - 1),
+            page.source_start_of_run(self.second.start),
+        )
         between = page.html[start : min(end, start + 2000)].lower()
         return between.count("<br") + 2 * between.count("<hr") - self.lines + 1
 
@@ -242,7 +247,10 @@ def candidate_pairs(groups: list[Group]) -> list[tuple[int, int]]:
 def describe_pairs(layout: Layout, groups: list[Group], pairs: list[tuple[int, int]]) -> list[Row]:
     of_page = [
         len(groups),
-        *(len({key for g in groups for key in g.keys.get(k, ())}) for k in ("PER", "SUBJ", "TEL", "EMAIL")),
+        *(
+            len({key for g in groups for key in g.keys.get(k, ())})
+            for k in ("PER", "SUBJ", "TEL", "EMAIL")
+        ),
         len({house for group in groups for house in group.houses}),
     ]
     of_group = list(_describe_groups(layout, groups))

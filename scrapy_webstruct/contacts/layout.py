@@ -34,8 +34,8 @@ class Layout:
 
     def lines_after_third_party(self, line: int) -> int:
         """How far a line stands below words such as "hosted by" or "supervisory authority"."""
-        place = bisect_left(self._third_party_lines, line + 1)
-        return min(line - self._third_party_lines[place - 1], FAR) if place else FAR
+        place = bisect_left(self.third_party_lines, line + 1)
+        return min(line - self.third_party_lines[place - 1], FAR) if place else FAR
 
     def is_credited(self, mention: Mention) -> bool:
         """Whether a mention directly follows such words, or starts with them."""
@@ -52,7 +52,7 @@ class Layout:
         return sorted({self.page.line_at(notice.start()) for notice in notices})
 
     @cached_property
-    def _third_party_lines(self) -> list[int]:
+    def third_party_lines(self) -> list[int]:
         return [self.page.line_at(end - 1) for end in self._third_party_ends]
 
     @cached_property

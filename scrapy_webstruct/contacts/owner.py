@@ -10,17 +10,35 @@ from operator import sub
 
 from scrapy_webstruct.contacts.forest import Row
 from scrapy_webstruct.contacts.layout import FAR, Layout, keys_of
-from scrapy_webstruct.contacts.mentions import CHANNELS, Mention, element_mention, key_of, text_mention
+from scrapy_webstruct.contacts.mentions import (
+    CHANNELS,
+    Mention,
+    element_mention,
+    key_of,
+    text_mention,
+)
 from scrapy_webstruct.model.words import BIT
 from scrapy_webstruct.page.tokens import Page
 from scrapy_webstruct.values.characters import fold
 from scrapy_webstruct.values.languages import words
 from scrapy_webstruct.values.sites import registered_domain
 
-_SOURCES = ("tagged", "title", "copyright", "site name", "author", "logo", "heading", "above street", "guessed")
+_SOURCES = (
+    "tagged",
+    "title",
+    "copyright",
+    "site name",
+    "author",
+    "logo",
+    "heading",
+    "above street",
+    "guessed",
+)
 _TITLE_PART = re.compile(r"(?:(?! [-–—/~] |[|·•»«›>–—]|: | ::).)+")
 _NOTICE = re.compile(r"(?:©|\(c\)|copyright|(?<!\d)(?:19|20)\d\d|\bby\b|[\s,.:|–-])++", re.I)
-_NAME_END = re.compile(r"\s[-–—/]\s|[|·•©(]|,?\s(?:19|20)\d\d\b|(?<=\w{4})\.\s|,\s(?!\S{2,5}(?:\s|$))")
+_NAME_END = re.compile(
+    r"\s[-–—/]\s|[|·•©(]|,?\s(?:19|20)\d\d\b|(?<=\w{4})\.\s|,\s(?!\S{2,5}(?:\s|$))"
+)
 _LOGO_WORD = re.compile(r"(?i)^logo(?:tipo)?\b(?: (?:de|of|von|van|di|do|da)\b)?|\b(?:logo|home)$")
 _WORD_CLASSES = ("org_word", "legal_form", "given_name", "town", "common", "role", "honorific")
 _NAMING_TAGS = frozenset({"meta", "img", "h1", "a"})
@@ -39,7 +57,9 @@ class Name:
 
     @cached_property
     def best(self) -> Mention:
-        return max(self.mentions, key=lambda m: (m.origin == "text", not m.text.isupper(), m.tagged))
+        return max(
+            self.mentions, key=lambda m: (m.origin == "text", not m.text.isupper(), m.tagged)
+        )
 
 
 def find_names(layout: Layout, mentions: list[Mention], declared: list[Mention]) -> list[Name]:
@@ -56,7 +76,11 @@ def find_names(layout: Layout, mentions: list[Mention], declared: list[Mention])
     found += [("guessed", m) for m in mentions if m.type == "ORG" and m.guess]
     for source, mention in found:
         is_name = 1 < len(mention.key) < 120 and mention.key not in keys_of("generic_titles")
-        if is_name and _may_be_owner(layout, mention) and (mention.key in names or len(names) < _MOST_NAMES):
+        if (
+            is_name
+            and _may_be_owner(layout, mention)
+            and (mention.key in names or len(names) < _MOST_NAMES)
+        ):
             name = names.setdefault(mention.key, Name())
             name.mentions.append(mention)
             name.sources[source] += 1
@@ -74,7 +98,9 @@ def _may_be_owner(layout: Layout, mention: Mention) -> bool:
     return not layout.is_credited(mention)
 
 
-def describe_names(layout: Layout, mentions: list[Mention], names: list[Name], lexicon: dict[str, int]) -> list[Row]:
+def describe_names(
+    layout: Layout, mentions: list[Mention], names: list[Name], lexicon: dict[str, int]
+) -> list[Row]:
     page = layout.page
     host = page.host or ""
     domains = {m.value.rpartition("@")[2] for m in mentions if m.type == "EMAIL"}

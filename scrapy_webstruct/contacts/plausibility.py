@@ -38,8 +38,13 @@ class Candidates:
         self.layout, self.page, self.mentions = layout, layout.page, mentions
         places = [(TYPE_NUMBER[m.type], m.start, m.end, m.line) for m in mentions]
         self.types, self.starts, self.ends, self.lines = np.array(places).T
-        self.is_ours = np.array([m.type in ("ORG", "SUBJ") and is_owner(m, owner) for m in mentions])
-        self.families = [_numbered(map(_look, mentions)), _numbered((m.type, m.key) for m in mentions)]
+        self.is_ours = np.array(
+            [m.type in ("ORG", "SUBJ") and is_owner(m, owner) for m in mentions]
+        )
+        self.families = [
+            _numbered(map(_look, mentions)),
+            _numbered((m.type, m.key) for m in mentions),
+        ]
 
     def first_look(self, chances: Scores, lexicon: dict[str, int]) -> Scores:
         """``chances`` are the CRF's, with a column for each type."""
@@ -111,7 +116,9 @@ class Candidates:
         sure = np.flatnonzero(is_sure)
         sure = sure[np.argsort(self.ends[sure], kind="stable")]
         before = self.ends[sure].searchsorted(self.starts, "right")
-        after = np.maximum.accumulate(self.starts[sure]).searchsorted(self.ends + (self.starts == self.ends))
+        after = np.maximum.accumulate(self.starts[sure]).searchsorted(
+            self.ends + (self.starts == self.ends)
+        )
         wanted = [*map(TYPE_NUMBER.__getitem__, _NEIGHBOURS), _OUR_NAME, _OTHER_NAME]
         is_kind, lines = kinds[sure, None] == np.array(wanted), self.lines[sure, None]
         far = np.full((1, len(wanted)), len(self.page.lines) + FAR)
@@ -142,7 +149,10 @@ class Candidates:
         return [
             [hosts[m.value.partition("@")[2]] / len(emails), -1]
             if m.type == "EMAIL"
-            else [-1, sum(word[:4] in pieces for word in fold(m.text[:60]).split()) if emails else -1]
+            else [
+                -1,
+                sum(word[:4] in pieces for word in fold(m.text[:60]).split()) if emails else -1,
+            ]
             for m in self.mentions
         ]
 

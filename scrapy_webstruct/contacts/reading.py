@@ -5,6 +5,7 @@ from itertools import pairwise
 import numpy as np
 
 from scrapy_webstruct.contacts.candidates import find_candidates, find_mentions
+from scrapy_webstruct.contacts.completion import Doubts, complete
 from scrapy_webstruct.contacts.declared import declared_names, declared_records, merge_declared
 from scrapy_webstruct.contacts.forest import Forest, Judges, Row, Rows
 from scrapy_webstruct.contacts.grouping import (
@@ -12,8 +13,8 @@ from scrapy_webstruct.contacts.grouping import (
     candidate_pairs,
     describe_links,
     describe_pairs,
+    is_postal_twin,
     join,
-    share_roles,
 )
 from scrapy_webstruct.contacts.layout import Layout
 from scrapy_webstruct.contacts.mentions import CHANNELS, NUMBERS, TYPES, Mention
@@ -21,6 +22,7 @@ from scrapy_webstruct.contacts.owner import Name, describe_names, find_names, is
 from scrapy_webstruct.contacts.plausibility import Candidates
 from scrapy_webstruct.contacts.regions import page_regions
 from scrapy_webstruct.contacts.scope import Scope
+from scrapy_webstruct.contacts.strangers import without_strangers
 from scrapy_webstruct.contacts.tables import find_columns
 from scrapy_webstruct.model.spans import Tagging
 from scrapy_webstruct.page.tokens import Page
@@ -29,7 +31,8 @@ from scrapy_webstruct.values.phones import normalize_phone
 _LEAST_OWNER = 0.2
 _LEAST_CONTENDER = 0.04
 _LEAST_SURE = 0.35
-_LEAST_VALUE = 0.33
+_LEAST_VALUE = 0.38
+_LEAST_FIRM = 0.5
 _HEAD_START = 0.05
 
 
@@ -39,13 +42,21 @@ class Reading:
     Training goes through the same steps, and so learns from the rows that extraction will see.
     """
 
-    def __init__(self, page: Page, tagging: Tagging, region: str | None = None, scope: Scope | None = None) -> None:
+    def __init__(
+        self,
+        page: Page,
+        tagging: Tagging,
+        lexicon: dict[str, int],
+        region: str | None = None,
+        scope: Scope | None = None,
+    ) -> None:
         self.page = page
+        self.lexicon = lexicon
         self.scope = scope
         self.layout = Layout(page)
         is_type = np.equal.outer(np.array(tagging.types, str), np.array(TYPES))
         self.chances = tagging.chances @ is_type.astype(np.float32)
-        self.mentions = find_mentions(page, tagging.spans)
+        self.mentions = find_mentions(page, tagging.spans, lexicon)
         self.candidates = find_candidates(page, self.mentions, self.chances)
         self.declared = declared_records(page)
         for record in self.declared:
@@ -63,29 +74,33 @@ class Reading:
             if mention.type in NUMBERS:
                 read_number(mention, self.regions)
 
-    def judge(self, judges: Judges, lexicon: dict[str, int]) -> None:
-        self.choose_owner(judges.owner, self.ask_owner(lexicon))
-        self.choose_contenders(judges.contender, self.ask_contenders(lexicon))
+    def judge(self, judges: Judges) -> None:
+        self.choose_owner(judges.owner, self.ask_owner())
+        self.choose_contenders(judges.contender, self.ask_contenders())
         self.choose_values(judges.value, self.ask_values())
         self.link(judges.link, self.ask_links())
         self.pair(judges.pair, self.ask_pairs())
-        share_roles(self.layout, self.groups)
+        self.groups = complete(self.page, self.groups, Doubts(self._doubts, self.values))
         merge_declared(self.groups, self.declared, self.owner)
 
-    def ask_owner(self, lexicon: dict[str, int]) -> list[Row]:
-        self.names = find_names(self.layout, [*self.mentions, *(m for m in self.candidates if m.guess)], declared_names(self.page))
-        return describe_names(self.layout, self.mentions, self.names, lexicon)
+    def ask_owner(self) -> list[Row]:
+        self.names = find_names(
+            self.layout,
+            [*self.mentions, *(m for m in self.candidates if m.guess)],
+            declared_names(self.page),
+        )
+        return describe_names(self.layout, self.mentions, self.names, self.lexicon)
 
     def choose_owner(self, judge: Forest, rows: list[Row]) -> None:
         chances = judge.probabilities(rows)
         if chances and max(chances) >= _LEAST_OWNER:
             self.owner = self.names[chances.index(max(chances))].best.with_confidence(max(chances))
 
-    def ask_contenders(self, lexicon: dict[str, int]) -> Rows:
+    def ask_contenders(self) -> Rows:
         if not self.candidates:
             return []
         self._table = Candidates(self.layout, self.candidates, self.owner)
-        return self._table.first_look(self.chances, lexicon)
+        return self._table.first_look(self.chances, self.lexicon)
 
     def choose_contenders(self, judge: Forest, rows: Rows) -> None:
         self._first_chances = chances = judge.probabilities(rows)
@@ -95,19 +110,33 @@ class Reading:
         if not self.contenders:
             return []
         is_sure = np.zeros(len(self.candidates), bool)
-        is_sure[self._best({n: self._first_chances[n] for n in self.contenders}, _LEAST_SURE)] = True
+        is_sure[self._best({n: self._first_chances[n] for n in self.contenders}, _LEAST_SURE)] = (
+            True
+        )
         chances = np.array(self._first_chances, np.float32)
         return self._table.second_look(self.contenders, is_sure, chances)
 
     def choose_values(self, judge: Forest, rows: Rows) -> None:
         chances = dict(zip(self.contenders, judge.probabilities(rows), strict=True))
-        self.values = []
-        for place in self._best(chances, _LEAST_VALUE):
-            mention = self.candidates[place]
-            mention.confidence = chances.pop(place)
-            if self.covers(mention) and not (mention.type == "ORG" and is_owner(mention, self.owner)):
-                self.values.append(mention)
-        self._doubts = [(self.candidates[place], chance) for place, chance in chances.items()]
+        # "Tel./Fax" gives two candidates, which stand or fall together.
+        for one, other in pairwise(self.contenders):
+            first, second = self.candidates[one], self.candidates[other]
+            if (first.type, second.type, first.start) == ("TEL", "FAX", second.start):
+                chances[one] = chances[other] = max(chances[one], chances[other])
+        for place, chance in chances.items():
+            self.candidates[place].confidence = chance
+        best = self._best(chances, _LEAST_VALUE)
+        self._doubts = [self.candidates[n] for n in sorted(chances.keys() - best)]
+        self._doubts = list(filter(self.covers, self._doubts))
+        chosen = (self.candidates[place] for place in best)
+        self.values = without_strangers(self.layout, list(filter(self._is_value, chosen)))
+
+    def _is_value(self, mention: Mention) -> bool:
+        if mention.type == "ORG" and (
+            mention.confidence < _LEAST_FIRM or is_owner(mention, self.owner)
+        ):
+            return False
+        return self.covers(mention)
 
     def _best(self, chances: dict[int, float], least: float) -> list[int]:
         """Of candidates that overlap, the likeliest; the CRF's own choice has a head start."""
@@ -138,16 +167,26 @@ class Reading:
         columns = find_columns(self.values)
         in_column = {mention for column in columns for mention in column}
         pairs = list(pairwise(range(len(groups))))
-        chances = [c * in_column.isdisjoint(pair) for c, pair in zip(chances, pairwise(self.values), strict=True)]
+        chances = [
+            c * in_column.isdisjoint(pair)
+            for c, pair in zip(chances, pairwise(self.values), strict=True)
+        ]
         self.groups = [g for g in join(groups, pairs, chances) if g.mentions[0] not in in_column]
-        self.groups = sorted([*self.groups, *map(Group, columns)], key=lambda g: g.mentions[0].start)
+        self.groups = sorted(
+            [*self.groups, *map(Group, columns)], key=lambda g: g.mentions[0].start
+        )
 
     def ask_pairs(self) -> list[Row]:
         self.pairs = candidate_pairs(self.groups)
         return describe_pairs(self.layout, self.groups, self.pairs)
 
     def pair(self, judge: Forest, rows: list[Row]) -> None:
-        self.groups = join(self.groups, self.pairs, judge.probabilities(rows))
+        judged = zip(self.pairs, judge.probabilities(rows), strict=True)
+        chances = [
+            max(c, b == a + 1 and is_postal_twin(self.groups[a], self.groups[b]))
+            for (a, b), c in judged
+        ]
+        self.groups = join(self.groups, self.pairs, chances)
 
     def covers(self, mention: Mention) -> bool:
         if not self.scope:
@@ -163,7 +202,7 @@ class Reading:
         for mention in values:
             self._take(mention)
         others = [m for m in self.mentions if m.tagged and m not in values and self._is_free(m)]
-        others = list(filter(self.covers, others))
+        others = [m.with_confidence(m.tagged) for m in others if self.covers(m)]
         links = [link.with_confidence(m.confidence) for m in (*values, *others) for link in m.links]
         return [*values, *others, *links]
 

@@ -27,7 +27,9 @@ def write_contact(reading: Reading, group: Group, site: str | None) -> Contact:
         mentions = by_type.get(kind, [])
         if kind in CHANNELS:
             setattr(contact, field, list(dict.fromkeys(mention.value for mention in mentions)))
-            surest_last = sorted(reversed(mentions), key=lambda m: (m.origin == "text", m.confidence))
+            surest_last = sorted(
+                reversed(mentions), key=lambda m: (m.origin == "text", m.confidence)
+            )
             chosen += sorted({m.value: m for m in surest_last}.values(), key=lambda m: m.start)
         elif kind == "COUNTRY":
             chosen += [address[kind]] if contact.country and kind in address else []
@@ -72,7 +74,9 @@ def _best(mentions: Iterable[Mention]) -> Mention | None:
 def _address(by_type: dict[str, list[Mention]]) -> dict[str, Mention]:
     """One address: a house before a P.O. box, with the town and postcode that stand beside it."""
     streets = by_type.get("STREET", [])
-    street = max(streets, key=lambda m: (not is_po_box(m), m.start < m.end, m.confidence), default=None)
+    street = max(
+        streets, key=lambda m: (not is_po_box(m), m.start < m.end, m.confidence), default=None
+    )
     address = {"STREET": street} if street else {}
 
     def remoteness(mention: Mention) -> tuple[bool, float]:

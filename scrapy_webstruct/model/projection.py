@@ -40,7 +40,9 @@ def project(page: Page, records: Sequence[Record]) -> Projection:
     missing: dict[tuple[str, str], None] = {}
     for number, record in enumerate(records):
         found = {(k, v): finder.places(k, v) for k, values in record.items() for v in values}
-        missing |= {key: None for key, places in found.items() if not places and not finder.links(*key)}
+        missing |= {
+            key: None for key, places in found.items() if not places and not finder.links(*key)
+        }
         for (kind, value), places in found.items():
             for place in _beside_record(kind, value, places, found):
                 claims.setdefault((kind, place), set()).add(number)
@@ -116,7 +118,9 @@ class _Finder:
 
     def links(self, kind: str, value: str) -> bool:
         """A value in a ``mailto:`` or ``tel:`` link is on the page, though not in its text."""
-        links = (e.source for e in self.page.elements if "mailto:" in e.source or "tel:" in e.source)
+        links = (
+            e.source for e in self.page.elements if "mailto:" in e.source or "tel:" in e.source
+        )
         is_channel = kind in ("EMAIL", "TEL", "FAX")
         return is_channel and any(squash(value) in squash(link) for link in links)
 

@@ -1,0 +1,43 @@
+"""Score the recipe on the training pages, each read by models that have not seen its site.
+
+    python -m benchmarks.cross_validation SHARED
+
+Run ``python -m training`` first, which leaves the CRFs of the folds in build/.
+"""
+
+import argparse
+import sys
+from importlib import import_module
+from pathlib import Path
+
+from benchmarks.accuracy import Tally, as_records, print_table
+from scrapy_webstruct.contacts.extractor import read_page
+from scrapy_webstruct.contacts.forest import Forest, Judges
+from scrapy_webstruct.values.sites import site_of
+from training.__main__ import judged_cases
+from training.crf import FOLDS, fold_of
+from training.judges import train_judges
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("shared", type=Path)
+    shared = parser.parse_args().shared
+    sys.path.append(str(shared / "tools"))
+    score = import_module("score")
+    tally = Tally(score)
+    real, made_up = judged_cases(shared / "data")
+    for fold in range(FOLDS):
+        held_out = [case for case in real if fold_of(site_of(case.reading.page.url)) == fold]
+        stored = train_judges([case for case in real if case not in held_out] + made_up)
+        judges = Judges(*(Forest(stored[name]) for name in Judges._fields))
+        for case in held_out:
+            page = case.reading.page
+            found = as_records(score, read_page(page, case.model, judges).contacts)
+            tally.add(["train"], {"records": case.records}, page.html.encode(), found)
+    scores = [tally.f1("train"), tally.f1("train", kinds=score.CORE), tally.f1("train", "record")]
+    print_table(["Set", "Value", "Core", "Record"], [["train", *scores]])
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,78 @@
+"""Give groups what a record must have, from candidates that were doubtful by themselves."""
+
+from bisect import bisect_left, bisect_right
+from itertools import pairwise
+
+from scrapy_webstruct.contacts.grouping import Group
+from scrapy_webstruct.contacts.mentions import Mention
+from scrapy_webstruct.page.tokens import Page
+
+_SURE_PERSON = 0.8
+_LEAST_ROLE = 0.03
+_LEAST_HEADING = 0.15
+_BETWEEN_NAMES = 16
+
+
+class Doubts:
+    """Rejected candidates in the order of the text, with their judge's chance as confidence."""
+
+    def __init__(self, mentions: list[Mention], values: list[Mention]) -> None:
+        self.mentions = mentions
+        self.lines = [mention.line for mention in mentions]
+        self.taken = sorted((value.start, value.end) for value in values if value.origin == "text")
+
+    def take(self, kind: str, lines: range, least: float) -> list[Mention]:
+        """The best one of a type on some lines, if any overlaps no value."""
+        near = self.mentions[
+            bisect_left(self.lines, lines.start) : bisect_left(self.lines, lines.stop)
+        ]
+        fitting = [m for m in near if m.type == kind and m.confidence >= least and self._is_free(m)]
+        if best := max(fitting, key=lambda mention: mention.confidence, default=None):
+            self.taken.insert(
+                bisect_right(self.taken, (best.start, best.end)), (best.start, best.end)
+            )
+        return [best] if best else []
+
+    def _is_free(self, mention: Mention) -> bool:
+        place = bisect_left(self.taken, (mention.end, 0))
+        return not place or self.taken[place - 1][1] <= mention.start
+
+
+def complete(page: Page, groups: list[Group], doubts: Doubts) -> list[Group]:
+    _share_roles(page, groups)
+    for group in groups:
+        name = group.mentions[0]
+        if name.type == "PER" and not group.is_record() and name.confidence >= _SURE_PERSON:
+            _add(group, doubts.take("FUNC", range(name.line - 1, name.line + 3), _LEAST_ROLE))
+    _share_roles(page, groups)
+    places = [group for group in groups if group.is_record() and not group.has("PER")]
+    for group in places if len(places) > 1 else ():
+        if not group.has("SUBJ", "ORG"):
+            line = group.mentions[0].line
+            _add(group, doubts.take("SUBJ", range(line - 2, line + 1), _LEAST_HEADING))
+    return _with_hours_placed(groups, places)
+
+
+def _add(group: Group, mentions: list[Mention]) -> None:
+    group.add(mentions)
+    group.mentions.sort(key=lambda mention: mention.start)
+
+
+def _share_roles(page: Page, groups: list[Group]) -> None:
+    """In "Directors: Ann Lee and Bo Chan", the role is also the second person's."""
+    for previous, group in pairwise(groups):
+        name, last = group.mentions[0], previous.mentions[-1]
+        has_role = [mention.type for mention in previous.mentions[-2:]] == ["FUNC", "PER"]
+        is_next = name.start - last.end < _BETWEEN_NAMES and name.line - last.line < 2
+        if has_role and is_next and name.type == "PER" and not group.has("FUNC"):
+            role = previous.mentions[-2]
+            _add(group, [role.with_confidence(min(role.confidence, name.confidence))])
+
+
+def _with_hours_placed(groups: list[Group], places: list[Group]) -> list[Group]:
+    """Hours that stand alone are those of the page's first place, if that has none."""
+    lone = next((g for g in groups if g.has("HOURS") and not g.is_record()), None)
+    if lone and places and not places[0].has("HOURS"):
+        _add(places[0], [mention for mention in lone.mentions if mention.type == "HOURS"])
+        return [group for group in groups if group is not lone]
+    return groups

@@ -1,0 +1,40 @@
+"""The details that an imprint gives of its host, its insurer or an authority."""
+
+from collections.abc import Iterator
+
+from scrapy_webstruct.contacts.layout import Layout
+from scrapy_webstruct.contacts.mentions import CHANNELS, Mention
+
+_LONGEST_HEADING = 50
+_SECTION_LINES = 7
+
+
+def without_strangers(layout: Layout, values: list[Mention]) -> list[Mention]:
+    """Leave out the block under such a heading, if the page has given details of its own."""
+    own = next((m for m in values if m.type in CHANNELS or m.type == "STREET"), None)
+    headings = [line for line in layout.third_party_lines if own and line > own.line]
+    lines = {line for heading in headings for line in _section(layout, heading)}
+    host = layout.page.host or ""
+    return [
+        value
+        for value in values
+        if value.line not in lines
+        or (value.type == "EMAIL" and value.key.partition("@")[2] in host)
+    ]
+
+
+def _section(layout: Layout, heading: int) -> Iterator[int]:
+    """The lines under a heading, up to the next heading, the footer or the copyright line."""
+    page = layout.page
+    if len(page.lines[heading]) > _LONGEST_HEADING:
+        return
+    if any(layout.zones(page.line_elements[heading], "link", "footer")):
+        return
+    is_title = any(layout.zones(page.line_elements[heading], "h", "bold"))
+    if not is_title and not page.lines[heading].endswith(":"):
+        return
+    for line in range(heading + 1, min(heading + 1 + _SECTION_LINES, len(page.lines))):
+        stands_out = any(layout.zones(page.line_elements[line], "h", "bold", "footer"))
+        if (stands_out and line > heading + 1) or line in layout.copyright_lines[-4:]:
+            return
+        yield line
