@@ -1,5 +1,6 @@
 """All that might be a value of a record: the channels, the CRF's spans, and guesses."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cache
@@ -17,7 +18,8 @@ from scrapy_webstruct.values.hours import to_opening_hours
 COMPASS_WORDS = ("north", "south", "east", "west")
 
 _EDGE_SIGNS = " \n,;:|·•/–—-*>»"
-_BRACKETS = ("()", "[]")
+_BRACKETS = (("(", ")"), ("[", "]"))
+_BRACKET = re.compile(r"[()\[\]]")
 _LONGEST_STREET = 120
 _RIFE = frozenset({"ORG", "CITY", "STATE", "COUNTRY", "SUBJ"})
 _NEAR = 120
@@ -51,7 +53,7 @@ def find_candidates(page: Page, found: list[Mention], chances: Scores) -> list[M
     seen = {(m.type, m.start, m.end) for m in found}
     runs = [run for run in runs if reach.covers(run.type, run.start)]
     for kind, start, end, guess in _proposals(page, candidates.copy(), runs):
-        if start < len(page.title):
+        if start < len(page.title) or (kind, start, end) in seen:
             continue
         if (place := _trimmed(page, kind, start, end, taken)) and (kind, *place) not in seen:
             seen.add((kind, *place))
@@ -169,7 +171,7 @@ def _trimmed(page: Page, kind: str, start: int, end: int, taken: Taken) -> tuple
         return None
     whole = page.text[start:end]
     text = whole.strip(_EDGE_SIGNS)
-    for opening, closing in _BRACKETS:
+    for opening, closing in _BRACKETS if _BRACKET.search(text) else ():
         if opening in text or closing in text:
             text = _without_lone_brackets(text, opening, closing).strip(_EDGE_SIGNS)
     if not text or (kind == "ZIPCODE" and not any(map(str.isdigit, text))):

@@ -12,7 +12,8 @@ from scrapy_webstruct.values.emails import decode_cloudflare, emails_in_mailto, 
 from scrapy_webstruct.values.phones import phone_in_link
 
 _LINK_HINT = re.compile(
-    r"""=["']?\s*+(?:(?i:mailto|tel|callto|fax|whatsapp|\w{0,5}&#)|[^\s"'=]{0,12}(?:wa\.me|whatsapp))"""
+    r"""=(?<=[fF\s]=)["']?\s*+"""
+    r"""(?:(?i:mailto|tel|callto|fax|whatsapp|\w{0,5}&#)|[^\s"'=]{0,12}(?:wa\.me|whatsapp))"""
 )
 _HIDDEN = re.compile(r"display\s*:\s*none|(?<![\w-])hidden(?![\w-])|displaynone", re.IGNORECASE)
 _FAX_ICON = re.compile(r"(?<![a-z])(?:fax|print)", re.IGNORECASE)
@@ -122,7 +123,7 @@ def _has_fax_icon(page: Page, start: int) -> bool:
 
 def _links(page: Page) -> Iterator[Mention]:
     elements = [e for e in page.links if _LINK_HINT.search(e.source)]
-    if "data-cfemail" in page.html or "/email-protection#" in page.html:
+    if "data-cfemail" in page.all_attributes or "/email-protection#" in page.all_attributes:
         hidden = (e for e in page.elements if "cfemail" in e.source or "-protection#" in e.source)
         elements = list(dict.fromkeys([*elements, *hidden]))
     for element in elements:

@@ -1,6 +1,7 @@
 """What a page's markup declares, merged with the groups of its text and not doubled."""
 
 from dataclasses import dataclass
+from functools import partial
 
 from scrapy_webstruct.contacts.grouping import Group
 from scrapy_webstruct.contacts.markup import MarkupRecord, MarkupValue, read_markup, site_names
@@ -51,8 +52,9 @@ def merge_declared(groups: list[Group], records: list[Declared], owner: Mention 
         matches = [g for value in _values(own) for g in by_value.get(value, ())[:_MOST_MATCHES]]
         if record.is_owner and main and not own.has("PER"):
             matches.append(main)
-        fitting = (group for group in matches if _may_be_one(own, group))
-        if group := max(fitting, key=lambda group: _likeness(own, group), default=None):
+        fitting = [group for group in matches if _may_be_one(own, group)]
+        if fitting:
+            group = max(fitting, key=partial(_likeness, own))
             _confirm(group, own)
             # One name for the whole page is the owner's business, not this group's.
             group.add(m for m in own.mentions if m.type != "ORG" or len(firms) > 2)
@@ -64,7 +66,8 @@ def merge_declared(groups: list[Group], records: list[Declared], owner: Mention 
 
 
 def _declared(page: Page, record: MarkupRecord) -> Declared:
-    mentions, extras = [], []
+    mentions: list[Mention] = []
+    extras: list[Mention] = []
     for value in record.values:
         mention = _mention(page, value)
         if value.type == "EMAIL":

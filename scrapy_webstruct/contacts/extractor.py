@@ -22,7 +22,12 @@ from scrapy_webstruct.model.tagger import Model
 from scrapy_webstruct.page.decoding import decode_html
 from scrapy_webstruct.page.tokens import Page
 from scrapy_webstruct.values.countries import country_code
+from scrapy_webstruct.values.phones.plans import load_usual_plans
 from scrapy_webstruct.values.sites import site_of
+
+# A page that is denser than real pages are would take far more memory than its size suggests.
+_BYTES_A_TOKEN = 5
+_LEAST_TOKEN_LIMIT = 2_000_000
 
 
 class ContactExtractor:
@@ -57,6 +62,7 @@ class ContactExtractor:
         is_file = isinstance(model, str | os.PathLike) and os.path.isfile(model)
         self._model = os.path.abspath(model) if is_file else model  # type: ignore[call-overload]
         self._judges = bundled_judges()
+        load_usual_plans()
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Only the arguments travel; the other process loads the model for itself."""
@@ -86,7 +92,8 @@ class ContactExtractor:
             return self._read(decode_html(html, encoding), url, _checked_region(region))
 
     def _read(self, html: str, url: str | None, region: str | None) -> Result:
-        page = Page(html, url, abridged=self._model is None)
+        max_tokens = max(self._max_bytes // _BYTES_A_TOKEN, _LEAST_TOKEN_LIMIT)
+        page = Page(html, url, abridged=self._model is None, max_tokens=max_tokens)
         return read_page(
             page,
             self._tagger,

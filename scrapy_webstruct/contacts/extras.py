@@ -32,7 +32,7 @@ def find_extras(reading: Reading) -> Iterator[Extra]:
     page, layout = reading.page, reading.layout
     region = next(iter(reading.regions), None)
     for element in page.links:
-        if "//" in element.source and SOCIAL_LINK.search(element.source):
+        if SOCIAL_LINK.search(element.source):
             href = element.attributes.get("href", "")
             mention = element_mention(page, "SOCIAL", href, element, "link")
             if not _is_in_prose(reading, mention):

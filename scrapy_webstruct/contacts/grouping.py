@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from itertools import combinations, pairwise
+from operator import mul
 
 from scrapy_webstruct.contacts.forest import Row
 from scrapy_webstruct.contacts.layout import FAR, Census, Layout, keys_of, type_flags
@@ -14,6 +15,7 @@ from scrapy_webstruct.values.characters import fold
 _PO_BOX = re.compile(r"(?i)\b(?:box|postfach|postbus|b\.?p|c\.?p|apartado|casella|caixa|skr)")
 _SHARING = ("PER", "STREET", "TEL", "FAX", "EMAIL", "ZIPCODE", "SUBJ")
 _COUNTED = (*_SHARING, "FUNC", "HOURS", "CITY")
+_LEADING = ("PER", "FUNC", "SUBJ", "STREET")
 # How many groups a value or a loose detail is compared with; this keeps a directory linear.
 _FEW = 4
 
@@ -114,6 +116,7 @@ def describe_links(layout: Layout, mentions: list[Mention], doubts: list[Mention
     gaps = [_Gap(layout, *pair) for pair in pairwise(mentions)]
     depths = [-1] * 3 + [gap.depth for gap in gaps] + [-1] * 3
     types = [""] + [mention.type for mention in mentions] + [""]
+    of_page = _leads(census, "PER", "FUNC"), len(census.starts["PER"]), len(census.starts["STREET"])
     rows: list[Row] = []
     for place, (gap, (first, second)) in enumerate(zip(gaps, pairwise(mentions), strict=True)):
         before = types[max(place - 6, 0) : place + 2][::-1]
@@ -126,14 +129,12 @@ def describe_links(layout: Layout, mentions: list[Mention], doubts: list[Mention
         ]
         rows.append(
             [
-                *(
-                    max((m.confidence for m in between if m.type == k), default=0)
-                    for k in ("SUBJ", "PER")
-                ),
+                max([0, *[doubt.confidence for doubt in between if doubt.type == "SUBJ"]]),
+                max([0, *[doubt.confidence for doubt in between if doubt.type == "PER"]]),
                 _is_mailbox_of(first, second) or _is_mailbox_of(second, first),
                 *type_flags(first.type),
                 *type_flags(second.type),
-                *(types[near] == kind for near in (place, place + 3) for kind in _COUNTED[:3]),
+                *[types[near] == kind for near in (place, place + 3) for kind in _COUNTED[:3]],
                 first.key == second.key,
                 since,
                 until,
@@ -144,16 +145,14 @@ def describe_links(layout: Layout, mentions: list[Mention], doubts: list[Mention
                 depths[place + 4] - gap.depth,
                 gap.lines - (gaps[place - 1].lines if place else FAR),
                 gap.lines - (gaps[place + 1].lines if place + 1 < len(gaps) else FAR),
-                *(before.index(k) if k in before else 9 for k in ("PER", "FUNC", "SUBJ", "STREET")),
-                *(after.index(k) if k in after else 9 for k in ("PER", "FUNC", "SUBJ", "STREET")),
+                *[before.index(kind) if kind in before else 9 for kind in _LEADING],
+                *[after.index(kind) if kind in after else 9 for kind in _LEADING],
                 *gap.features(),
                 *census.inside(gap.parent),
                 *left,
                 *right,
-                sum(bool(a and b) for a, b in zip(left[1:], right[1:], strict=True)),
-                _leads(census, "PER", "FUNC"),
-                len(census.starts["PER"]),
-                len(census.starts["STREET"]),
+                sum(map(bool, map(mul, left[1:], right[1:]))),
+                *of_page,
             ]
         )
     return rows

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 
 from scrapy_webstruct.contacts.mentions import TYPES, Mention, key_of
 from scrapy_webstruct.page.looks import ELEMENT_BIT
@@ -22,9 +22,9 @@ class Layout:
     def __init__(self, page: Page) -> None:
         self.page = page
 
-    def zones(self, element: Element, *names: str) -> list[bool]:
+    def zones(self, element: Element, *names: str) -> tuple[bool, ...]:
         classes = self.page.looks[element][0]
-        return [bool(classes & ELEMENT_BIT[name]) for name in names]
+        return _in_zones(classes, names)
 
     def line_of(self, mention: Mention) -> str:
         return self.page.lines[mention.line] if self.page.lines else ""
@@ -74,15 +74,22 @@ class Census:
         for mention in mentions:
             self.starts[""].append(mention.start)
             self.starts[mention.type].append(mention.start)
+        self._lists = [self.starts[k] for k in ("", "PER", "STREET", "TEL", "EMAIL", "SUBJ")]
         self._counted: dict[Element, list[int]] = {}
 
     def inside(self, element: Element) -> list[int]:
         """All mentions, then people, streets, phones, e-mails and headings."""
         if element not in self._counted:
             start, end = self.page.range_of(element)
-            lists = (self.starts[kind] for kind in ("", "PER", "STREET", "TEL", "EMAIL", "SUBJ"))
-            self._counted[element] = [bisect_left(s, end) - bisect_left(s, start) for s in lists]
+            self._counted[element] = [
+                bisect_left(s, end) - bisect_left(s, start) if s else 0 for s in self._lists
+            ]
         return self._counted[element]
+
+
+@lru_cache(maxsize=4096)
+def _in_zones(classes: int, names: tuple[str, ...]) -> tuple[bool, ...]:
+    return tuple(bool(classes & ELEMENT_BIT[name]) for name in names)
 
 
 def type_flags(kind: str) -> list[bool]:

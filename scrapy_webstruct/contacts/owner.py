@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache, cached_property, lru_cache
-from itertools import islice, pairwise
+from itertools import islice, pairwise, repeat
 from operator import sub
 
 from scrapy_webstruct.contacts.forest import Row
@@ -41,6 +41,8 @@ _NAME_END = re.compile(
 )
 _LOGO_WORD = re.compile(r"(?i)^logo(?:tipo)?\b(?: (?:de|of|von|van|di|do|da)\b)?|\b(?:logo|home)$")
 _WORD_CLASSES = ("org_word", "legal_form", "given_name", "town", "common", "role", "honorific")
+_ODD_SIGN = re.compile(r"[,:|@(]| - ")
+_NAMING_META = re.compile("site_name|application-name|author")
 _NAMING_TAGS = frozenset({"meta", "img", "h1", "a"})
 _TOP_ELEMENTS = 600
 _MOST_NAMES = 24
@@ -118,13 +120,15 @@ def describe_names(
         parts = re.findall(r"[^\W_]+", fold(best.text))
         shown = [m for m in name.mentions[:20] if m.origin == "text"]
         twins = [n for n, c in zip(names, cores, strict=True) if c == core]
+        of_twins = [source for twin in twins for source in twin.sources.elements()]
         longer = [n for n, c in zip(names, cores, strict=True) if c != core and core in c]
         shorter = [n for n, c in zip(names, cores, strict=True) if c != core and c in core]
         classes = [lexicon.get(word.strip(".,"), 0) for word in best.text.lower().split()]
+        kinds = [kind for word in classes if word for kind in _WORD_CLASSES if word & BIT[kind]]
         explained, *likeness = _likeness(parts, core, site)
         merits.append(
             [
-                len({source for twin in twins for source in twin.sources}),
+                len(set(of_twins)),
                 sum(mention.tagged for twin in twins for mention in twin.mentions),
                 explained,
                 min(text.count(best.text.lower()), 20),
@@ -132,8 +136,8 @@ def describe_names(
         )
         rows.append(
             [
-                *(name.sources[source] for source in _SOURCES),
-                *(sum(twin.sources[source] for twin in twins) for source in _SOURCES[:4]),
+                *map(name.sources.get, _SOURCES, repeat(0)),
+                *map(of_twins.count, _SOURCES[:4]),
                 max((len(other.sources) for other in longer), default=0),
                 max((len(other.sources) for other in shorter), default=0),
                 max(mention.tagged for mention in name.mentions),
@@ -153,13 +157,13 @@ def describe_names(
                 min((layout.lines_after_third_party(m.line) for m in shown), default=FAR),
                 others.get(best.key) == "PER",
                 best.key in others,
-                *(sum(bool(word & BIT[kind]) for word in classes) for kind in _WORD_CLASSES),
+                *map(kinds.count, _WORD_CLASSES),
                 any(word & BIT["org_word"] for word in classes[:1]),
                 any(word & BIT["particle"] for word in (*classes[:1], *classes[-1:])),
                 len(short_form) > 1 and short_form in cores,
                 len(core) > 1 and core in initials,
                 best.text.isupper(),
-                any(sign in best.text for sign in (",", ":", " - ", "|", "@", "(")),
+                bool(_ODD_SIGN.search(best.text)),
                 max((layout.share_of_line(m) for m in shown), default=-1),
                 sum(layout.zones(m.element, "footer")[0] for m in shown),
                 min((d - m.line for d in details for m in shown[:4] if d >= m.line), default=FAR),
@@ -200,6 +204,7 @@ def _initials(name: str) -> str:
     return fold("".join(word[0] for word in re.findall(r"\w{3,}", name) if word[0].isupper()))
 
 
+@lru_cache(maxsize=4096)
 def _label(host: str) -> str:
     return key_of((registered_domain(host) or host.removeprefix("www.")).partition(".")[0])
 
@@ -247,7 +252,7 @@ def _in_copyright_lines(layout: Layout) -> Iterator[tuple[str, Mention]]:
 def _in_elements(page: Page) -> Iterator[tuple[str, Mention]]:
     headings = logos = 0
     for element in [e for e in page.elements[:_TOP_ELEMENTS] if e.tag in _NAMING_TAGS]:
-        if element.tag == "meta" and re.search("site_name|application-name|author", element.source):
+        if element.tag == "meta" and _NAMING_META.search(element.source):
             attributes = element.attributes
             kind = attributes.get("property") or attributes.get("name") or ""
             if kind in ("og:site_name", "application-name", "author"):
@@ -255,7 +260,7 @@ def _in_elements(page: Page) -> Iterator[tuple[str, Mention]]:
                 source = "author" if kind == "author" else "site name"
                 yield source, element_mention(page, "ORG", text, element, "markup")
         elif element.tag == "img" and logos < 2:
-            around = "".join(e.source[:300] for e in islice(element.lineage(), 3))
+            around = "".join([e.source[:300] for e in islice(element.lineage(), 3)])
             if "logo" in around.lower() or "brand" in around:
                 logos += 1
                 alt = " ".join(element.attributes.get("alt", "")[:200].split())

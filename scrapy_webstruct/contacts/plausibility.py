@@ -3,11 +3,12 @@
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
-from scrapy_webstruct.contacts.forest import Row
+from scrapy_webstruct.contacts.forest import Row, table_of
 from scrapy_webstruct.contacts.layout import FAR, TYPE_NUMBER, Census, Layout, keys_of
 from scrapy_webstruct.contacts.mentions import TYPES, Mention, key_of
 from scrapy_webstruct.contacts.owner import is_owner
@@ -23,9 +24,11 @@ from scrapy_webstruct.values.hours import to_opening_hours
 from scrapy_webstruct.values.states import countries_of_state
 
 Flags = NDArray[np.bool_]
+Block = NDArray[Any]  # some columns of a table with a row for each mention
 
 _NEIGHBOURS = ("PER", "FUNC", "SUBJ", "STREET", "CITY", "ZIPCODE", "TEL", "EMAIL", "HOURS")
 _OUR_NAME, _OTHER_NAME = len(TYPES), len(TYPES) + 1
+_KINDS_AROUND = np.array([*(TYPE_NUMBER[kind] for kind in _NEIGHBOURS), _OUR_NAME, _OTHER_NAME])
 _LISTED = sum(BIT[name] for name in LISTED_CLASSES)
 _RIVALS = 6
 _TINY_CHANCE = 1e-4
@@ -45,33 +48,39 @@ class Candidates:
             _numbered(map(_look, mentions)),
             _numbered((m.type, m.key) for m in mentions),
         ]
+        # As a neighbour, a firm's name is either the owner's or another's.
+        self.kinds = self.types.copy()
+        self.kinds[self.types == TYPE_NUMBER["ORG"]] = _OTHER_NAME
+        self.kinds[self.is_ours & (self.kinds == _OTHER_NAME)] = _OUR_NAME
 
     def first_look(self, chances: Scores, lexicon: dict[str, int]) -> Scores:
         """``chances`` are the CRF's, with a column for each type."""
         mentions = self.mentions
         is_sure = np.array([m.tagged > 0.4 or m.origin == "link" or m.has_cue for m in mentions])
-        own_chance, *of_tagger = self._chances(chances)
+        of_tagger = self._chances(chances)
         columns = [
             self.types[:, None] == np.arange(len(TYPES)),
-            own_chance,
-            *of_tagger,
-            np.array([_own_features(self.layout, mention) for mention in mentions], np.float32),
+            of_tagger,
+            table_of([_own_features(self.layout, mention) for mention in mentions]),
             self._word_classes(lexicon),
             self._zones(),
-            self._mail_features(),
+            table_of(self._mail_features()),
             *self._neighbours(is_sure),
-            *self._peers(is_sure, own_chance),
+            *self._peers(is_sure, of_tagger[:, 0]),
         ]
-        self._rows: Scores = np.column_stack(columns).astype(np.float32)
+        self._rows: Scores = np.concatenate(columns, axis=1, dtype=np.float32)
         return self._rows
 
     def second_look(self, places: list[int], is_sure: Flags, chances: Scores) -> Scores:
         """Some of the mentions again, now among those that the first judge has passed."""
-        around = np.column_stack([*self._neighbours(is_sure), *self._peers(is_sure, chances)])
-        sure = [self.mentions[place] for place in np.flatnonzero(is_sure).tolist()]
+        around = [*self._neighbours(is_sure), *self._peers(is_sure, chances)]
+        sure = [self.mentions[place] for place in is_sure.nonzero()[0].tolist()]
         in_tree = list(_tree_features(self.page, [self.mentions[place] for place in places], sure))
         rivals = list(self._rivals(places, chances.tolist()))
-        return np.hstack([self._rows[places], around[places], in_tree, rivals], dtype=np.float32)
+        of_all = np.concatenate([self._rows, *around], axis=1, dtype=np.float32)
+        return np.concatenate(
+            [of_all.take(places, axis=0), table_of(in_tree), table_of(rivals)], axis=1
+        )
 
     def _rivals(self, places: list[int], chances: list[float]) -> Iterator[Row]:
         """The best overlapping reading that is longer, shorter, or of another type."""
@@ -84,17 +93,18 @@ class Candidates:
                     best[kind] = max(best[kind], chances[other_place])
             yield best
 
-    def _chances(self, chances: Scores) -> list[Scores]:
+    def _chances(self, chances: Scores) -> Block:
         """The CRF's chance of the own type, of each type, and of the own type at the bounds."""
-        padded = np.pad(chances, ((1, 2), (0, 0)))
+        padded = np.zeros((len(chances) + 3, len(TYPES)), np.float32)
+        padded[1:-2] = chances
         firsts = self.page.ends.searchsorted(self.starts, "right") + 1
         ends = np.maximum(self.page.starts.searchsorted(self.ends) + 1, firsts + 1)
-        sums = np.add.reduceat(padded, np.column_stack([firsts, ends]).ravel())[::2]
+        sums = np.add.reduceat(padded, np.array([firsts, ends]).T.ravel())[::2]
         means = sums / (ends - firsts)[:, None]
-        at_bounds = [padded[token, self.types] for token in (firsts - 1, firsts, ends - 1, ends)]
+        at_bounds = padded[np.array([firsts - 1, firsts, ends - 1, ends]), self.types]
         own = means[np.arange(len(means)), self.types]
-        found = [own, means, means.sum(axis=1) - own, *at_bounds]
-        return [np.maximum(chance, _TINY_CHANCE) for chance in found]
+        found = [own[:, None], means, (means.sum(axis=1) - own)[:, None], at_bounds.T]
+        return np.concatenate(found, axis=1).clip(_TINY_CHANCE)
 
     def _word_classes(self, lexicon: dict[str, int]) -> Scores:
         """The share of each mention's words that are in each list."""
@@ -105,41 +115,42 @@ class Candidates:
         shares: Scores = np.add.reduceat(bits, sizes.cumsum() - sizes) / sizes[:, None]
         return shares
 
-    def _zones(self) -> ArrayLike:
+    def _zones(self) -> Block:
         found = np.array([self.page.looks[mention.element][0] for mention in self.mentions])
         return unpack(found, len(ELEMENT_CLASSES))
 
-    def _neighbours(self, is_sure: Flags) -> Iterator[ArrayLike]:
+    def _neighbours(self, is_sure: Flags) -> Iterator[Block]:
         """How many lines away the nearest mention of each type is, and the nearest of any."""
-        is_name = self.types == TYPE_NUMBER["ORG"]
-        kinds = np.where(is_name, np.where(self.is_ours, _OUR_NAME, _OTHER_NAME), self.types)
-        sure = np.flatnonzero(is_sure)
-        sure = sure[np.argsort(self.ends[sure], kind="stable")]
-        before = self.ends[sure].searchsorted(self.starts, "right")
-        after = np.maximum.accumulate(self.starts[sure]).searchsorted(
-            self.ends + (self.starts == self.ends)
-        )
-        wanted = [*map(TYPE_NUMBER.__getitem__, _NEIGHBOURS), _OUR_NAME, _OTHER_NAME]
-        is_kind, lines = kinds[sure, None] == np.array(wanted), self.lines[sure, None]
-        far = np.full((1, len(wanted)), len(self.page.lines) + FAR)
-        last = np.maximum.accumulate(np.vstack([-far, np.where(is_kind, lines, -far)]))
-        following = np.minimum.accumulate(np.vstack([np.where(is_kind, lines, far), far])[::-1])
+        sure = is_sure.nonzero()[0]
+        sure = sure[self.ends[sure].argsort(kind="stable")]
+        # The sure mentions, between two stand-ins far off the page.
+        around = np.zeros((4, len(sure) + 2), np.intp)
+        around[:, 1:-1] = self.kinds[sure], self.starts[sure], self.ends[sure], self.lines[sure]
+        far, beyond = len(self.page.lines) + FAR, len(self.page.text) + 10_000
+        around[:, 0], around[:, -1] = (-1, -10_000, -10_000, -far), (-1, beyond, beyond, far)
+        kinds, starts, ends, lines = around
+        before = ends.searchsorted(self.starts, "right") - 1
+        after = np.maximum.accumulate(starts).searchsorted(np.maximum(self.ends, self.starts + 1))
+        is_kind = kinds[:, None] == _KINDS_AROUND
+        last = np.maximum.accumulate(np.where(is_kind, lines[:, None], -far))
+        following = np.minimum.accumulate(np.where(is_kind, lines[:, None], far)[::-1])[::-1]
         yield np.minimum(self.lines[:, None] - last[before], FAR)
-        yield np.minimum(following[::-1][after] - self.lines[:, None], FAR)
-        types = np.concatenate([[-1], kinds[sure], [-1]])
-        yield from (types[before], types[after + 1], after - before, self.is_ours)
-        yield self.starts - np.append(-10_000, self.ends[sure])[before]
-        yield np.append(self.starts[sure], len(self.page.text) + 10_000)[after] - self.ends
+        yield np.minimum(following[after] - self.lines[:, None], FAR)
+        gaps = self.starts - ends[before], starts[after] - self.ends
+        yield np.array([kinds[before], kinds[after], after - before - 1, self.is_ours, *gaps]).T
 
-    def _peers(self, is_sure: Flags, chance: Scores) -> Iterator[ArrayLike]:
+    def _peers(self, is_sure: Flags, chance: Scores) -> Iterator[Block]:
         """In repeated cards, and of a repeated text, a mention is likely what its peers are."""
         for family in self.families:
             others = np.bincount(family)[family] - 1
             of_others = np.bincount(family, chance)[family] - chance
-            yield from (others, np.where(others, of_others / np.maximum(others, 1), -1), of_others)
-        _, distinct = np.unique(self.families[1][is_sure], return_index=True)
-        counts = np.bincount(self.types[is_sure][distinct], minlength=len(TYPES))
-        yield np.broadcast_to(counts, (len(self.mentions), len(TYPES)))
+            yield np.array(
+                [others, np.where(others, of_others / np.maximum(others, 1), -1), of_others]
+            ).T
+        type_of_text = np.zeros(len(self.mentions), np.intp)
+        type_of_text[self.families[1][is_sure]] = self.types[is_sure] + 1
+        counts = np.bincount(type_of_text, minlength=len(TYPES) + 1)
+        yield counts[None, 1:].repeat(len(self.mentions), axis=0)
 
     def _mail_features(self) -> list[Row]:
         """An address's share of its domain; whether a name or heading has a mailbox."""
@@ -182,7 +193,7 @@ def _tree_features(page: Page, mentions: list[Mention], sure: list[Mention]) -> 
             row += [mention.element.depth - parent.depth, inside[0] / (len(sure) or 1), *inside]
             depths.append(parent.depth)
         words = (mention.text, *mention.text.split()[:4]) if mention.type == "SUBJ" else ()
-        is_town = any(key_of(word) in towns for word in words)
+        is_town = not towns.isdisjoint(map(key_of, words))
         yield [*row, depths[1] - depths[0], is_town]
 
 
@@ -203,8 +214,8 @@ def _own_features(layout: Layout, mention: Mention) -> Row:
         _validity(layout, mention),
         len(parts),
         len(mention.key),
-        sum(part[0].isupper() for part in parts) / len(parts),
-        sum(map(str.isdigit, mention.key)),
+        len([part for part in parts if part[0].isupper()]) / len(parts),
+        0 if mention.key.isalpha() else sum(map(str.isdigit, mention.key)),
         mention.text.count(","),
         ":" in mention.text,
         text.count("\n", mention.start, mention.end),
