@@ -1,6 +1,7 @@
 """One pass over HTML that gives its elements and runs of text, each with its source offset."""
 
 import re
+import sys
 from dataclasses import dataclass
 
 from scrapy_webstruct.page.tree import (
@@ -34,6 +35,12 @@ _RAW_END = {
 _SCRIPT_MARK = re.compile(r"<!--|-->|</?script(?=[\s/>])", re.IGNORECASE | re.ASCII)
 _FRAME = frozenset({"html", "head", "body"})
 _UNUSUAL = VOID | _FRAME | _RAW_END.keys()
+# One shared string for each common tag is quicker to compare and to look up than many equal ones.
+_NAMES = {
+    written: sys.intern(tag)
+    for tag in (*BREAKING, *CLOSED_BY, *_UNUSUAL)
+    for written in (tag, tag.upper())
+}
 _LXML_DEPTH = 256
 _MAX_DEPTH = 400
 
@@ -91,18 +98,19 @@ class _Scanner:
                 elif space_at < 0:
                     space_at = step.start()
             if closed:
-                if break_at < 0 and closed.lower() in BREAKING:
+                closed = _NAMES.get(closed) or closed.lower()
+                if break_at < 0 and closed in BREAKING:
                     break_at = step.end(1)
-                if (closed == tags[-1] or closed.lower() == tags[-1]) and tags[-1] not in _FRAME:
+                if closed == tags[-1] and closed not in _FRAME:
                     tags.pop()
                     stack.pop().end_run = len(runs)
                 else:
-                    self.close(closed.lower())
+                    self.close(closed)
                     in_body = "body" in tags[:3]
                 continue
             if not bracket and inner is None:
                 continue
-            tag, start = tag.lower(), step.end(1)
+            tag, start = _NAMES.get(tag) or tag.lower(), step.end(1)
             if break_at < 0 and tag in BREAKING:
                 break_at = start
             while tag in CLOSED_BY and tags[-1] in CLOSED_BY[tag]:
