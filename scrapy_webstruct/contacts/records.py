@@ -27,10 +27,11 @@ def write_contact(reading: Reading, group: Group, site: str | None) -> Contact:
         mentions = by_type.get(kind, [])
         if kind in CHANNELS:
             setattr(contact, field, list(dict.fromkeys(mention.value for mention in mentions)))
-            surest_last = sorted(
-                reversed(mentions), key=lambda m: (m.origin == "text", m.confidence)
+            ranked = sorted(
+                mentions, key=lambda m: (m.origin == "text", m.confidence), reverse=True
             )
-            chosen += sorted({m.value: m for m in surest_last}.values(), key=lambda m: m.start)
+            surest = {m.value: m for m in reversed(ranked)}
+            chosen += sorted(surest.values(), key=lambda m: m.start)
         elif kind == "COUNTRY":
             chosen += [address[kind]] if contact.country and kind in address else []
         elif best := (address.get(kind) if kind in ADDRESS_PARTS else _best(mentions)):
