@@ -7,9 +7,10 @@ from functools import cache
 from pathlib import Path
 
 from scrapy_webstruct.contacts.forest import BUNDLED_JUDGES
+from scrapy_webstruct.model.columns import Encoder
 from scrapy_webstruct.model.examples import make_examples
 from scrapy_webstruct.model.file import BUNDLED_MODEL, load_model, save_model
-from training.crf import FOLDS, encoder_of_words, fold_of, train_crfs
+from training.crf import FOLDS, CommonWords, fold_of, train_crfs
 from training.filler import Filler
 from training.generation import generate_pages
 from training.judges import Case, train_judges
@@ -18,7 +19,7 @@ from training.sources import corpus_pages, pool_pages, record_pages
 from training.swapping import swap_values
 
 _FOLD_MODELS = Path("build/folds")
-_GENERATED_FOR_A_FOLD = 2200
+_GENERATED_FOR_A_FOLD = 1800
 _GENERATED_FOR_JUDGES = 500
 _WEIGHT_OF_GENERATED = 0.25
 
@@ -29,14 +30,15 @@ def train_tagger(data: Path) -> None:
     sites_using = count_sites(data, [(p.site, p.page.text) for p in pages + corpus])
     lexicon = build_lexicon(data, sites_using)
     common = {word.lower() for word, sites in sites_using.items() if sites >= MIN_SITES}
-    encoder = encoder_of_words(lexicon, common | lexicon.keys())
+    encoder = Encoder(lexicon, words=CommonWords(common | lexicon.keys()))
     _say("Generating pages")
     swapped = [
         swap_values(data, p, label["lang"], label.get("country") or "") for p, label in labelled
     ]
     generated = generate_pages(data, _filler(data), range(FOLDS * _GENERATED_FOR_A_FOLD))
-    real = make_examples(pages, encoder, 0.3) + make_examples(corpus, encoder, 0.15)
-    real += make_examples(swapped, encoder, 0.05)
+    # The numbers are the shares kept of sequences without an entity.
+    real = make_examples(pages, encoder, 0.7) + make_examples(corpus, encoder, 0.3)
+    real += make_examples(swapped, encoder, 0)
     made_up = make_examples((page for page, _ in generated), encoder, 0.6)
     _say(f"Training {FOLDS} CRFs")
     model, of_folds = train_crfs(real, made_up, encoder)

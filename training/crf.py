@@ -1,12 +1,12 @@
 """Train one CRF for each fold of the sites. Their mean is the bundled model."""
 
 import zlib
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 import numpy as np
 from joblib import Parallel, delayed
 
-from scrapy_webstruct.model.columns import LEARNT_COLUMNS, Encoder, Integers
+from scrapy_webstruct.model.columns import Encoder, Integers, Vocabulary
 from scrapy_webstruct.model.decoding import Scores
 from scrapy_webstruct.model.examples import Example, build_model, choose_features
 from scrapy_webstruct.model.tagger import Model
@@ -20,22 +20,22 @@ _FREQUENT = 8000
 # With no calibration to speak of, CRFsuite keeps this small rate. Its steps barely shrink, so
 # each run ends in some noise; the mean of the folds has much less.
 _OPTIONS = {
-    "algorithm": "l2sgd", "c2": 1.0, "max_iterations": 14, "period": 100, "calibration_eta": 0.008,
+    "algorithm": "l2sgd", "c2": 1.0, "max_iterations": 13, "period": 100, "calibration_eta": 0.008,
     "calibration_samples": 10, "calibration_candidates": 1, "calibration_max_trials": 1,
 }  # fmt: skip
-_SHORT = "0123456789abcdefghijklmnopqrstuvwxyzàéóºª"
 _SMALLEST_WEIGHT = 0.003
 
 
-def encoder_of_words(lexicon: dict[str, int], allowed: set[str]) -> Encoder:
-    """It numbers no other word, so that no rare name from a real page is stored."""
-    signs = [chr(code) for code in (*range(33, 127), *map(ord, "©®·•–—’“”«»€£§°º"))]
-    short = [first + second for first in _SHORT for second in ("", *_SHORT)]
-    digits = ["9" * size for size in range(3, 9)]
-    encoder = Encoder(lexicon, {"word": sorted({*allowed, *signs, *short, *digits})})
-    for name in set(LEARNT_COLUMNS) - {"word"}:
-        encoder.vocabularies[name].grows = True
-    return encoder
+class CommonWords(Vocabulary):
+    """Numbers signs, shapes and the given words, so that no rare name of a real page is stored."""
+
+    def __init__(self, allowed: Container[str]) -> None:
+        super().__init__(grows=True)
+        self.allowed = allowed
+
+    def __missing__(self, value: str) -> int:
+        is_rare = len(value) > 2 and value.isalpha() and value not in self.allowed
+        return 0 if is_rare else super().__missing__(value)
 
 
 def fold_of(site: str) -> int:

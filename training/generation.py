@@ -8,7 +8,8 @@ from itertools import count
 from pathlib import Path
 
 from scrapy_webstruct.model.annotations import read_annotations
-from scrapy_webstruct.model.spans import LabelledPage
+from scrapy_webstruct.model.spans import LabelledPage, Span
+from scrapy_webstruct.page.tokens import Page
 from training.filler import Filler
 from training.matching import Record
 from training.pieces import PieceWriter, mark
@@ -48,17 +49,23 @@ def generate_pages(
     for seed in seeds:
         writer = PageWriter(data, filler, random.Random(seed))
         page, spans = read_annotations(writer.page(), f"https://www.{writer.domain}/")
-        labelled = LabelledPage(f"generated-{seed}", f"generated-{seed}", page, spans)
-        yield labelled, _records(labelled, writer.owner)
+        held = list(_with_holders(page, spans))
+        # As on real pages, only firms and towns are labelled outside the records.
+        kept = [span for holder, span in held if holder != "nobody" or span.type in ("ORG", "CITY")]
+        name = f"generated-{seed}"
+        yield LabelledPage(name, name, page, kept), _records(page, held, writer.owner)
 
 
-def _records(labelled: LabelledPage, owner: str) -> list[Record]:
-    page = labelled.page
+def _with_holders(page: Page, spans: list[Span]) -> Iterator[tuple[str, Span]]:
     holders = {comment.start(): comment[1] for comment in _HOLDER.finditer(page.html)}
     starts = list(holders)
+    for span in spans:
+        yield holders[starts[bisect_right(starts, page.source_index(span.start)) - 1]], span
+
+
+def _records(page: Page, held: list[tuple[str, Span]], owner: str) -> list[Record]:
     found: dict[str, dict[str, list[str]]] = {}
-    for kind, start, end, _ in labelled.spans:
-        holder = holders[starts[bisect_right(starts, page.source_index(start)) - 1]]
+    for holder, (kind, start, end, _) in held:
         found.setdefault(holder, {}).setdefault(kind, []).append(page.text[start:end])
     found.pop("nobody", None)
     # Several names under one role are a record each.

@@ -46,8 +46,8 @@ def build_lexicon(data: Path, sites_using: Counter[str]) -> dict[str, int]:
     add("town", towns, whole=True)
     add("town_part", (town for town in towns if len(_WORD.findall(town)) > 1))
     for words_of_town in (town.lower().split() for town in towns):
-        if len(words_of_town) > 1 and words_of_town[0] in COMPASS_WORDS:
-            lexicon["_".join(words_of_town)] = BIT["town"]
+        if words_of_town[0] in COMPASS_WORDS and "".join(words_of_town).isalpha():
+            lexicon.setdefault("_".join(words_of_town), BIT["town"])
     for names in tomllib.loads(
         Path(states.__file__).with_suffix(".toml").read_text("utf-8")
     ).values():

@@ -69,12 +69,20 @@ class Vocabulary(dict[str, int]):
 class Encoder(dict[str, bytes]):
     """Holds the vocabularies, and is the bounded cache of each word's row of numbers."""
 
-    def __init__(self, lexicon: dict[str, int], values: dict[str, list[str]] | None = None) -> None:
+    def __init__(
+        self,
+        lexicon: dict[str, int],
+        values: dict[str, list[str]] | None = None,
+        *,
+        words: Vocabulary | None = None,
+    ) -> None:
         self.lexicon = lexicon
         self.vocabularies = {name: Vocabulary(known) for name, known in FIXED_VALUES.items()} | {
             name: Vocabulary((values or {}).get(name, ()), grows=values is None)
             for name in LEARNT_COLUMNS
         }
+        if words is not None:
+            self.vocabularies["word"] = words
         self._of_word = [self.vocabularies[name] for name in WORD_COLUMNS]
 
     def __missing__(self, text: str) -> bytes:
