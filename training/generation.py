@@ -3,7 +3,7 @@
 import random
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import count
 from pathlib import Path
 
@@ -15,7 +15,7 @@ from training.matching import Record
 from training.pieces import PieceWriter, mark
 
 # A comment says whose record the values after it are.
-_MAIN, _NOBODY = "<!--main-->", "<!--nobody-->"
+_MAIN, _FIRST, _NOBODY = "<!--main-->", "<!--0-->", "<!--nobody-->"
 _HOLDER = re.compile(r"<!--(\w+)-->")
 _CARDS = (
     "<div><h3>{PER}</h3><p>{FUNC}</p>{more}</div>",
@@ -86,7 +86,7 @@ class PageWriter(PieceWriter):
     def page(self) -> str:
         kinds = {
             self.team: 28, self.board: 5, self.branches: 15, self.departments: 13, self.office: 24,
-            self.imprint: 10, self.directory: 5,
+            self.imprint: 10, self.directory: 5, self.columns: 2,
         }  # fmt: skip
         (write,) = self.random.choices(list(kinds), list(kinds.values()))
         heading = self.phrase("team" if write in (self.team, self.board) else "contact")
@@ -103,7 +103,7 @@ class PageWriter(PieceWriter):
         parts += [f"<p>{_NOBODY}{self.prose('asides')}</p>"] if self.flip(0.2) else []
         parts += [f"<p>{self.digits(self.phrase('numbers'))}</p>"] if self.flip(0.3) else []
         parts += [self.testimonial()] if self.flip(0.06) else []
-        parts.append(self.footer(write in (self.team, self.board), owner not in title))
+        parts.append(self.footer(write, owner not in title))
         noise = self.random.choice([0, 0.7, 0.7])
         body = "".join(part + self.filler.lines(self.random) * self.flip(noise) for part in parts)
         for tag in ("div", "p", "span", "h3"):
@@ -111,9 +111,12 @@ class PageWriter(PieceWriter):
                 body = body.replace(f"<{tag}>", f'<{tag} class="{self.filler.style(self.random)}">')
         return f"{_NOBODY}<html><head><title>{title}</title></head><body>{body}</body></html>"
 
-    def footer(self, has_place: bool, needs_name: bool) -> str:
-        details = self.place(self.rows(), []) if self.flip() else f"<p>{self.phone()}</p>"
-        text = _MAIN + details if has_place and self.flip() else ""
+    def footer(self, above: Callable[[], str], needs_name: bool) -> str:
+        text = ""
+        if above in (self.team, self.board, self.columns) and self.flip():
+            text = _MAIN + (self.place(self.rows(), []) if self.flip() else f"<p>{self.phone()}</p>")
+        elif above == self.branches and self.flip(0.3):
+            text = f"<p>{_FIRST}{self.email()}</p>"
         between = self.pick(". ", " | ", " - ")
         if needs_name or self.flip(0.4):
             rights = f"© {self.random.randint(2009, 2026)} {mark('ORG', self.owner)}"
@@ -141,6 +144,13 @@ class PageWriter(PieceWriter):
         )
         outer = {"<li": "ul", "<tr": "table"}.get(layout[:3], "div")
         return f"<{outer}>{cards}</{outer}>"
+
+    def columns(self) -> str:
+        holders = [next(self.holders) for _ in range(self.random.randint(2, 4))]
+        writers = [self.person, lambda: mark("FUNC", self.role())]
+        writers += [write for write in (self.phone, self.email) if self.flip()]
+        rows = ("".join(f"<td>{holder}{write()}</td>" for holder in holders) for write in writers)
+        return f"<table><tr>{'</tr><tr>'.join(rows)}</tr></table>"
 
     def board(self) -> str:
         people = [self.person() for _ in range(self.random.randint(2, 5))]
