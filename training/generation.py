@@ -114,7 +114,9 @@ class PageWriter(PieceWriter):
     def footer(self, above: Callable[[], str], needs_name: bool) -> str:
         text = ""
         if above in (self.team, self.board, self.columns) and self.flip():
-            text = _MAIN + (self.place(self.rows(), []) if self.flip() else f"<p>{self.phone()}</p>")
+            text = _MAIN + (
+                self.place(self.rows(), []) if self.flip() else f"<p>{self.phone()}</p>"
+            )
         elif above == self.branches and self.flip(0.3):
             text = f"<p>{_FIRST}{self.email()}</p>"
         between = self.pick(". ", " | ", " - ")

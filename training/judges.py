@@ -10,7 +10,7 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 
 from scrapy_webstruct.contacts.forest import Forest, Row
 from scrapy_webstruct.contacts.grouping import Group
-from scrapy_webstruct.contacts.mentions import Mention
+from scrapy_webstruct.contacts.mentions import CHANNELS, Mention, key_of
 from scrapy_webstruct.contacts.reading import Reading
 from scrapy_webstruct.model.projection import project
 from scrapy_webstruct.model.tagger import Model
@@ -42,9 +42,21 @@ class Case:
         names = Counter(name for record in records for name in record.get("ORG", ()))
         is_directory = len(names) > 1 and max(names.values()) == 1
         self.owner = None if is_directory or not names else names.most_common(1)[0][0]
-        self.are_values: list[bool | None] = [
-            bool(self.numbers(m)) for m in self.reading.candidates
-        ]
+        self.are_values = self._judge_candidates()
+
+    def _judge_candidates(self) -> list[bool | None]:
+        """A text that is nearly a value counts as one, unless another there is exactly that."""
+        labelled = {(k, key_of(v)) for r in self.records for k, values in r.items() for v in values}
+        right = [mention for mention in self.reading.candidates if self.numbers(mention)]
+        exact = [mention for mention in right if (mention.type, mention.key) in labelled]
+        kept = {
+            mention
+            for mention in right
+            if mention.type in CHANNELS
+            or mention in exact
+            or not any(_overlap(mention, m) for m in exact)
+        }
+        return [mention in kept for mention in self.reading.candidates]
 
     def numbers(self, mention: Mention) -> set[int]:
         """The records of a mention. A role or town that many share is told by where it stands."""
@@ -103,6 +115,10 @@ def train_judges(cases: list[Case]) -> dict[str, Any]:
     rows = [reading.ask_pairs() for reading in readings]
     teach("pair", rows, [_are_one_record(case) for case in cases], 150)
     return stored
+
+
+def _overlap(one: Mention, other: Mention) -> bool:
+    return one.type == other.type and one.start < other.end and other.start < one.end
 
 
 def _are_owner(case: Case) -> list[bool | None]:

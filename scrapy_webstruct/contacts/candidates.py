@@ -14,6 +14,8 @@ from scrapy_webstruct.model.decoding import Scores
 from scrapy_webstruct.model.spans import Span
 from scrapy_webstruct.page.tokens import Page
 from scrapy_webstruct.values.hours import to_opening_hours
+from scrapy_webstruct.values.languages import words
+from scrapy_webstruct.values.phrases import any_of
 
 COMPASS_WORDS = ("north", "south", "east", "west")
 
@@ -101,6 +103,11 @@ def _proposals(page: Page, found: list[Mention], runs: list[Proposal]) -> Iterat
 
 
 @cache
+def _honorifics() -> re.Pattern[str]:
+    return re.compile(rf"(?:{any_of(words('honorifics'))}(?:\. ?| ))+", re.IGNORECASE)
+
+
+@cache
 def _mere_labels() -> frozenset[str]:
     lists = ("generic_titles", "phone_cues", "fax_cues", "email_cues")
     return frozenset().union(*map(keys_of, lists))
@@ -174,6 +181,8 @@ def _trimmed(page: Page, kind: str, start: int, end: int, taken: Taken) -> tuple
     for opening, closing in _BRACKETS if _BRACKET.search(text) else ():
         if opening in text or closing in text:
             text = _without_lone_brackets(text, opening, closing).strip(_EDGE_SIGNS)
+    if kind == "PER" and (titles := _honorifics().match(text)):
+        text = text[titles.end() :]
     if not text or (kind == "ZIPCODE" and not any(map(str.isdigit, text))):
         return None
     start += whole.index(text)

@@ -1,10 +1,11 @@
 """Give groups what a record must have, from candidates that were doubtful by themselves."""
 
-from bisect import bisect_left, bisect_right
-from itertools import pairwise
+from bisect import bisect_left
+from itertools import islice, pairwise
 
 from scrapy_webstruct.contacts.grouping import Group
 from scrapy_webstruct.contacts.mentions import Mention
+from scrapy_webstruct.contacts.selection import Coverage
 from scrapy_webstruct.page.tokens import Page
 
 _SURE_PERSON = 0.8
@@ -16,35 +17,26 @@ _BETWEEN_NAMES = 16
 class Doubts:
     """Rejected candidates in the order of the text, with their judge's chance as confidence."""
 
-    def __init__(self, mentions: list[Mention], values: list[Mention]) -> None:
+    def __init__(self, page: Page, mentions: list[Mention], values: list[Mention]) -> None:
         self.mentions = mentions
         self.lines = [mention.line for mention in mentions]
-        self.taken = sorted((value.start, value.end) for value in values if value.origin == "text")
+        self.coverage = Coverage(page.text, values)
 
     def take(self, kind: str, lines: range, least: float) -> list[Mention]:
         """The best one of a type on some lines, if any overlaps no value."""
-        near = self.mentions[
-            bisect_left(self.lines, lines.start) : bisect_left(self.lines, lines.stop)
-        ]
-        fitting = [m for m in near if m.type == kind and m.confidence >= least and self._is_free(m)]
-        if best := max(fitting, key=lambda mention: mention.confidence, default=None):
-            self.taken.insert(
-                bisect_right(self.taken, (best.start, best.end)), (best.start, best.end)
-            )
-        return [best] if best else []
-
-    def _is_free(self, mention: Mention) -> bool:
-        place = bisect_left(self.taken, (mention.end, 0))
-        return not place or self.taken[place - 1][1] <= mention.start
+        first, end = (bisect_left(self.lines, line) for line in (lines.start, lines.stop))
+        fitting = [m for m in self.mentions[first:end] if m.type == kind and m.confidence >= least]
+        fitting.sort(key=lambda mention: -mention.confidence)
+        return list(islice(filter(self.coverage.take, fitting), 1))
 
 
-def complete(page: Page, groups: list[Group], doubts: Doubts) -> list[Group]:
-    _share_roles(page, groups)
+def complete(groups: list[Group], doubts: Doubts) -> list[Group]:
+    _share_roles(groups)
     for group in groups:
         name = group.mentions[0]
         if name.type == "PER" and not group.is_record() and name.confidence >= _SURE_PERSON:
             _add(group, doubts.take("FUNC", range(name.line - 1, name.line + 3), _LEAST_ROLE))
-    _share_roles(page, groups)
+    _share_roles(groups)
     places = [group for group in groups if group.is_record() and not group.has("PER")]
     for group in places if len(places) > 1 else ():
         if not group.has("SUBJ", "ORG"):
@@ -58,7 +50,7 @@ def _add(group: Group, mentions: list[Mention]) -> None:
     group.mentions.sort(key=lambda mention: mention.start)
 
 
-def _share_roles(page: Page, groups: list[Group]) -> None:
+def _share_roles(groups: list[Group]) -> None:
     """In "Directors: Ann Lee and Bo Chan", the role is also the second person's."""
     for previous, group in pairwise(groups):
         name, last = group.mentions[0], previous.mentions[-1]

@@ -146,8 +146,8 @@ def read_page(
         lexicon = (tagger if isinstance(tagger, Model) else load_model()).lexicon
         reading = Reading(page, tagging, lexicon, region, scope)
         reading.judge(judges)
-        result.contacts = _contacts(reading, site, min_confidence)
         others = [mention for mention in others if mention.type not in TYPES] + reading.entities()
+        result.contacts = _contacts(reading, site, min_confidence)
     entities = (mention.entity(page) for mention in others if mention.confidence >= min_confidence)
     result.entities = sorted(entities, key=lambda entity: entity.start)
     return result

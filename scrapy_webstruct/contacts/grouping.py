@@ -12,7 +12,10 @@ from scrapy_webstruct.contacts.mentions import CHANNELS, Mention
 from scrapy_webstruct.page.tree import Element, common_ancestor
 from scrapy_webstruct.values.characters import fold
 
-_PO_BOX = re.compile(r"(?i)\b(?:box|postfach|postbus|b\.?p|c\.?p|apartado|casella|caixa|skr)")
+_PO_BOX = re.compile(
+    r"(?i)(?:p\W*o\W*|post office )?box\b|post(?:fach|bus)|[bc]\.? ?[ps]\.? ?\d|apartado|apdo|casella"
+    r"|caixa|skr"
+)
 _SHARING = ("PER", "STREET", "TEL", "FAX", "EMAIL", "ZIPCODE", "SUBJ")
 _COUNTED = (*_SHARING, "FUNC", "HOURS", "CITY")
 _LEADING = ("PER", "FUNC", "SUBJ", "STREET")
@@ -68,7 +71,7 @@ class Group:
 
 
 def is_po_box(street: Mention) -> bool:
-    return bool(_PO_BOX.match(re.sub(r"(?i)^p\W*o\W*|^post office ", "", street.text)))
+    return bool(_PO_BOX.match(street.text))
 
 
 def is_postal_twin(first: Group, second: Group) -> bool:
@@ -241,6 +244,30 @@ def candidate_pairs(groups: list[Group]) -> list[tuple[int, int]]:
     pairs.update(combinations(impersonal[-_FEW:], 2))
     ordered = sorted({(min(pair), max(pair)) for pair in pairs if pair[0] != pair[1]})
     return [(a, b) for a, b in ordered if not groups[a].excludes(groups[b])]
+
+
+def misplaced_pairs(
+    layout: Layout, groups: list[Group], pairs: list[tuple[int, int]]
+) -> list[bool]:
+    """A footer's loose details are the whole firm's: not a later branch's, nor one person's."""
+    places = [group for group in groups if group.houses]
+    people = [group for group in groups if group.has("PER")]
+    later = {
+        g for g in places[1:] if g.keys.get("SUBJ", set()).isdisjoint(keys_of("head_office_words"))
+    }
+    particular = later | set(people if len(people) > 1 else ())
+    loose = {
+        group
+        for group in groups
+        if not group.has("PER", "STREET") and all(layout.zones(group.mentions[0].element, "footer"))
+    }
+    return [
+        groups[a] in particular
+        and groups[b] in loose
+        and not any(groups[a].shares(groups[b], kind) for kind in CHANNELS)
+        and not any(layout.zones(groups[a].mentions[-1].element, "footer"))
+        for a, b in pairs
+    ]
 
 
 def describe_pairs(layout: Layout, groups: list[Group], pairs: list[tuple[int, int]]) -> list[Row]:

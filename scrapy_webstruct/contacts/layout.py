@@ -14,6 +14,8 @@ from scrapy_webstruct.values.phrases import any_of
 TYPE_NUMBER = {kind: number for number, kind in enumerate(TYPES)}
 FAR = 50
 
+_SENTENCE = 60
+_BREAK = re.compile(r"[\n|·•©]|\w{4}\. ")
 _BY = (" by", " von", " par", " por", " da", " door", " przez")
 _COPYRIGHT = re.compile(r"©|\(c\)|copyright")
 
@@ -45,6 +47,13 @@ class Layout:
             return False
         # "Handwerkskammer Kiel" may well be the owner, but "Website by Acme" is no name.
         return ends[place] <= mention.start or self.lower_text.endswith(_BY, 0, ends[place])
+
+    def follows_third_party(self, mention: Mention) -> bool:
+        """Whether such words stand before a mention in its sentence."""
+        place = bisect_left(self._third_party_ends, mention.start + 1)
+        cue_end = self._third_party_ends[place - 1] if place else -_SENTENCE
+        is_near = mention.start - cue_end < _SENTENCE
+        return is_near and not _BREAK.search(self.page.text, cue_end, mention.start)
 
     @cached_property
     def copyright_lines(self) -> list[int]:
@@ -102,7 +111,8 @@ _TYPE_FLAGS = {kind: [kind == other for other in TYPES] for kind in ("", *TYPES)
 @cache
 def _third_party_cue() -> re.Pattern[str]:
     cues = any_of(words("third_party_cues"))
-    return re.compile(rf"[ \n(](?:{cues})(?!\w{{3}})")
+    # A long cue may start a compound.
+    return re.compile(rf"[ \n(](?:{cues})(?:(?<=\w{{12}})\w*+|(?!\w{{3}}))")
 
 
 @cache

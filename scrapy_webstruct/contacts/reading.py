@@ -15,13 +15,16 @@ from scrapy_webstruct.contacts.grouping import (
     describe_pairs,
     is_postal_twin,
     join,
+    misplaced_pairs,
 )
-from scrapy_webstruct.contacts.layout import Layout
-from scrapy_webstruct.contacts.mentions import CHANNELS, NUMBERS, TYPES, Mention
+from scrapy_webstruct.contacts.guesses import likely_places
+from scrapy_webstruct.contacts.layout import FAR, Layout
+from scrapy_webstruct.contacts.mentions import NUMBERS, TYPES, Mention
 from scrapy_webstruct.contacts.owner import Name, describe_names, find_names, is_owner
 from scrapy_webstruct.contacts.plausibility import Candidates
 from scrapy_webstruct.contacts.regions import page_regions
 from scrapy_webstruct.contacts.scope import Scope
+from scrapy_webstruct.contacts.selection import Coverage, best_apart, set_confidences
 from scrapy_webstruct.contacts.strangers import without_strangers
 from scrapy_webstruct.contacts.tables import find_columns
 from scrapy_webstruct.model.spans import Tagging
@@ -33,7 +36,6 @@ _LEAST_CONTENDER = 0.04
 _LEAST_SURE = 0.35
 _LEAST_VALUE = 0.38
 _LEAST_FIRM = 0.5
-_HEAD_START = 0.05
 
 
 class Reading:
@@ -67,7 +69,7 @@ class Reading:
         self.owner: Mention | None = None
         self.contenders: list[int] = []
         self.values: list[Mention] = []
-        self._taken = bytearray()
+        self.doubts: list[Mention] = []
         self.groups: list[Group] = []
         self.pairs: list[tuple[int, int]] = []
         for mention in everything:
@@ -80,15 +82,12 @@ class Reading:
         self.choose_values(judges.value, self.ask_values())
         self.link(judges.link, self.ask_links())
         self.pair(judges.pair, self.ask_pairs())
-        self.groups = complete(self.page, self.groups, Doubts(self._doubts, self.values))
+        self.groups = complete(self.groups, Doubts(self.page, self.doubts, self.values))
         merge_declared(self.groups, self.declared, self.owner)
 
     def ask_owner(self) -> list[Row]:
-        self.names = find_names(
-            self.layout,
-            [*self.mentions, *(m for m in self.candidates if m.guess)],
-            declared_names(self.page),
-        )
+        guesses = [mention for mention in self.candidates if mention.guess]
+        self.names = find_names(self.layout, self.mentions + guesses, declared_names(self.page))
         return describe_names(self.layout, self.mentions, self.names, self.lexicon)
 
     def choose_owner(self, judge: Forest, rows: list[Row]) -> None:
@@ -103,89 +102,73 @@ class Reading:
         return self._table.first_look(self.chances, self.lexicon)
 
     def choose_contenders(self, judge: Forest, rows: Rows) -> None:
-        self._first_chances = chances = judge.probabilities(rows)
-        self.contenders = [n for n, chance in enumerate(chances) if chance >= _LEAST_CONTENDER]
+        set_confidences(self.candidates, judge.probabilities(rows))
+        chances = enumerate(mention.confidence for mention in self.candidates)
+        self.contenders = [
+            place
+            for place, chance in chances
+            if chance >= _LEAST_CONTENDER or self.candidates[place].has_cue
+        ]
 
     def ask_values(self) -> Rows:
         if not self.contenders:
             return []
-        is_sure = np.zeros(len(self.candidates), bool)
-        is_sure[self._best({n: self._first_chances[n] for n in self.contenders}, _LEAST_SURE)] = (
-            True
-        )
-        chances = np.array(self._first_chances, np.float32)
+        sure = set(best_apart(self.page.text, self.candidates, _LEAST_SURE))
+        is_sure = np.array([mention in sure for mention in self.candidates])
+        chances = np.array([mention.confidence for mention in self.candidates], np.float32)
         return self._table.second_look(self.contenders, is_sure, chances)
 
     def choose_values(self, judge: Forest, rows: Rows) -> None:
-        chances = dict(zip(self.contenders, judge.probabilities(rows), strict=True))
-        # "Tel./Fax" gives two candidates, which stand or fall together.
-        for one, other in pairwise(self.contenders):
-            first, second = self.candidates[one], self.candidates[other]
-            if (first.type, second.type, first.start) == ("TEL", "FAX", second.start):
-                chances[one] = chances[other] = max(chances[one], chances[other])
-        for place, chance in chances.items():
-            self.candidates[place].confidence = chance
-        best = self._best(chances, _LEAST_VALUE)
-        self._doubts = [self.candidates[n] for n in sorted(chances.keys() - best)]
-        self._doubts = list(filter(self.covers, self._doubts))
-        chosen = (self.candidates[place] for place in best)
-        self.values = without_strangers(self.layout, list(filter(self._is_value, chosen)))
+        contenders = [self.candidates[place] for place in self.contenders]
+        set_confidences(contenders, judge.probabilities(rows))
+        for mention in filter(self._is_plainly_a_number, contenders):
+            mention.confidence = max(mention.confidence, _LEAST_VALUE)
+        contenders = list(filter(self.covers, contenders))
+        best = dict.fromkeys(best_apart(self.page.text, contenders, _LEAST_VALUE))
+        self.doubts = [mention for mention in contenders if mention not in best]
+        values = [m for m in best if m.type != "ORG" or self._is_other_firm(m)]
+        self.values = without_strangers(self.layout, values)
 
-    def _is_value(self, mention: Mention) -> bool:
-        if mention.type == "ORG" and (
-            mention.confidence < _LEAST_FIRM or is_owner(mention, self.owner)
-        ):
-            return False
-        return self.covers(mention)
+    def _is_plainly_a_number(self, mention: Mention) -> bool:
+        """Such as "Phone: 738264", though no numbering plan has it."""
+        is_alone = mention.has_cue and len(self.layout.line_of(mention)) < len(mention.text) + 12
+        return is_alone and self.layout.lines_after_third_party(mention.line) == FAR
 
-    def _best(self, chances: dict[int, float], least: float) -> list[int]:
-        """Of candidates that overlap, the likeliest; the CRF's own choice has a head start."""
-        passed = [place for place, chance in chances.items() if chance >= least]
-        passed.sort(key=lambda n: _HEAD_START * bool(self.candidates[n].guess) - chances[n])
-        self._taken = bytearray(len(self.page.text))
-        return sorted(place for place in passed if self._take(self.candidates[place]))
-
-    def _take(self, mention: Mention) -> bool:
-        if mention.type in CHANNELS:
-            return True
-        if is_free := self._is_free(mention):
-            self._taken[mention.start : mention.end] = b"\1" * (mention.end - mention.start)
-        return is_free
-
-    def _is_free(self, mention: Mention) -> bool:
-        return self._taken.find(1, mention.start, mention.end) < 0
+    def _is_other_firm(self, name: Mention) -> bool:
+        return name.confidence >= _LEAST_FIRM and not is_owner(name, self.owner)
 
     def ask_links(self) -> list[Row]:
-        return describe_links(self.layout, self.values, self._doubts)
+        return describe_links(self.layout, self.values, self.doubts)
 
     def link(self, judge: Forest, rows: list[Row]) -> None:
-        groups = [Group([mention]) for mention in self.values]
-        in_footer = [self.layout.zones(mention.element, "footer") for mention in self.values]
-        # A footer speaks for the whole page, not for the card that happens to stand above it.
-        sides = zip(judge.probabilities(rows), pairwise(in_footer), strict=True)
-        chances = [chance * (above == below) for chance, (above, below) in sides]
         columns = find_columns(self.values)
         in_column = {mention for column in columns for mention in column}
-        pairs = list(pairwise(range(len(groups))))
         chances = [
-            c * in_column.isdisjoint(pair)
-            for c, pair in zip(chances, pairwise(self.values), strict=True)
+            chance * (in_column.isdisjoint(pair) and self._are_on_one_side(*pair))
+            for chance, pair in zip(judge.probabilities(rows), pairwise(self.values), strict=True)
         ]
-        self.groups = [g for g in join(groups, pairs, chances) if g.mentions[0] not in in_column]
-        self.groups = sorted(
-            [*self.groups, *map(Group, columns)], key=lambda g: g.mentions[0].start
-        )
+        singles = [Group([mention]) for mention in self.values]
+        linked = join(singles, list(pairwise(range(len(singles)))), chances)
+        groups = [*map(Group, columns), *(g for g in linked if g.mentions[0] not in in_column)]
+        self.groups = sorted(groups, key=lambda group: group.mentions[0].start)
+
+    def _are_on_one_side(self, first: Mention, second: Mention) -> bool:
+        """A footer speaks for the whole page, not for the card that happens to stand above it."""
+        zones = self.layout.zones
+        return zones(first.element, "footer") == zones(second.element, "footer")
 
     def ask_pairs(self) -> list[Row]:
         self.pairs = candidate_pairs(self.groups)
         return describe_pairs(self.layout, self.groups, self.pairs)
 
     def pair(self, judge: Forest, rows: list[Row]) -> None:
-        judged = zip(self.pairs, judge.probabilities(rows), strict=True)
-        chances = [
-            max(c, b == a + 1 and is_postal_twin(self.groups[a], self.groups[b]))
-            for (a, b), c in judged
-        ]
+        chances = judge.probabilities(rows)
+        misplaced = misplaced_pairs(self.layout, self.groups, self.pairs)
+        for place, (a, b) in enumerate(self.pairs):
+            if misplaced[place]:
+                chances[place] = 0
+            elif b == a + 1 and is_postal_twin(self.groups[a], self.groups[b]):
+                chances[place] = 1
         self.groups = join(self.groups, self.pairs, chances)
 
     def covers(self, mention: Mention) -> bool:
@@ -198,11 +181,11 @@ class Reading:
     def entities(self) -> list[Mention]:
         """The records' values, and what else the CRF tagged, such as a town in prose."""
         values = dict.fromkeys(mention for group in self.groups for mention in group.mentions)
-        self._taken = bytearray(len(self.page.text))
-        for mention in values:
-            self._take(mention)
-        others = [m for m in self.mentions if m.tagged and m not in values and self._is_free(m)]
-        others = [m.with_confidence(m.tagged) for m in others if self.covers(m)]
+        coverage = Coverage(self.page.text, values)
+        tagged = [m for m in self.mentions if m.tagged and m not in values and coverage.take(m)]
+        others = [mention.with_confidence(mention.tagged) for mention in tagged]
+        others += filter(coverage.take, likely_places(self.page, self.chances))
+        others = list(filter(self.covers, others))
         links = [link.with_confidence(m.confidence) for m in (*values, *others) for link in m.links]
         return [*values, *others, *links]
 

@@ -10,17 +10,21 @@ _SECTION_LINES = 7
 
 
 def without_strangers(layout: Layout, values: list[Mention]) -> list[Mention]:
-    """Leave out the block under such a heading, if the page has given details of its own."""
+    """Leave out what follows words that name one, if the page has given details of its own."""
     own = next((m for m in values if m.type in CHANNELS or m.type == "STREET"), None)
     headings = [line for line in layout.third_party_lines if own and line > own.line]
     lines = {line for heading in headings for line in _section(layout, heading)}
     host = layout.page.host or ""
-    return [
-        value
-        for value in values
-        if value.line not in lines
-        or (value.type == "EMAIL" and value.key.partition("@")[2] in host)
-    ]
+
+    def is_strangers(value: Mention) -> bool:
+        if value.type == "EMAIL" and value.key.partition("@")[2] in host:
+            return False
+        is_in_credit = (
+            value.type in CHANNELS and value is not own and layout.follows_third_party(value)
+        )
+        return is_in_credit or value.line in lines
+
+    return [value for value in values if not is_strangers(value)]
 
 
 def _section(layout: Layout, heading: int) -> Iterator[int]:

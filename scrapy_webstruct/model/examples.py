@@ -77,7 +77,7 @@ def _reads_nothing(codes: Integers) -> NDArray[np.bool_]:
         for place, part in enumerate(parts_of(template)):
             is_learnt[number, place] = part.column in LEARNT_COLUMNS
     is_nothing = is_learnt[template_numbers(codes)] & (decode_keys(codes, 3) == 0)
-    return np.logical_or.reduce(is_nothing, axis=1)
+    return np.asarray(is_nothing.any(axis=1))
 
 
 def find_features(example: Example, codes: Integers) -> tuple[Indices, Indices]:

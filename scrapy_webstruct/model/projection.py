@@ -59,7 +59,7 @@ def project(page: Page, records: Sequence[Record]) -> Projection:
 
 
 def _precedence(claim: tuple[str, Place]) -> tuple[bool, int, bool, Place]:
-    """Longer values win; a "Tel/Fax" number is a phone; a name that is also the firm's, a person."""
+    """Longer values win; a "Tel/Fax" number is a phone; a firm named for its owner, a person."""
     kind, (first, end) = claim
     return kind == "ORG", first - end, kind in ("FAX", "SUBJ", "STATE"), (first, end)
 

@@ -16,7 +16,8 @@ ADDRESS = {
 SHOP = {"@type": "BikeStore", "name": "Birch Cycles", "telephone": "0113 496 0123"}
 SHOP_VALUES = {"ORG": ["Birch Cycles"], "TEL": ["0113 496 0123"]}
 ADDRESS_VALUES = {"STREET": ["14 Mill Row"], "CITY": ["Leeds"], "ZIPCODE": ["LS1 4AB"]}
-PLUG_IN_PRESET = "Monday,Tuesday,Wednesday,Thursday,Friday,Saturday,Sunday 09:00-17:00"
+PLUG_IN_PRESET = "Monday,Tuesday,Wednesday,Thursday,Friday,Saturday,Sunday"
+                " 09:00-17:00"
 
 
 def script(data):
@@ -50,7 +51,11 @@ def test_graph_with_references():
         {**SHOP_VALUES, **ADDRESS_VALUES, "ORG": ["Birch Cycles Ltd"], "FAX": ["0113 496 0124"]}
     ]
     assert read_markup(HTMLDoc(html))[0].is_owner
-    assert [name.text for name in site_names(HTMLDoc(html))] == ["Birch Cycles Ltd", "Birch Cycles", "Birch online"]
+    assert [name.text for name in site_names(HTMLDoc(html))] == [
+        "Birch Cycles Ltd",
+        "Birch Cycles",
+        "Birch online",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -167,7 +172,8 @@ def test_profiles_vat_and_an_address_in_one_line():
         ),
         (
             {
-                "openingHours": "Monday,Tuesday,Wednesday,Thursday,Friday,Saturday,Sunday 09:00-17:00"
+                "openingHours": "Monday,Tuesday,Wednesday,Thursday,Friday,Saturday,Sunday"
+                " 09:00-17:00"
             },
             None,
         ),
