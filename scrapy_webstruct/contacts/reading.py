@@ -8,19 +8,18 @@ from scrapy_webstruct.contacts.candidates import find_candidates, find_mentions
 from scrapy_webstruct.contacts.completion import Doubts, complete
 from scrapy_webstruct.contacts.declared import declared_names, declared_records, merge_declared
 from scrapy_webstruct.contacts.forest import Forest, Judges, Row, Rows
-from scrapy_webstruct.contacts.grouping import (
-    Group,
-    candidate_pairs,
-    describe_links,
-    describe_pairs,
-    is_postal_twin,
-    join,
-    misplaced_pairs,
-)
+from scrapy_webstruct.contacts.grouping import Group, join
 from scrapy_webstruct.contacts.guesses import likely_places
 from scrapy_webstruct.contacts.layout import FAR, Layout
+from scrapy_webstruct.contacts.links import describe_links
 from scrapy_webstruct.contacts.mentions import NUMBERS, TYPES, Mention
 from scrapy_webstruct.contacts.owner import Name, describe_names, find_names, is_owner
+from scrapy_webstruct.contacts.pairs import (
+    candidate_pairs,
+    describe_pairs,
+    is_postal_twin,
+    misplaced_pairs,
+)
 from scrapy_webstruct.contacts.plausibility import Candidates
 from scrapy_webstruct.contacts.regions import page_regions
 from scrapy_webstruct.contacts.scope import Scope

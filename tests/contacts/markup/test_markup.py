@@ -16,8 +16,7 @@ ADDRESS = {
 SHOP = {"@type": "BikeStore", "name": "Birch Cycles", "telephone": "0113 496 0123"}
 SHOP_VALUES = {"ORG": ["Birch Cycles"], "TEL": ["0113 496 0123"]}
 ADDRESS_VALUES = {"STREET": ["14 Mill Row"], "CITY": ["Leeds"], "ZIPCODE": ["LS1 4AB"]}
-PLUG_IN_PRESET = "Monday,Tuesday,Wednesday,Thursday,Friday,Saturday,Sunday"
-                " 09:00-17:00"
+PLUG_IN_PRESET = "Monday,Tuesday,Wednesday,Thursday,Friday,Saturday,Sunday 09:00-17:00"
 
 
 def script(data):
@@ -171,10 +170,7 @@ def test_profiles_vat_and_an_address_in_one_line():
             "Mo-Tu 09:00-17:00",
         ),
         (
-            {
-                "openingHours": "Monday,Tuesday,Wednesday,Thursday,Friday,Saturday,Sunday"
-                " 09:00-17:00"
-            },
+            {"openingHours": PLUG_IN_PRESET},
             None,
         ),
     ],
