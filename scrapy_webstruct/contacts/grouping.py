@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from scrapy_webstruct.contacts.mentions import CHANNELS, Mention
 
 _PO_BOX = re.compile(
-    r"(?i)(?:p\W*o\W*|post office )?box\b|post(?:fach|bus)|[bc]\.? ?[ps]\.? ?\d|apartado|apdo|casella"
-    r"|caixa|skr"
+    r"(?i)(?:p\W*o\W*|post office )?box\b|post(?:fach|bus)|[bc]\.? ?[ps]\.? ?\d"
+    r"|apartado|apdo|casella|caixa|skr"
 )
 
 

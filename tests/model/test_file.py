@@ -1,6 +1,7 @@
 import hashlib
 import re
 import zlib
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -20,9 +21,8 @@ PAGE, SPANS = read_annotations("<p>Biuro: <PER>Paweł Wrona</PER>, <CITY>Łódź
 @pytest.fixture(scope="module")
 def model():
     encoder = Encoder({"paweł": 1, "wrona": 2, "łódź": 6})
-    return fit(make_examples([LabelledPage("a", "a", PAGE, SPANS)], encoder), encoder, min_sites=1)[
-        0
-    ]
+    examples = make_examples([LabelledPage("a", "a", PAGE, SPANS)], encoder)
+    return fit(examples, encoder, min_sites=1)[0]
 
 
 @pytest.fixture
@@ -114,3 +114,8 @@ def test_the_bundled_model_holds_no_number_or_mailbox():
     # In a word's shape every digit is a 9.
     assert [w for w in words if any(run.strip("9") for run in re.findall(r"\d{3,}", w))] == []
     assert [w for w in words if re.search(r"\w@|@\w|\w\w\.\w\w", w)] == []
+
+
+def test_a_model_stored_in_format_1_still_tags_its_page():
+    stored = load_model(Path(__file__).with_name("format-1.crf"))
+    assert [span[:3] for span in stored.find_spans(PAGE)] == [span[:3] for span in SPANS]
