@@ -26,6 +26,9 @@ _LONGEST_STREET = 120
 _RIFE = frozenset({"ORG", "CITY", "STATE", "COUNTRY", "SUBJ"})
 _NEAR = 120
 _SENTENCE = 60
+_PREFIX = r"\b(?:[ABDFIL]|DE|AT|CH|BE|NL|FR|IT|PL|LU) ?- ?"
+_COUNTRY_PREFIX = re.compile(rf"{_PREFIX}\Z")
+_PREFIXED_POSTCODE = re.compile(rf"{_PREFIX}\d{{4}}")
 _BETWEEN_HOURS = 30
 _LONGEST_VALUE = {"HOURS": 1000}
 
@@ -186,7 +189,16 @@ def _trimmed(page: Page, kind: str, start: int, end: int, taken: Taken) -> tuple
     if not text or (kind == "ZIPCODE" and not any(map(str.isdigit, text))):
         return None
     start += whole.index(text)
-    return start, start + len(text)
+    end = start + len(text)
+    if kind == "ZIPCODE" and (
+        prefix := _COUNTRY_PREFIX.search(page.text, max(start - 6, 0), start)
+    ):
+        start = prefix.start()
+    elif kind == "STREET" and _PREFIXED_POSTCODE.match(
+        page.text, cut := page.text.rfind("\n", start, end) + 1
+    ):
+        end = cut - 1 if cut > start else end
+    return start, end
 
 
 def _without_lone_brackets(text: str, opening: str, closing: str) -> str:

@@ -9,6 +9,7 @@ from scrapy_webstruct.contacts.selection import Coverage
 from scrapy_webstruct.page.tokens import Page
 
 _SURE_PERSON = 0.8
+_LEAST_PART = 0.1
 _LEAST_ROLE = 0.03
 _LEAST_HEADING = 0.15
 _BETWEEN_NAMES = 16
@@ -31,6 +32,8 @@ class Doubts:
 
 
 def complete(groups: list[Group], doubts: Doubts) -> list[Group]:
+    for group in groups:
+        _complete_address(group, doubts)
     _share_roles(groups)
     for group in groups:
         name = group.mentions[0]
@@ -48,6 +51,18 @@ def complete(groups: list[Group], doubts: Doubts) -> list[Group]:
 def _add(group: Group, mentions: list[Mention]) -> None:
     group.add(mentions)
     group.mentions.sort(key=lambda mention: mention.start)
+
+
+def _complete_address(group: Group, doubts: Doubts) -> None:
+    """One part of an address makes the others likelier: a street before it, a town after."""
+    parts = [m for m in group.mentions if m.type in ("STREET", "ZIPCODE", "CITY")]
+    if not parts:
+        return
+    first, last = parts[0].line, parts[-1].line
+    for kind in ("STREET", "ZIPCODE", "CITY"):
+        if not group.has(kind):
+            lines = range(first - 1, first + 1) if kind == "STREET" else range(first, last + 2)
+            _add(group, doubts.take(kind, lines, _LEAST_PART))
 
 
 def _share_roles(groups: list[Group]) -> None:

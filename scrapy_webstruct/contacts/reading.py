@@ -23,7 +23,7 @@ from scrapy_webstruct.contacts.pairs import (
 from scrapy_webstruct.contacts.plausibility import Candidates
 from scrapy_webstruct.contacts.regions import page_regions
 from scrapy_webstruct.contacts.scope import Scope
-from scrapy_webstruct.contacts.selection import Coverage, best_apart, set_confidences
+from scrapy_webstruct.contacts.selection import Coverage, best_apart, pool_chances, set_confidences
 from scrapy_webstruct.contacts.strangers import without_strangers
 from scrapy_webstruct.contacts.tables import find_columns
 from scrapy_webstruct.model.spans import Tagging
@@ -33,7 +33,7 @@ from scrapy_webstruct.values.phones import normalize_phone
 _LEAST_OWNER = 0.2
 _LEAST_CONTENDER = 0.04
 _LEAST_SURE = 0.35
-_LEAST_VALUE = 0.38
+_LEAST_VALUE = 0.35
 _LEAST_FIRM = 0.5
 
 
@@ -120,6 +120,7 @@ class Reading:
     def choose_values(self, judge: Forest, rows: Rows) -> None:
         contenders = [self.candidates[place] for place in self.contenders]
         set_confidences(contenders, judge.probabilities(rows))
+        pool_chances(contenders)
         for mention in filter(self._is_plainly_a_number, contenders):
             mention.confidence = max(mention.confidence, _LEAST_VALUE)
         contenders = list(filter(self.covers, contenders))

@@ -36,6 +36,17 @@ def best_apart(text: str, candidates: list[Mention], least: float) -> list[Menti
     return [mention for mention in passed if mention in chosen]
 
 
+def pool_chances(candidates: list[Mention]) -> None:
+    """Two readings of one value split its chance; the likelier one gets the other's share."""
+    last: dict[str, Mention] = {}
+    for mention in candidates:
+        rival = last.get(mention.type)
+        if rival and mention.type not in CHANNELS and mention.start < rival.end:
+            loser, mention = sorted((mention, rival), key=lambda m: m.confidence)
+            mention.confidence += (1 - mention.confidence) * loser.confidence
+        last[mention.type] = mention
+
+
 def set_confidences(candidates: list[Mention], chances: list[float]) -> None:
     for mention, chance in zip(candidates, chances, strict=True):
         mention.confidence = chance
