@@ -40,7 +40,7 @@ def train_tagger(data: Path) -> None:
     real = make_examples(pages, encoder, 0.7) + make_examples(corpus, encoder, 0.3)
     real += make_examples(swapped, encoder, 0)
     made_up = make_examples((page for page, _ in generated), encoder, 0.6)
-    _say(f"Training {FOLDS} CRFs")
+    _say("Training the CRFs")
     model, of_folds = train_crfs(real, made_up, encoder)
     save_model(model, BUNDLED_MODEL)
     _FOLD_MODELS.mkdir(parents=True, exist_ok=True)

@@ -1,4 +1,4 @@
-"""Train one CRF for each fold of the sites. Their mean is the bundled model."""
+"""Train the CRF with two trainers, whose mean errs less than either."""
 
 import zlib
 from collections.abc import Container, Iterator
@@ -11,6 +11,7 @@ from scrapy_webstruct.model.decoding import Scores
 from scrapy_webstruct.model.examples import Example, build_model, choose_features
 from scrapy_webstruct.model.tagger import Model
 from scrapy_webstruct.model.training import feature_lists, labels_of, run_crfsuite, weights_of
+from training.adagrad import fit_adagrad
 from training.lexicon import MIN_SITES
 
 FOLDS = 4
@@ -23,6 +24,7 @@ _OPTIONS = {
     "algorithm": "l2sgd", "c2": 1.0, "max_iterations": 13, "period": 100, "calibration_eta": 0.008,
     "calibration_samples": 10, "calibration_candidates": 1, "calibration_max_trials": 1,
 }  # fmt: skip
+_SHARE_OF_CRFSUITE = 0.4
 _SMALLEST_WEIGHT = 0.003
 
 
@@ -45,21 +47,27 @@ def fold_of(site: str) -> int:
 def train_crfs(
     real: list[Example], generated: list[Example], encoder: Encoder
 ) -> tuple[Model, list[Model]]:
-    """The mean, and for each fold a model that has not seen its sites."""
+    """The model of all sites, and for each fold one that has not seen that fold's."""
     codes, counts = choose_features(real + generated, MIN_SITES)
     labels = labels_of(real)
     values = np.minimum(1, np.sqrt(_FREQUENT / counts))
-    lessons = (
+    lessons = [
         [e for e in real if fold_of(e.site) != fold] + generated[fold::FOLDS]
         for fold in range(FOLDS)
-    )
-    fits = Parallel(n_jobs=-1)(delayed(_fit)(some, codes, values, labels) for some in lessons)
-    mean = tuple(np.mean(arrays, axis=0) for arrays in zip(*fits, strict=True))
-    models = [
-        build_model(encoder, labels, transitions, (codes, counts), _thinned(weights))
-        for transitions, weights in (mean, *fits)
     ]
-    return models[0], models[1:]
+    parallel = Parallel(n_jobs=-1)
+    firsts = parallel(delayed(_fit)(some, codes, values, labels) for some in lessons)
+    firsts.append([np.mean(arrays, axis=0) for arrays in zip(*firsts, strict=True)])
+    lessons.append(real + generated[::FOLDS])
+    seconds = parallel(delayed(fit_adagrad)(some, codes, labels) for some in lessons)
+    models = []
+    for fits in zip(firsts, seconds, strict=True):
+        transitions, weights = (
+            _SHARE_OF_CRFSUITE * first + (1 - _SHARE_OF_CRFSUITE) * second
+            for first, second in zip(*fits, strict=True)
+        )
+        models.append(build_model(encoder, labels, transitions, (codes, counts), _thinned(weights)))
+    return models[-1], models[:-1]
 
 
 def _fit(

@@ -54,6 +54,7 @@ def find_candidates(page: Page, found: list[Mention], chances: Scores) -> list[M
     runs = list(runs_of_chance(page, chances))
     reach = _Reach(page, found, runs)
     candidates = [mention for mention in found if reach.covers(mention.type, mention.start)]
+    candidates = [m for m in candidates if m.type != "SUBJ" or m.key not in _mere_labels()]
     taken = _places_of_channels(found)
     seen = {(m.type, m.start, m.end) for m in found}
     runs = [run for run in runs if reach.covers(run.type, run.start)]

@@ -12,6 +12,7 @@ _SURE_PERSON = 0.8
 _LEAST_PART = 0.1
 _LEAST_ROLE = 0.03
 _LEAST_HEADING = 0.15
+_SENTENCE = 60
 _BETWEEN_NAMES = 16
 
 
@@ -31,7 +32,11 @@ class Doubts:
         return list(islice(filter(self.coverage.take, fitting), 1))
 
 
-def complete(groups: list[Group], doubts: Doubts) -> list[Group]:
+def complete(page: Page, groups: list[Group], doubts: Doubts) -> list[Group]:
+    for group in groups:
+        if not group.has("STREET", "ZIPCODE"):
+            group.keep(lambda mention: not _is_town_in_prose(page, mention))
+    groups = [group for group in groups if group.mentions]
     for group in groups:
         _complete_address(group, doubts)
     _share_roles(groups)
@@ -51,6 +56,11 @@ def complete(groups: list[Group], doubts: Doubts) -> list[Group]:
 def _add(group: Group, mentions: list[Mention]) -> None:
     group.add(mentions)
     group.mentions.sort(key=lambda mention: mention.start)
+
+
+def _is_town_in_prose(page: Page, mention: Mention) -> bool:
+    line = page.lines[mention.line] if mention.type in ("CITY", "STATE") else ""
+    return len(line) > _SENTENCE and line.endswith(".")
 
 
 def _complete_address(group: Group, doubts: Doubts) -> None:

@@ -157,7 +157,7 @@ def _contacts(reading: Reading, site: str | None, min_confidence: float) -> list
     if reading.owner and reading.owner.confidence < min_confidence:
         reading.owner = None
     for group in reading.groups:
-        group.drop_below(min_confidence)
+        group.keep(lambda mention: mention.confidence >= min_confidence)
     contacts = {g: write_contact(reading, g, site) for g in reading.groups if g.is_record()}
     if contacts and min_confidence <= CONFIDENCE:
         add_extras(reading, list(find_extras(reading)), contacts)

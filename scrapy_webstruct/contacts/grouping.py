@@ -1,7 +1,7 @@
 """The mentions of one record, and joining such groups."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from scrapy_webstruct.contacts.mentions import CHANNELS, Mention
 
@@ -28,8 +28,8 @@ class Group:
             if mention.type == "STREET" and not is_po_box(mention):
                 self.houses.add(house_key(mention))
 
-    def drop_below(self, confidence: float) -> None:
-        kept = [mention for mention in self.mentions if mention.confidence >= confidence]
+    def keep(self, is_wanted: Callable[[Mention], bool]) -> None:
+        kept = list(filter(is_wanted, self.mentions))
         if len(kept) < len(self.mentions):
             self.mentions, self.keys, self.houses = [], {}, set()
             self.add(kept)

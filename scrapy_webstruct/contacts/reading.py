@@ -81,7 +81,7 @@ class Reading:
         self.choose_values(judges.value, self.ask_values())
         self.link(judges.link, self.ask_links())
         self.pair(judges.pair, self.ask_pairs())
-        self.groups = complete(self.groups, Doubts(self.page, self.doubts, self.values))
+        self.groups = complete(self.page, self.groups, Doubts(self.page, self.doubts, self.values))
         merge_declared(self.groups, self.declared, self.owner)
 
     def ask_owner(self) -> list[Row]:
@@ -135,7 +135,8 @@ class Reading:
         return is_alone and self.layout.lines_after_third_party(mention.line) == FAR
 
     def _is_other_firm(self, name: Mention) -> bool:
-        return name.confidence >= _LEAST_FIRM and not is_owner(name, self.owner)
+        is_other = not is_owner(name, self.owner) and not self.layout.is_credited(name)
+        return is_other and name.confidence >= _LEAST_FIRM
 
     def ask_links(self) -> list[Row]:
         return describe_links(self.layout, self.values, self.doubts)

@@ -34,9 +34,11 @@ def _section(layout: Layout, heading: int) -> Iterator[int]:
         return
     if any(layout.zones(page.line_elements[heading], "link", "footer")):
         return
-    is_title = any(layout.zones(page.line_elements[heading], "h", "bold"))
+    near = page.line_elements[max(heading - 1, 0) : heading + 1]
+    is_title = any(layout.zones(near[0], "h") + layout.zones(near[-1], "h", "bold"))
     if not is_title and not page.lines[heading].endswith(":"):
         return
+    yield heading
     for line in range(heading + 1, min(heading + 1 + _SECTION_LINES, len(page.lines))):
         stands_out = any(layout.zones(page.line_elements[line], "h", "bold", "footer"))
         if (stands_out and line > heading + 1) or line in layout.copyright_lines[-4:]:
