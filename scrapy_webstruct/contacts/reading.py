@@ -13,7 +13,7 @@ from scrapy_webstruct.contacts.guesses import likely_places
 from scrapy_webstruct.contacts.layout import FAR, Layout
 from scrapy_webstruct.contacts.links import describe_links
 from scrapy_webstruct.contacts.mentions import NUMBERS, TYPES, Mention
-from scrapy_webstruct.contacts.owner import Name, describe_names, find_names, is_owner
+from scrapy_webstruct.contacts.owner import Name, describe_names, find_names, is_owner, without_owner
 from scrapy_webstruct.contacts.pairs import (
     candidate_pairs,
     describe_pairs,
@@ -127,6 +127,7 @@ class Reading:
         best = dict.fromkeys(best_apart(self.page.text, contenders, _LEAST_VALUE))
         self.doubts = [mention for mention in contenders if mention not in best]
         values = [m for m in best if m.type != "ORG" or self._is_other_firm(m)]
+        values = [without_owner(self.page, value, self.owner) for value in values]
         self.values = without_strangers(self.layout, values)
 
     def _is_plainly_a_number(self, mention: Mention) -> bool:

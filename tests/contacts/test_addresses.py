@@ -1,5 +1,8 @@
 import pytest
 
+from scrapy_webstruct.contacts.mentions import text_mention
+from scrapy_webstruct.contacts.owner import without_owner
+from scrapy_webstruct.page.tokens import Page
 from tests.contacts.pages import extract, page, rows
 
 PARTS = ("street", "city", "state", "postcode")
@@ -156,3 +159,12 @@ def test_an_address_in_a_sentence_is_read():
 def test_towns_in_prose_are_no_address():
     sentence = "Since 1998 we have delivered 12000 bicycles to Leeds, York and Sheffield."
     assert rows(read(sentence, "en", "co.uk"), *PARTS) == [(None, None, None, None)]
+
+
+def test_the_firms_name_is_no_part_of_its_street():
+    html = "Birch & Lane Ltd, 14 Mill Row"
+    whole = Page(html)
+    street, owner = (text_mention(whole, *span) for span in [("STREET", 0, 29), ("ORG", 0, 16)])
+    assert without_owner(whole, street, owner).text == "14 Mill Row"
+    assert without_owner(whole, street, text_mention(whole, "ORG", 0, 12)).text == "14 Mill Row"
+    assert without_owner(whole, street, text_mention(whole, "ORG", 0, 5)).text == html
