@@ -6,9 +6,9 @@ import sys
 from pathlib import Path
 
 FLOORS = {
-    "english": {"value": 0.78},
-    "european": {"value": 0.76},
-    "classic": {"mention": 0.62},
+    "english": {"value": 0.865, "value_core": 0.933, "record": 0.79},
+    "european": {"value": 0.837, "value_core": 0.915, "record": 0.757},
+    "classic": {"mention": 0.68, "mention_core": 0.83},
 }
 
 

@@ -1,9 +1,6 @@
 """From a page's bytes to its contact records."""
 
-import gc
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
@@ -12,6 +9,7 @@ from scrapy_webstruct.contacts.forest import Judges, bundled_judges
 from scrapy_webstruct.contacts.generic import group_entities
 from scrapy_webstruct.contacts.items import Contact, Result
 from scrapy_webstruct.contacts.mentions import CHANNELS, TYPES, text_mention
+from scrapy_webstruct.contacts.quiet import quiet_process
 from scrapy_webstruct.contacts.reading import Reading
 from scrapy_webstruct.contacts.records import write_contact
 from scrapy_webstruct.contacts.scope import Scope, compile_scope
@@ -88,7 +86,7 @@ class ContactExtractor:
             raise TypeError(f"html must be bytes or str, not {type(html).__name__}")
         if len(html) > self._max_bytes:
             raise PageTooLargeError(f"the page is over the limit of {self._max_bytes:,} bytes")
-        with _collector_paused():
+        with quiet_process():
             return self._read(decode_html(html, encoding), url, _checked_region(region))
 
     def _read(self, html: str, url: str | None, region: str | None) -> Result:
@@ -102,18 +100,6 @@ class ContactExtractor:
             scope=Scope(page, self._scope) if self._scope else None,
             min_confidence=self._min_confidence,
         )
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """A page's many objects form no cycles, but would set off collections that find nothing."""
-    was_running = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_running:
-            gc.enable()
 
 
 def read_page(

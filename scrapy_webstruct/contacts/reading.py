@@ -13,7 +13,13 @@ from scrapy_webstruct.contacts.guesses import likely_places
 from scrapy_webstruct.contacts.layout import FAR, Layout
 from scrapy_webstruct.contacts.links import describe_links
 from scrapy_webstruct.contacts.mentions import NUMBERS, TYPES, Mention
-from scrapy_webstruct.contacts.owner import Name, describe_names, find_names, is_owner, without_owner
+from scrapy_webstruct.contacts.owner import (
+    Name,
+    describe_names,
+    find_names,
+    is_owner,
+    without_owner,
+)
 from scrapy_webstruct.contacts.pairs import (
     candidate_pairs,
     describe_pairs,
