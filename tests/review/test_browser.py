@@ -92,18 +92,19 @@ def test_crawl_correct_retrain_and_see_the_export_change(page, tmp_path):
             select(page, "All rights reserved")
             page.keyboard.press("l")
             expect(chosen(page)).to_have_attribute("data-type", "LICENCE")
-        page.keyboard.press("a")
+        # These come first, since accepting opens the next page that is still unchecked.
         for name in ("bakery", "bistro"):
             site = urls[name].split("/")[2]
             client.post(
                 "edit", site=site, url=client.get("page", site=site)["url"], action="accept"
             )
+        page.keyboard.press("a")
+        expect(page.locator(".bar .state")).to_have_text("not checked")
 
         def pages_with_licence():
             records = map(json.loads, export(page, "contacts.jsonl"))
             return {e["url"] for r in records for e in r["evidence"] if e["field"] == "LICENCE"}
 
-        expect(page.locator(".bar .state")).to_have_text("not checked")
         taught = pages_with_licence()
         page.get_by_role("link", name="Learning").click()
         page.get_by_role("button", name="Retrain").click()
