@@ -63,7 +63,8 @@ def find_pages(sources: list[str], url: str | None, max_bytes: int) -> Iterator[
             yield from _guarded(source, _file_pages(path, address, max_bytes))
 
 
-def to_json_lines(extractor: Any, page: SavedPage, max_bytes: int) -> bytes:
+def page_bytes(page: SavedPage, max_bytes: int) -> tuple[bytes, str | None, str | None]:
+    """The page, its URL and its charset, as an extractor is given them."""
     data, url, encoding = page.content, page.url, page.encoding
     if isinstance(data, Exception):
         raise data
@@ -77,6 +78,11 @@ def to_json_lines(extractor: Any, page: SavedPage, max_bytes: int) -> bytes:
         url = url if url and not url.startswith("file:") else own_url or url
     elif _is_binary(data[:_HEAD_BYTES]):
         raise InputError("not an HTML page")
+    return data, url, encoding
+
+
+def to_json_lines(extractor: Any, page: SavedPage, max_bytes: int) -> bytes:
+    data, url, encoding = page_bytes(page, max_bytes)
     result = extractor.extract(data, url=url, encoding=encoding)
     items = (*result.contacts, *result.groups)
     lines = "".join(json.dumps(vars(item), ensure_ascii=False) + "\n" for item in items)

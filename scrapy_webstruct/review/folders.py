@@ -7,14 +7,12 @@ from collections.abc import Callable, Iterator
 from contextlib import closing
 from itertools import groupby
 from pathlib import Path
-from types import SimpleNamespace
 from urllib.parse import unquote
 
-from scrapy_webstruct.contacts.items import Result
 from scrapy_webstruct.crawl.inputs import cells_to_json
 from scrapy_webstruct.crawl.job import RunningJob
 from scrapy_webstruct.crawl.reports import NO_CONTACTS, KeptPage, SiteReport, pack, unpack
-from scrapy_webstruct.crawl.saved_pages import NotHtmlError, SavedPage, find_pages, to_json_lines
+from scrapy_webstruct.crawl.saved_pages import NotHtmlError, SavedPage, find_pages, page_bytes
 from scrapy_webstruct.errors import InputError, PageTooLargeError
 from scrapy_webstruct.model.annotations import read_annotations
 from scrapy_webstruct.model.datasets import own_url
@@ -128,15 +126,3 @@ def _check_is_inside(saved: SavedPage, folder: Path) -> None:
     is_page = not isinstance(saved.content, NotHtmlError)
     if is_page and not path.resolve().is_relative_to(folder.resolve()):
         raise InputError("it links to a file outside the folder")
-
-
-def page_bytes(saved: SavedPage, max_bytes: int) -> tuple[bytes, str | None, str | None]:
-    """The page, its URL and its charset, as an extractor is given them."""
-    given = []
-
-    def extract(data: bytes, url: str | None, encoding: str | None) -> Result:
-        given.append((data, url, encoding))
-        return Result("")
-
-    to_json_lines(SimpleNamespace(extract=extract), saved, max_bytes)
-    return given[0]
