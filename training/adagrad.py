@@ -6,11 +6,12 @@ Each weight has a rate of its own, so rare words are learnt where CRFsuite's one
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_matrix, vstack
+from scipy.sparse import csr_matrix
 
 from scrapy_webstruct.model.columns import Integers
 from scrapy_webstruct.model.decoding import Scores, expectations
-from scrapy_webstruct.model.examples import Example, find_features
+from scrapy_webstruct.model.examples import Example
+from scrapy_webstruct.model.matrices import Matrices, count_moves
 from scrapy_webstruct.page.tokens import Indices
 
 _PASSES = 4
@@ -59,26 +60,15 @@ def fit_adagrad(
 def _batches(
     examples: list[Example], codes: Integers, labels: list[str], choices: np.random.Generator
 ) -> list[_Batch]:
-    found = (find_features(example, codes) for example in examples)
-    whole = vstack(
-        [
-            csr_matrix((np.ones(len(f), np.float32), f, firsts), (len(firsts) - 1, len(codes)))
-            for f, firsts in found
-        ]
-    )
-    counts = np.bincount(whole.indices, minlength=len(codes))
-    all_tags = np.array([labels.index(tag) for example in examples for tag in example.tags])
-    sizes = np.concatenate([np.diff(example.bounds) for example in examples])
-    starts = sizes.cumsum() - sizes
+    whole, all_tags, starts = Matrices.of(examples, codes, labels)
+    counts, sizes = np.bincount(whole.indices, minlength=len(codes)), np.diff(starts)
     batches = []
     for chosen in np.array_split(choices.permutation(len(sizes)), len(sizes) // _SEQUENCES):
         tokens = np.concatenate([starts[n] + np.arange(sizes[n]) for n in chosen])
         bounds, tags, rows = np.append(0, sizes[chosen].cumsum()), all_tags[tokens], whole[tokens]
         used, columns, here = np.unique(rows.indices, return_inverse=True, return_counts=True)
         matrix = csr_matrix((rows.data, columns, rows.indptr), (len(tokens), len(used)))
-        moves = np.zeros((len(labels), len(labels)), np.float32)
-        inner = np.setdiff1d(np.arange(len(tokens)), bounds)
-        np.add.at(moves, (tags[inner - 1], tags[inner]), 1)
+        moves = count_moves(tags, bounds, len(labels))
         decay = (here / counts[used]).astype(np.float32)[:, None]
         batches.append(_Batch(matrix, used, decay, tags, bounds, moves))
     return batches

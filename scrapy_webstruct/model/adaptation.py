@@ -11,12 +11,7 @@ import numpy as np
 
 from scrapy_webstruct.model.columns import LEARNT_COLUMNS, Encoder, Integers
 from scrapy_webstruct.model.decoding import OUTSIDE, Scores, expectations
-from scrapy_webstruct.model.examples import (
-    build_model,
-    choose_features,
-    find_features,
-    make_examples,
-)
+from scrapy_webstruct.model.examples import build_model, choose_features, make_examples
 from scrapy_webstruct.model.features import encode_keys, template_numbers
 from scrapy_webstruct.model.spans import LabelledPage
 from scrapy_webstruct.model.tagger import Model
@@ -36,7 +31,8 @@ def adapt_model(
     base: Model, pages: Sequence[LabelledPage], progress: Callable[[int, int], None] | None = None
 ) -> Model:
     from scipy.optimize import minimize
-    from scipy.sparse import csr_matrix, vstack
+
+    from scrapy_webstruct.model.matrices import Matrices, count_moves
 
     encoder = Encoder(base.lexicon, base.values)
     for column in LEARNT_COLUMNS:
@@ -52,20 +48,10 @@ def adapt_model(
     weights, transitions = weights[:, like], base.transitions[np.ix_(like, like)]
     weights[template_numbers(codes) == TEMPLATES.index(_BIAS_TEMPLATE), old:] -= _NEW_LABEL_MARGIN
 
-    found = [find_features(example, codes) for example in examples]
-    matrix = vstack(
-        [
-            csr_matrix((np.ones(len(f), np.float32), f, firsts), (len(firsts) - 1, len(codes)))
-            for f, firsts in found
-        ]
-    )
+    matrix, truth, bounds = Matrices.of(examples, codes, labels)
     touched = np.unique(matrix.indices)
     old_emissions, matrix = matrix @ weights, matrix[:, touched]
-    bounds = np.cumsum([0, *(size for example in examples for size in np.diff(example.bounds))])
-    truth = np.array([labels.index(tag) for tag in tags])
-    true_moves = np.zeros_like(transitions)
-    inner = np.setdiff1d(np.arange(len(truth)), bounds)
-    np.add.at(true_moves, (truth[inner - 1], truth[inner]), 1)
+    true_moves = count_moves(truth, bounds, len(labels))
 
     ties = np.full((len(touched) + len(labels), len(labels)), _LOOSEST_TIE, np.float32)
     ties[: len(touched), :old] += _TIE_PER_OCCURRENCE * counts[touched, None]
