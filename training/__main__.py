@@ -1,6 +1,7 @@
 """Build the bundled model and its judges: python -m training DATA."""
 
 import argparse
+import gc
 import json
 import sys
 from functools import cache
@@ -10,16 +11,18 @@ from scrapy_webstruct.contacts.forest import BUNDLED_JUDGES
 from scrapy_webstruct.model.columns import Encoder
 from scrapy_webstruct.model.examples import make_examples
 from scrapy_webstruct.model.file import BUNDLED_MODEL, load_model, save_model
-from training.crf import FOLDS, CommonWords, fold_of, train_crfs
+from training.crf import FOLDS, CommonWords, fold_of, train_crfs, train_draft
 from training.filler import Filler
 from training.generation import generate_pages
 from training.judges import Case, train_judges
 from training.lexicon import MIN_SITES, build_lexicon, count_sites
-from training.sources import corpus_pages, pool_pages, record_pages
+from training.sources import abridged, corpus_pages, pool_pages, record_pages
 from training.swapping import swap_values
+from training.weak_labels import weak_examples
 
 _FOLD_MODELS = Path("build/folds")
-_GENERATED_FOR_A_FOLD = 1800
+_GENERATED_FOR_A_FOLD = 2200
+_GENERATED_FOR_DRAFT = 1000
 _GENERATED_FOR_JUDGES = 500
 _WEIGHT_OF_GENERATED = 0.25
 
@@ -37,9 +40,13 @@ def train_tagger(data: Path) -> None:
     ]
     generated = generate_pages(data, _filler(data), range(FOLDS * _GENERATED_FOR_A_FOLD))
     # The numbers are the shares kept of sequences without an entity.
-    real = make_examples(pages, encoder, 0.7) + make_examples(corpus, encoder, 0.3)
-    real += make_examples(swapped, encoder, 0)
-    made_up = make_examples((page for page, _ in generated), encoder, 0.6)
+    real = make_examples(map(abridged, pages), encoder, 0.5)
+    real += make_examples(map(abridged, corpus), encoder, 0.3)
+    made_up = make_examples((page for page, _ in generated), encoder, 0.4)
+    _say("Labelling the pool")
+    draft = train_draft(real + made_up[:_GENERATED_FOR_DRAFT], encoder)
+    real += weak_examples(pool_pages(data), draft, encoder)
+    real += make_examples(map(abridged, swapped), encoder, 0)
     _say("Training the CRFs")
     model, of_folds = train_crfs(real, made_up, encoder)
     save_model(model, BUNDLED_MODEL)
@@ -79,6 +86,8 @@ def main() -> None:
         "--only", choices=["tagger", "judges"], help=f"keep the other; needs {_FOLD_MODELS}"
     )
     arguments = parser.parse_args()
+    # With so many pages in memory, the cycle collector would take a good part of the time.
+    gc.disable()
     if arguments.only != "judges":
         train_tagger(arguments.data)
     if arguments.only != "tagger":

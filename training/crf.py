@@ -44,6 +44,13 @@ def fold_of(site: str) -> int:
     return zlib.crc32(site.encode()) % FOLDS
 
 
+def train_draft(examples: list[Example], encoder: Encoder) -> Model:
+    """A quick model, to label other pages with."""
+    features, labels = choose_features(examples, MIN_SITES), labels_of(examples)
+    transitions, weights = fit_adagrad(examples, features[0], labels)
+    return build_model(encoder, labels, transitions, features, weights)
+
+
 def train_crfs(
     real: list[Example], generated: list[Example], encoder: Encoder
 ) -> tuple[Model, list[Model]]:
@@ -55,11 +62,12 @@ def train_crfs(
         [e for e in real if fold_of(e.site) != fold] + generated[fold::FOLDS]
         for fold in range(FOLDS)
     ]
-    parallel = Parallel(n_jobs=-1)
+    parallel = Parallel(n_jobs=-1, max_nbytes=None)
     firsts = parallel(delayed(_fit)(some, codes, values, labels) for some in lessons)
-    firsts.append([np.mean(arrays, axis=0) for arrays in zip(*firsts, strict=True)])
-    lessons.append(real + generated[::FOLDS])
+    firsts.append(_mean(firsts))
+    lessons += [real + generated[part::3] for part in range(2)]
     seconds = parallel(delayed(fit_adagrad)(some, codes, labels) for some in lessons)
+    seconds[FOLDS:] = [_mean(seconds[FOLDS:])]
     models = []
     for fits in zip(firsts, seconds, strict=True):
         transitions, weights = (
@@ -68,6 +76,11 @@ def train_crfs(
         )
         models.append(build_model(encoder, labels, transitions, (codes, counts), _thinned(weights)))
     return models[-1], models[:-1]
+
+
+def _mean(fits: list[tuple[Scores, Scores]]) -> tuple[Scores, Scores]:
+    transitions, weights = zip(*fits, strict=True)
+    return np.mean(transitions, axis=0), np.mean(weights, axis=0)
 
 
 def _fit(

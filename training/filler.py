@@ -32,7 +32,7 @@ class Filler:
         self._lines.append(f'<{tag} class="{style}">{inner}</{tag}>')
         self._styles.append(style)
         if len(text) > 60 and text.endswith("."):
-            self._sentences.append(f"<p>{escape(text)}</p>")
+            self._sentences.append(escape(text))
 
     def lines(self, choices: random.Random) -> str:
         first = choices.randrange(len(self._lines))

@@ -17,6 +17,16 @@ from training.pieces import PieceWriter, mark
 # A comment says whose record the values after it are.
 _MAIN, _FIRST, _NOBODY = "<!--main-->", "<!--0-->", "<!--nobody-->"
 _HOLDER = re.compile(r"<!--(\w+)-->")
+_HEADINGS = ("<h2>{}</h2>", "<h3>{}</h3>", "<h4>{}</h4>", "<strong>{}:</strong>", "<p>{}</p>", "{}")
+_DEPARTMENTS = (
+    "<h3>{}</h3><p>{}</p>",
+    "<div><h4>{}</h4><p>{}</p></div>",
+    "<p><b>{}</b><br>{}</p>",
+    "<p>{}<br>{}</p>",
+    "<p>{}: {}</p>",
+    "<li>{} – {}</li>",
+    "<tr><td>{}</td><td>{}</td></tr>",
+)
 _CARDS = (
     "<div><h3>{PER}</h3><p>{FUNC}</p>{more}</div>",
     "<div><h4>{PER}</h4><span>{FUNC}</span>{more}</div>",
@@ -38,6 +48,13 @@ _CARDS = (
     "<li>{FUNC}: {PER}</li>",
     "<li>{FUNC} - {PER} - {TEL}</li>",
     "<li>{PER}: {TEL}</li>",
+    "<li>{PER} | {FUNC}</li>",
+    "<p>{FUNC}</p><p>{PER}</p>",
+    "<p>{PER}</p><p>{FUNC}</p>",
+    "{FUNC}<br>{PER}<br>",
+    "<h4>{FUNC}</h4><h3>{PER}</h3>{more}",
+    "<div><h3>{PER}</h3><p>({FUNC})</p>{more}</div>",
+    "<p>{FUNC} {PER}</p>{more}",
     "<tr><td>{PER}</td><td>{FUNC}</td><td>{more}</td></tr>",
     "<tr><td>{FUNC}</td><td>{PER}</td></tr>",
 )
@@ -50,8 +67,8 @@ def generate_pages(
         writer = PageWriter(data, filler, random.Random(seed))
         page, spans = read_annotations(writer.page(), f"https://www.{writer.domain}/")
         held = list(_with_holders(page, spans))
-        # As on real pages, only firms and towns are labelled outside the records.
-        kept = [span for holder, span in held if holder != "nobody" or span.type in ("ORG", "CITY")]
+        # The CRF finds anyone's address, and the judges tell whose it is.
+        kept = [s for holder, s in held if holder != "nobody" or s.type not in ("PER", "FUNC")]
         name = f"generated-{seed}"
         yield LabelledPage(name, name, page, kept), _records(page, held, writer.owner)
 
@@ -77,6 +94,11 @@ def _records(page: Page, held: list[tuple[str, Span]], owner: str) -> list[Recor
     ]
 
 
+def _listed(cards: str, layout: str) -> str:
+    outer = {"<li": "ul", "<tr": "table"}.get(layout[:3], "div")
+    return f"<{outer}>{cards}</{outer}>"
+
+
 class PageWriter(PieceWriter):
     def __init__(self, data: Path, filler: Filler, choices: random.Random) -> None:
         super().__init__(data, choices)
@@ -85,16 +107,16 @@ class PageWriter(PieceWriter):
 
     def page(self) -> str:
         kinds = {
-            self.team: 28, self.board: 5, self.branches: 15, self.departments: 13, self.office: 24,
+            self.team: 25, self.board: 5, self.branches: 17, self.departments: 11, self.office: 32,
             self.imprint: 10, self.directory: 5, self.columns: 2,
         }  # fmt: skip
         (write,) = self.random.choices(list(kinds), list(kinds.values()))
         heading = self.phrase("team" if write in (self.team, self.board) else "contact")
-        owner = mark("ORG", self.owner)
-        slogan = self.listed("departments")
+        owner, slogan = mark("ORG", self.brand), self.filled("slogans")
         title = self.pick(
-            f"{heading} | {owner}", f"{owner} - {heading}", f"{owner} | {slogan}", owner
-        )
+            f"{heading} | {owner}", f"{owner} - {heading}", f"{owner} | {slogan}", owner,
+            f"{slogan} – {owner}", f"{heading} - {self.domain}",
+        )  # fmt: skip
         title = heading if self.flip(0.2) else title
         menu = "".join(f"<li><a>{self.phrase('menu')}</a></li>" for _ in range(2))
         parts = [f"<nav><ul>{menu}</ul></nav>"] if self.flip(0.7) else []
@@ -102,8 +124,9 @@ class PageWriter(PieceWriter):
         parts += [f"<p>{next(self.holders)}{self.prose('people')}</p>"] if self.flip(0.2) else []
         parts += [f"<p>{_NOBODY}{self.prose('asides')}</p>"] if self.flip(0.2) else []
         parts += [f"<p>{self.digits(self.phrase('numbers'))}</p>"] if self.flip(0.3) else []
+        parts += [f"<p>{_NOBODY}{self.prose('stranger_prose')}</p>"] if self.flip(0.07) else []
         parts += [self.testimonial()] if self.flip(0.06) else []
-        parts.append(self.footer(write, owner not in title))
+        parts.append(self.footer(write, mark("ORG", self.owner) not in title))
         noise = self.random.choice([0, 0.7, 0.7])
         body = "".join(part + self.filler.lines(self.random) * self.flip(noise) for part in parts)
         for tag in ("div", "p", "span", "h3"):
@@ -140,12 +163,11 @@ class PageWriter(PieceWriter):
                 FUNC=mark("FUNC", case(self.role())),
                 TEL=mark("TEL", self.number()),
                 more="".join(f"<p>{write()}</p>" for write in details if self.flip(0.85))
-                + (self.filler.sentence(self.random) if has_story else ""),
+                + (f"<p>{self.filler.sentence(self.random)}</p>" if has_story else ""),
             )
             for _ in range(self.random.randint(1, 6))
         )
-        outer = {"<li": "ul", "<tr": "table"}.get(layout[:3], "div")
-        return f"<{outer}>{cards}</{outer}>"
+        return _listed(cards, layout)
 
     def columns(self) -> str:
         holders = [next(self.holders) for _ in range(self.random.randint(2, 4))]
@@ -155,18 +177,23 @@ class PageWriter(PieceWriter):
         return f"<table><tr>{'</tr><tr>'.join(rows)}</tr></table>"
 
     def board(self) -> str:
-        people = [self.person() for _ in range(self.random.randint(2, 5))]
-        heading = self.pick("<h3>{}</h3>", "<p><b>{}:</b></p>")
+        people = [self.person() for _ in range(self.random.randint(2, 6))]
+        heading = self.pick("<h3>{}</h3>", "<p><b>{}:</b></p>", "<p>{}</p>")
         role = heading.format(mark("FUNC", self.phrase("boards")))
-        return next(self.holders) + role + self.rows()(people)
+        return (
+            (self.team() if self.flip() else "") + next(self.holders) + role + self.rows()(people)
+        )
 
     def branches(self) -> str:
         rows, name, cards = self.rows(), self.phrase("branch"), []
-        heading = self.pick("<h2>{}</h2>", "<h3>{}</h3>", "<h4>{}</h4>", "<strong>{}:</strong>")
-        for _ in range(self.random.randint(2, 3)):
+        heading, card = self.pick(*_HEADINGS), self.pick("<div>{}</div>", "<div>{}</div>", "{}")
+        for _ in range(self.random.randint(2, 4)):
             record = self.record("STREET", "CITY")
-            subject = heading.format(mark("SUBJ", name.format(self.cased(record["CITY"]))))
-            cards.append(f"<div>{next(self.holders)}{subject}{self.place(rows, [], record)}</div>")
+            text = self.department() if self.flip(0.15) else name.format(self.cased(record["CITY"]))
+            above, lines = heading.format(mark("SUBJ", text)), []
+            if heading == "{}":
+                above, lines = "", [above]
+            cards.append(card.format(next(self.holders) + above + self.place(rows, lines, record)))
         return "".join(cards)
 
     def directory(self) -> str:
@@ -177,15 +204,31 @@ class PageWriter(PieceWriter):
         )
 
     def departments(self) -> str:
-        layout = self.pick("<h3>{}</h3><p>{}</p>", "<p><b>{}</b><br>{}</p>", "<p>{}: {}</p>")
-        write = self.random.choice([self.phone, self.email])
-        names = (mark("SUBJ", self.listed("departments")) for _ in range(self.random.randint(2, 4)))
-        return "".join(next(self.holders) + layout.format(name, write()) for name in names)
+        layout = self.pick(*_DEPARTMENTS)
+        details = self.random.choice([[self.phone], [self.email], [self.phone, self.email]])
+        details = [self.person] * self.flip(0.2) + details + [self.short_hours] * self.flip(0.15)
+        cards = "".join(
+            next(self.holders)
+            + layout.format(
+                mark("SUBJ", self.department()), "<br>".join(write() for write in details)
+            )
+            for _ in range(self.random.randint(2, 4))
+        )
+        main = _MAIN + self.place(self.rows(), []) if self.flip(0.4) else ""
+        return main + _listed(cards, layout)
 
     def office(self) -> str:
-        if self.flip(0.25):
-            return f"<p>{_MAIN}{self.prose('prose')}</p>"
+        if self.flip(0.3):
+            before, after = (self.filler.sentence(self.random) * self.flip(0.6) for _ in range(2))
+            return f"<p>{_MAIN}{before} {self.prose('prose')} {after}</p>"
         lines = [mark("ORG", self.owner)] if self.flip(0.6) else []
+        if self.flip(0.15):
+            pieces = [
+                f"© 2021 {mark('ORG', self.owner)}",
+                *self.address(self.record("STREET", "CITY")),
+            ]
+            pieces += [self.phone()] * self.flip() + [self.phrase("menu"), self.phrase("rights")]
+            return f"<p>{_MAIN}{self.pick(' | ', ' - ', ' · ', ' / ', '. ').join(pieces)}</p>"
         place = _MAIN + self.place(self.rows(), lines + [self.person()] * self.flip(0.15))
         if self.flip(0.1):
             box = {

@@ -7,9 +7,10 @@ from pathlib import Path
 
 import phonenumbers
 
-from training.sources import LANGUAGES, organisations, word_list
+from training.sources import LANGUAGES, address_forms, organisations, word_list
 
 _POSTCODE_GAPS = {"NL": (4, " "), "CA": (3, " "), "BR": (5, "-")}
+_STATES_AS_CODES = ("US", "CA", "AU", "IT", "BR")
 
 
 class Inventor:
@@ -18,6 +19,7 @@ class Inventor:
         self.language = LANGUAGES[code]
         is_known = country in self.language["countries"]
         self.country = country if is_known else self.phrase("countries")
+        self.forms = address_forms(self.country)
 
     def organisation(self) -> str:
         return self.filled("firms") if self.flip(0.3) else self.cased(self.record("ORG")["ORG"])
@@ -40,6 +42,8 @@ class Inventor:
         return " ".join([given, *family])
 
     def role(self) -> str:
+        if self.flip(0.2):
+            return self.phrase("titles")
         titles = (self.listed("roles" if self.flip(0.6) else "job_titles") for _ in range(9))
         title = next((title for title in titles if len(title) < 45), self.listed("roles"))
         if self.flip(0.15):
@@ -47,10 +51,15 @@ class Inventor:
             title += between + self.listed(self.pick("roles", "roles", "departments"))
         return title[0].upper() + title[1:]
 
+    def department(self) -> str:
+        return self.phrase("sections") if self.flip(0.25) else self.listed("departments")
+
     def street(self, record: dict[str, str]) -> str:
         street = self.cased(record["STREET"])
         if self.flip(0.06):
             return self.box()
+        if "streets" in self.forms and self.flip(0.7 if self.country == "BR" else 0.4):
+            return self.fill(self.pick(*self.forms["streets"])).replace("№", "#")
         if self.country == "PL" and not re.match(r"(?i)(ul|al|pl|os)\b", street) and self.flip(0.8):
             return f"ul. {street}"
         if self.country == "US" and self.flip(0.15):
@@ -68,6 +77,14 @@ class Inventor:
         code = record.get("ZIPCODE", "")
         place, gap = _POSTCODE_GAPS.get(self.country, (0, ""))
         return code[:place] + gap + code[place:] if code.isalnum() and self.flip(0.85) else code
+
+    def state(self, record: dict[str, str]) -> str:
+        if "STATE" in record:
+            return self.cased(record["STATE"])
+        if self.country in _STATES_AS_CODES and self.flip(0.8):
+            return self.record("STATE")["STATE"]
+        names, countries = (word_list(self.data, "regions", column) for column in (0, 1))
+        return self.pick(*(n for n, c in zip(names, countries, strict=True) if c == self.country))
 
     def town(self) -> str:
         return self.listed("towns", self.country)
@@ -92,8 +109,11 @@ class Inventor:
         days, times = self.phrase("days").split(), self.phrase("time_range")
         if self.flip(0.3):
             names = days[: self.random.choice([5, 6, 7])]
+        elif self.flip(0.1):
+            names = [self.phrase("every_day")]
         else:
-            names = [self.phrase("day_range").format(days[0], days[4]), *days[5:]]
+            last = days[self.random.choice([2, 3, 4, 4, 4, 4, 5])]
+            names = [self.phrase("day_range").format(days[0], last), *days[5:]]
             names = names[: self.random.randint(1, 3)]
         rows = []
         for name in names:
@@ -111,18 +131,23 @@ class Inventor:
                 return record
 
     def filled(self, key: str) -> str:
+        return self.fill(self.phrase(key))
+
+    def fill(self, pattern: str) -> str:
         makers: dict[str, Callable[[], str]] = {
             "G": lambda: self.listed("given_names"),
             "S": lambda: self.listed("surnames"),
             "T": self.town,
+            "N": lambda: self.listed("street_names"),
         }
-        return re.sub(r"\{(\w)}", lambda slot: makers[slot[1]](), self.digits(self.phrase(key)))
+        return re.sub(r"\{(\w)}", lambda slot: makers[slot[1]](), self.digits(pattern))
 
     def cased(self, text: str) -> str:
         return text.title() if text.isupper() and len(text) > 3 and self.flip(0.9) else text
 
     def digits(self, pattern: str) -> str:
-        return re.sub("#", lambda _: str(self.random.randint(0, 9)), pattern)
+        first = re.sub("(?<![#0-9])#", lambda _: str(self.random.randint(1, 9)), pattern)
+        return re.sub("#", lambda _: str(self.random.randint(0, 9)), first)
 
     def listed(self, name: str, part: str = "") -> str:
         return self.random.choice(word_list(self.data, f"{name}.{part or self.code}"))

@@ -5,26 +5,18 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
-import numpy as np
-from sklearn.ensemble import HistGradientBoostingClassifier
-
 from scrapy_webstruct.contacts.forest import Forest, Row
 from scrapy_webstruct.contacts.grouping import Group
 from scrapy_webstruct.contacts.mentions import CHANNELS, Mention, key_of
 from scrapy_webstruct.contacts.reading import Reading
 from scrapy_webstruct.model.projection import project
+from scrapy_webstruct.model.skimming import skim
 from scrapy_webstruct.model.tagger import Model
 from scrapy_webstruct.page.tokens import Page
+from training.forests import fit_forest
 from training.matching import Record, agree, records_with
 
-Lessons = list[tuple[Row, bool | None]]
-
-_DEPTH = 4
-_TOTAL_RATE = 11
-_SMALLEST_LEAF = 15
-_SHARE_OF_FEATURES = 0.3
-# No page teaches more than this many rows' worth, so that long lists do not drown the rest.
-_MOST_WEIGHT_OF_PAGE = 100
+_TREES = {"owner": 120, "contender": 70, "value": 250, "link": 150, "pair": 150, "heading": 100}
 
 
 class Case:
@@ -36,6 +28,7 @@ class Case:
         self.model, self.weight = model, weight
         self.records = records
         page = Page(whole.html, whole.url, abridged=True)
+        skim(page, model.lexicon)
         self.reading = Reading(page, model.tag(page), model.lexicon)
         projection = project(whole, records)
         self._placed = list(zip(projection.spans, projection.records, strict=True))
@@ -83,37 +76,43 @@ def train_judges(cases: list[Case]) -> dict[str, Any]:
     stored: dict[str, Any] = {}
     readings = [case.reading for case in cases]
 
-    def teach(
-        name: str, rows: list[list[Row]], answers: list[list[bool | None]], trees: int
-    ) -> Forest:
-        lessons = [list(zip(*pair, strict=True)) for pair in zip(rows, answers, strict=True)]
-        stored[name] = _fit(lessons, [case.weight for case in cases], trees)
+    def teach(name: str, rows: list[list[Row]], answers: list[list[bool | None]]) -> Forest:
+        lessons = [
+            [(row, answer) for row, answer in zip(*of_page, strict=True) if answer is not None]
+            for of_page in zip(rows, answers, strict=True)
+        ]
+        stored[name] = fit_forest(lessons, [case.weight for case in cases], _TREES[name])
         return Forest(stored[name])
 
     rows = [reading.ask_owner() for reading in readings]
-    judge = teach("owner", rows, [_are_owner(case) for case in cases], 120)
+    judge = teach("owner", rows, [_are_owner(case) for case in cases])
     for reading, of_page in zip(readings, rows, strict=True):
         reading.choose_owner(judge, of_page)
 
     rows = [reading.ask_contenders() for reading in readings]
-    judge = teach("contender", rows, [case.are_values for case in cases], 70)
+    judge = teach("contender", rows, [case.are_values for case in cases])
     for reading, of_page in zip(readings, rows, strict=True):
         reading.choose_contenders(judge, of_page)
 
     rows = [reading.ask_values() for reading in readings]
     answers = [[case.are_values[place] for place in case.reading.contenders] for case in cases]
-    judge = teach("value", rows, answers, 250)
+    judge = teach("value", rows, answers)
     for reading, of_page in zip(readings, rows, strict=True):
         reading.choose_values(judge, of_page)
 
     rows = [reading.ask_links() for reading in readings]
     answers = [_together(list(pairwise(map(c.numbers, c.reading.values)))) for c in cases]
-    judge = teach("link", rows, answers, 150)
+    judge = teach("link", rows, answers)
     for reading, of_page in zip(readings, rows, strict=True):
         reading.link(judge, of_page)
 
     rows = [reading.ask_pairs() for reading in readings]
-    teach("pair", rows, [_are_one_record(case) for case in cases], 150)
+    judge = teach("pair", rows, [_are_one_record(case) for case in cases])
+    for reading, of_page in zip(readings, rows, strict=True):
+        reading.pair(judge, of_page)
+
+    rows = [reading.ask_headings() for reading in readings]
+    teach("heading", rows, [_are_headings(case) for case in cases])
     return stored
 
 
@@ -133,56 +132,9 @@ def _are_one_record(case: Case) -> list[bool | None]:
     return _together([(numbers[a], numbers[b]) for a, b in case.reading.pairs])
 
 
+def _are_headings(case: Case) -> list[bool | None]:
+    return [bool(records_with(heading.mention, case.records)) for heading in case.reading.headings]
+
+
 def _together(pairs: list[tuple[set[int], set[int]]]) -> list[bool | None]:
     return [bool(one & other) if one and other else None for one, other in pairs]
-
-
-def _fit(pages: list[Lessons], of_pages: list[float], trees: int) -> dict[str, Any]:
-    known = [[lesson for lesson in page if lesson[1] is not None] for page in pages]
-    weights = [
-        weight * min(1, _MOST_WEIGHT_OF_PAGE / len(page))
-        for page, weight in zip(known, of_pages, strict=True)
-        for _ in page
-    ]
-    rows, answers = zip(*(lesson for page in known for lesson in page), strict=True)
-    model = HistGradientBoostingClassifier(
-        learning_rate=_TOTAL_RATE / trees,
-        max_bins=63,
-        max_iter=trees,
-        max_depth=_DEPTH,
-        min_samples_leaf=_SMALLEST_LEAF,
-        l2_regularization=3,
-        max_features=_SHARE_OF_FEATURES,
-        early_stopping=False,
-        random_state=0,
-    ).fit(np.array(rows, np.float32), answers, sample_weight=weights)
-    stored = _export(model)
-    expected = model.predict_proba(np.array(rows, np.float32))[:, 1]
-    if np.mean(np.abs(Forest(stored).probabilities(rows) - expected)) > 0.001:
-        raise RuntimeError("scikit-learn has changed how it stores its trees")
-    return stored
-
-
-def _export(model: Any) -> dict[str, Any]:
-    """Fill each tree up to the full depth; a leaf above it is repeated below."""
-    features, limits, leaves = [], [], []
-    for (tree,) in model._predictors:
-        level, inner = [tree.nodes[0]], []
-        for _ in range(_DEPTH):
-            inner += level
-            level = [
-                n if n["is_leaf"] else tree.nodes[n[side]]
-                for n in level
-                for side in ("left", "right")
-            ]
-        features.append([int(node["feature_idx"]) for node in inner])
-        limits.append([_single(node["num_threshold"]) for node in inner])
-        leaves.append([round(float(node["value"]), 4) for node in level])
-    bias = round(float(model._baseline_prediction[0, 0]), 4)
-    return {"bias": bias, "features": features, "limits": limits, "leaves": leaves}
-
-
-def _single(limit: float) -> float:
-    """The shortest spelling of the last single-precision number that is not over a limit."""
-    single = np.float32(limit)
-    return float(str(single if float(single) <= limit else np.nextafter(single, -np.inf)))

@@ -4,17 +4,21 @@ import re
 import tomllib
 from collections import Counter
 from collections.abc import Iterable
+from itertools import chain
 from pathlib import Path
 
 from scrapy_webstruct.contacts.candidates import COMPASS_WORDS
 from scrapy_webstruct.model.words import BIT
 from scrapy_webstruct.page.document import HTMLDoc
 from scrapy_webstruct.values import states
-from scrapy_webstruct.values.languages import words
+from scrapy_webstruct.values.languages import languages, words
 from training.sources import LANGUAGES, pool, word_list
 
 _WORD = re.compile(r"[^\W\d_]{2,}")
-_OWN_CLASSES = ("street_type", "unit", "po_box", "honorific", "particle", "org_word", "address_cue")
+_OWN_CLASSES = (
+    "particle", "street_type", "unit", "po_box", "honorific", "org_word", "address_cue", "role",
+    "department",
+)  # fmt: skip
 MIN_SITES = 3
 
 
@@ -38,7 +42,7 @@ def build_lexicon(data: Path, sites_using: Counter[str]) -> dict[str, int]:
                 if not lexicon.get(word, 0) & BIT["particle"]:
                     lexicon[word] = lexicon.get(word, 0) | BIT[name]
 
-    for name in ("particle", *_OWN_CLASSES):
+    for name in _OWN_CLASSES:
         add(name, (language[name] for language in LANGUAGES.values()))
     towns = word_list(data, "towns.*")
     add("given_name", word_list(data, "given_names.*"))
@@ -58,9 +62,14 @@ def build_lexicon(data: Path, sites_using: Counter[str]) -> dict[str, int]:
     roles = word_list(data, "roles.*")
     add("role", roles, whole=True)
     add("role", _frequent_heads(word_list(data, "job_titles.en") + word_list(data, "roles.en")))
+    roles += [title for language in LANGUAGES.values() for title in language["titles"]]
     add("job_word", roles + word_list(data, "job_titles.*"))
     add("department", word_list(data, "departments.*"))
+    add("department", (name for language in LANGUAGES.values() for name in language["sections"]))
     add("weekday", word_list(data, "weekdays.*"))
+    for hours in (language["hours"] for language in languages().values()):
+        days = chain(*hours["days"], *(hours.get(key, ()) for key in ("weekdays", "daily")))
+        add("weekday", (name for name in days if len(name) > 3), whole=True)
     add("month", word_list(data, "months.*"))
     add("hours_word", word_list(data, "hours_words.*"), whole=True)
     add("legal_form", words("legal_forms"), whole=True)

@@ -12,8 +12,8 @@ from training.sources import LANGUAGES
 
 Rows = Callable[[list[str]], str]
 
-_STATE_BEFORE_POSTCODE = ("US", "CA", "AU", "IN")
-_POSTCODE_LAST = ("GB", "IE", "NZ")
+_WITH_VILLAGES = ("GB", "IE", "NZ", "IN")
+_POSTCODE_PREFIXES = {"DE": "D", "AT": "A", "CH": "CH", "BE": "B", "FR": "F", "ES": "E", "IT": "I"}
 _ROWS = (
     ("<p>", "<br>", "</p>"),
     ("<p>", "<br>", "</p>"),
@@ -35,6 +35,8 @@ _WEEKS = (
     ("<p>", " ", " · ", "</p>"),
     ("<p>", "<br>", "</p><p>", "</p>"),
     ("<ul><li>", " ", "</li><li>", "</li></ul>"),
+    ("<p>", " · ", "<br>", "</p>"),
+    ("<div><div>", "</div><div>", "</div><div>", "</div></div>"),
     ("<table><tr><td>", "</td><td>", "</td></tr><tr><td>", "</td></tr></table>"),
 )
 
@@ -45,71 +47,85 @@ def mark(kind: str, text: str) -> str:
 
 class PieceWriter(Inventor):
     def __init__(self, data: Path, choices: random.Random) -> None:
-        super().__init__(data, choices, choices.choice([*LANGUAGES, "en", "en", "en"]))
+        super().__init__(data, choices, choices.choice([*LANGUAGES, "en", "en", "en", "en", "es"]))
         self.owner = self.organisation()
-        name = "".join(re.findall("[a-z]+", fold(self.owner))[: choices.randint(1, 3)]) or "firm"
+        self.brand = self._short_name()
+        name = "".join(re.findall("[a-z]+", fold(self.brand))[: choices.randint(1, 3)]) or "firm"
         self.domain = f"{name}.{choices.choice(['com', 'org', 'net'])}"
 
+    def _short_name(self) -> str:
+        """A site often goes by the initials of its owner's name, or by a part of it."""
+        words = self.owner.split()
+        capitals = "".join(word[0] for word in words if word[0].isupper())
+        if len(capitals) > 2 and self.flip(0.2):
+            return capitals
+        if len(words) > 2 and self.flip(0.25):
+            part = self.random.choice([words[:2], words[-2:]])
+            return " ".join(part) if all(word.istitle() for word in part) else self.owner
+        return self.owner
+
     def place(self, rows: Rows, lines: list[str], record: dict[str, str] | None = None) -> str:
-        street, town = self.address(record or self.record("STREET", "CITY"))
+        address = self.address(record or self.record("STREET", "CITY"))
         if self.flip(0.25):
-            street = f"{self.cue('address')}{street}"
-        if self.flip(0.55):
-            lines += [street, town]
-        else:
-            lines.append(street + self.pick(", ", ", ", " ", " ") + town)
+            address[0] = self.cue("address") + address[0]
+        if self.flip(0.45):
+            address = [self.pick(", ", ", ", ", ", " ", " ", " - ", " – ").join(address)]
+        if lines and self.flip(0.2):
+            address[0] = lines.pop() + self.pick(", ", " ", " - ", ": ", " — ") + address[0]
+        lines += address
         lines += [self.phone()] if self.flip(0.6) else []
         lines += [self.cue("fax") + mark("FAX", self.number())] if self.flip(0.15) else []
         lines += [self.email()] if self.flip(0.25) else []
         return rows(lines) + (self.hours() if self.flip(0.3) else "")
 
-    def address(self, record: dict[str, str]) -> tuple[str, str]:
+    def address(self, record: dict[str, str]) -> list[str]:
+        """Its lines."""
         street = [escape(self.street(record))]
-        if self.flip(0.25 if self.country in _POSTCODE_LAST else 0.1):
+        if self.flip(0.3 if self.country in _WITH_VILLAGES else 0.1):
             street.insert(self.flip(0.3), escape(self.filled("buildings")))
-        if self.country in _POSTCODE_LAST and self.flip(0.15):
+        if self.country in _WITH_VILLAGES and self.flip(0.2):
             street.append(self.town())
-        city = mark("CITY", self.cased(record["CITY"]) if self.flip(0.7) else self.town())
-        postcode = mark("ZIPCODE", self.postcode(record) if self.flip(0.93) else "")
-        state = mark("STATE", self.cased(record.get("STATE", "")))
-        if self.country in _STATE_BEFORE_POSTCODE:
-            town = f"{city}{self.pick(', ', ', ', ' ')}{state}{self.pick(*'   ', ', ')}{postcode}"
-        elif self.country in _POSTCODE_LAST:
-            parts = [city, state if self.flip() else "", postcode]
-            town = self.pick(", ", "<br>", " ").join(filter(None, parts))
-        elif self.country == "BR":
-            town = (
-                city + self.pick(" - ", "/", ", ") + state + self.pick(", ", " - CEP ") + postcode
-            )
-        else:
-            town = f"{postcode}{self.pick(*'       ', ' - ')}{city}"
-            if state and self.country in ("IT", "ES", "AR", "MX") and self.flip(0.6):
-                town += self.pick(f" ({state})", f", {state}")
+        postcode = self.postcode(record if "ZIPCODE" in record else self.record("ZIPCODE"))
+        if self.country in _POSTCODE_PREFIXES and self.flip(0.08):
+            postcode = _POSTCODE_PREFIXES[self.country] + self.pick("-", "-", " - ") + postcode
+        layout = self.digits(self.pick(*self.forms["layouts"]))
+        text = layout.format(
+            STREET=f"<STREET>{self.pick(', ', '<br>', ',<br>').join(street)}</STREET>",
+            CITY=mark("CITY", self.cased(record["CITY"]) if self.flip(0.6) else self.town()),
+            STATE=mark("STATE", self.state(record)) if "STATE" in layout else "",
+            ZIPCODE=mark("ZIPCODE", postcode),
+            district=self.fill(self.pick(*self.forms["districts"])) if "district" in layout else "",
+        )
         if self.flip(0.15):
-            town += self.pick(", ", "<br>", " - ", " ") + mark("COUNTRY", self.country_name())
-        return f"<STREET>{self.pick(', ', '<br>', ',<br>').join(street)}</STREET>", town
+            text += self.pick(", ", "<br>", " - ", " ") + mark("COUNTRY", self.country_name())
+        return text.split("¶")
+
+    def address_in_line(self) -> str:
+        lines = self.address(self.record("STREET", "CITY"))
+        return re.sub(",?<br>", ", ", self.pick(", ", ", ", ", ", " - ", " ").join(lines))
 
     def hours(self) -> str:
         if self.flip(0.3):
-            text = ", ".join(" ".join(row) for row in self.week()[:2])
-            text = mark("HOURS", text if self.code in ("en", "de") else text.lower())
-            return f"<p>{self.phrase('hours_prose').format(HOURS=text)}</p>"
+            return f"<p>{self.phrase('hours_prose').format(HOURS=self.short_hours())}</p>"
         start, inside, between, end = self.random.choice(_WEEKS)
         text = between.join(inside.join(row) for row in self.week())
         heading = f"<h4>{self.phrase('hours')}</h4>" if self.flip(0.7) else ""
         after = between + self.phrase("after_hours") if "<" in between and self.flip(0.3) else ""
         return f"{heading}{start}<HOURS>{text}</HOURS>{after}{end}"
 
+    def short_hours(self) -> str:
+        text = ", ".join(" ".join(row) for row in self.week()[:2])
+        return mark("HOURS", text if self.code in ("en", "de") else text.lower())
+
     def prose(self, key: str) -> str:
         makers: dict[str, Callable[[], str]] = {
-            "address": lambda: re.sub(
-                ",?<br>", ", ", ", ".join(self.address(self.record("STREET", "CITY")))
-            ),
+            "address": self.address_in_line,
             "TEL": lambda: mark("TEL", self.number()),
             "PER": self.person,
             "FUNC": lambda: mark("FUNC", self.listed("roles")),
             "CITY": lambda: mark("CITY", self.town()),
             "ORG": lambda: mark("ORG", self.owner),
+            "firm": lambda: mark("ORG", self.organisation()),
             "EMAIL": lambda: mark("EMAIL", f"info@{self.domain}"),
         }
         return re.sub(r"\{(\w+)}", lambda slot: makers[slot[1]](), self.phrase(key))

@@ -4,6 +4,7 @@ import gzip
 import json
 import tomllib
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,12 @@ LANGUAGES: dict[str, dict[str, Any]] = {
     path.stem: tomllib.loads(path.read_text("utf-8"))
     for path in sorted(Path(__file__).with_name("languages").glob("*.toml"))
 }
+_ADDRESSES = tomllib.loads(Path(__file__).with_name("addresses.toml").read_text("utf-8"))
+
+
+def address_forms(country: str) -> dict[str, list[str]]:
+    forms = _ADDRESSES.get(country, {})
+    return {**_ADDRESSES["other"], **_ADDRESSES.get(forms.get("like"), forms)}
 
 
 def read_lines(path: Path) -> list[str]:
@@ -45,7 +52,8 @@ def pool(data: Path) -> Iterator[dict[str, str]]:
 def pool_pages(data: Path) -> Iterator[Page]:
     """Those of sites that have no labelled page."""
     labelled = {site_of(label["url"]) for label in read_labels(data / "train")}
-    return (Page(p["html"], p["url"]) for p in pool(data) if p["site"] not in labelled)
+    others = (page for page in pool(data) if page["site"] not in labelled)
+    return (Page(page["html"], page["url"], abridged=True) for page in others)
 
 
 def record_pages(data: Path) -> list[tuple[LabelledPage, dict[str, Any]]]:
@@ -64,6 +72,11 @@ def corpus_pages(data: Path) -> list[LabelledPage]:
             labelled.spans = with_emails(labelled.page, labelled.spans)
             pages.append(labelled)
     return pages
+
+
+def abridged(labelled: LabelledPage) -> LabelledPage:
+    """The page as extraction gives it to the bundled model."""
+    return replace(labelled, page=Page(labelled.page.html, labelled.page.url, abridged=True))
 
 
 def with_emails(page: Page, spans: list[Span]) -> list[Span]:

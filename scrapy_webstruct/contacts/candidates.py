@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cache
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
 from scrapy_webstruct.contacts.channels import find_channels
 from scrapy_webstruct.contacts.guesses import Neighbours, Proposal, runs_of_chance
@@ -20,6 +20,8 @@ from scrapy_webstruct.values.phrases import any_of
 COMPASS_WORDS = ("north", "south", "east", "west")
 
 _EDGE_SIGNS = " \n,;:|·•/–—-*>»"
+_ICONS = re.compile(r"^[\u2190-\u2bff\ue000-\uf8ff\ufe0f\U0001f000-\U0001faff\s]+")
+_HYPHENATED = re.compile(r"(?:-[^\W\d_]+)+")
 _BRACKETS = (("(", ")"), ("[", "]"))
 _BRACKET = re.compile(r"[()\[\]]")
 _LONGEST_STREET = 120
@@ -39,7 +41,8 @@ def find_mentions(page: Page, spans: list[Span], lexicon: dict[str, int]) -> lis
     """What the rules and the CRF's best path give, in the order of the text."""
     mentions = find_channels(page, spans)
     taken = _places_of_channels(mentions)
-    for kind, start, end, confidence in _with_towns_mended(page, _joined(page, spans), lexicon):
+    spans = _with_towns_mended(page, _joined(page, spans), lexicon)
+    for kind, start, end, confidence in _with_whole_words(page, spans):
         if (
             kind in TYPES
             and kind not in CHANNELS
@@ -61,13 +64,22 @@ def find_candidates(page: Page, found: list[Mention], chances: Scores) -> list[M
     for kind, start, end, guess in _proposals(page, candidates.copy(), runs):
         if start < len(page.title) or (kind, start, end) in seen:
             continue
-        if (place := _trimmed(page, kind, start, end, taken)) and (kind, *place) not in seen:
+        seen.add((kind, start, end))
+        place = _trimmed(page, kind, start, end, taken)
+        if place and (place == (start, end) or (kind, *place) not in seen):
             seen.add((kind, *place))
             mention = text_mention(page, kind, *place)
             mention.guess = guess
             if mention.key and mention.key not in _mere_labels():
                 candidates.append(mention)
     return sorted(candidates, key=lambda mention: mention.start)
+
+
+def trimmed_mention(page: Page, kind: str, start: int, end: int) -> Mention | None:
+    """A part of the text less the signs at its ends, unless it is a label such as "Phone"."""
+    place = _trimmed(page, kind, start, end, [])
+    mention = place and text_mention(page, kind, *place)
+    return mention if mention and mention.key and mention.key not in _mere_labels() else None
 
 
 class _Reach:
@@ -101,7 +113,7 @@ def _proposals(page: Page, found: list[Mention], runs: list[Proposal]) -> Iterat
     for mention in found if page.lines else ():
         yield from neighbours.around(mention.type, mention.start, mention.end)
     for kind, start, end, guess in runs:
-        if guess == Guess.LIKELY and kind in ("PER", "FUNC", "STREET"):
+        if guess == Guess.LIKELY and kind in ("PER", "FUNC"):
             yield from neighbours.around(kind, start, end)
     yield from (run for run in runs if run.guess != Guess.LIKELY)
 
@@ -171,6 +183,14 @@ def _with_towns_mended(page: Page, spans: list[Span], lexicon: dict[str, int]) -
     return spans
 
 
+def _with_whole_words(page: Page, spans: list[Span]) -> Iterator[Span]:
+    """A double name goes on after its hyphen, unless the rest is a value of its own."""
+    for span, following in zip_longest(spans, spans[1:]):
+        limit = following.start if following else len(page.text)
+        rest = span.type in ("CITY", "PER") and _HYPHENATED.match(page.text, span.end)
+        yield span._replace(end=rest.end()) if rest and rest.end() <= limit else span
+
+
 def _trimmed(page: Page, kind: str, start: int, end: int, taken: Taken) -> tuple[int, int] | None:
     """Without signs at its ends, and stopping where a phone or an e-mail starts."""
     place = bisect_left(taken, (start, 0))
@@ -181,7 +201,11 @@ def _trimmed(page: Page, kind: str, start: int, end: int, taken: Taken) -> tuple
     if end - start > _LONGEST_VALUE.get(kind, 200):
         return None
     whole = page.text[start:end]
+    if whole.rfind("(") > whole.rfind(")") and page.text.startswith(")", end):
+        whole += ")"
     text = whole.strip(_EDGE_SIGNS)
+    if not text[:1].isalnum():
+        text = _ICONS.sub("", text)
     for opening, closing in _BRACKETS if _BRACKET.search(text) else ():
         if opening in text or closing in text:
             text = _without_lone_brackets(text, opening, closing).strip(_EDGE_SIGNS)

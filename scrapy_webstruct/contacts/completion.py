@@ -9,9 +9,9 @@ from scrapy_webstruct.contacts.selection import Coverage
 from scrapy_webstruct.page.tokens import Page
 
 _SURE_PERSON = 0.8
-_LEAST_PART = 0.1
-_LEAST_ROLE = 0.03
-_LEAST_HEADING = 0.15
+_LIKELY_PERSON = 0.6
+_LEAST_TEAM = 1
+_LEAST_PART = 0.15
 _SENTENCE = 60
 _BETWEEN_NAMES = 16
 
@@ -24,7 +24,7 @@ class Doubts:
         self.lines = [mention.line for mention in mentions]
         self.coverage = Coverage(page.text, values)
 
-    def take(self, kind: str, lines: range, least: float) -> list[Mention]:
+    def take(self, kind: str, lines: range, least: float = 0) -> list[Mention]:
         """The best one of a type on some lines, if any overlaps no value."""
         first, end = (bisect_left(self.lines, line) for line in (lines.start, lines.stop))
         fitting = [m for m in self.mentions[first:end] if m.type == kind and m.confidence >= least]
@@ -43,19 +43,11 @@ def complete(page: Page, groups: list[Group], doubts: Doubts) -> list[Group]:
     for group in groups:
         name = group.mentions[0]
         if name.type == "PER" and not group.is_record() and name.confidence >= _SURE_PERSON:
-            _add(group, doubts.take("FUNC", range(name.line - 1, name.line + 3), _LEAST_ROLE))
+            group.insert(doubts.take("FUNC", range(name.line - 1, name.line + 3)))
     _share_roles(groups)
+    _mark_team(groups)
     places = [group for group in groups if group.is_record() and not group.has("PER")]
-    for group in places if len(places) > 1 else ():
-        if not group.has("SUBJ", "ORG"):
-            line = group.mentions[0].line
-            _add(group, doubts.take("SUBJ", range(line - 2, line + 1), _LEAST_HEADING))
-    return _with_hours_placed(groups, places)
-
-
-def _add(group: Group, mentions: list[Mention]) -> None:
-    group.add(mentions)
-    group.mentions.sort(key=lambda mention: mention.start)
+    return _with_hours_placed(groups, places or [g for g in groups if g.has("STREET")])
 
 
 def _is_town_in_prose(page: Page, mention: Mention) -> bool:
@@ -72,7 +64,7 @@ def _complete_address(group: Group, doubts: Doubts) -> None:
     for kind in ("STREET", "ZIPCODE", "CITY"):
         if not group.has(kind):
             lines = range(first - 1, first + 1) if kind == "STREET" else range(first, last + 2)
-            _add(group, doubts.take(kind, lines, _LEAST_PART))
+            group.insert(doubts.take(kind, lines, _LEAST_PART))
 
 
 def _share_roles(groups: list[Group]) -> None:
@@ -83,13 +75,21 @@ def _share_roles(groups: list[Group]) -> None:
         is_next = name.start - last.end < _BETWEEN_NAMES and name.line - last.line < 2
         if has_role and is_next and name.type == "PER" and not group.has("FUNC"):
             role = previous.mentions[-2]
-            _add(group, [role.with_confidence(min(role.confidence, name.confidence))])
+            group.insert([role.with_confidence(min(role.confidence, name.confidence))])
+
+
+def _mark_team(groups: list[Group]) -> None:
+    people = [group for group in groups if group.has("PER")]
+    if sum(group.is_record() for group in people) >= _LEAST_TEAM:
+        for group in people:
+            names = (mention for mention in group.mentions if mention.type == "PER")
+            group.is_of_team = next(names).confidence >= _LIKELY_PERSON
 
 
 def _with_hours_placed(groups: list[Group], places: list[Group]) -> list[Group]:
     """Hours that stand alone are those of the page's first place, if that has none."""
     lone = next((g for g in groups if g.has("HOURS") and not g.is_record()), None)
     if lone and places and not places[0].has("HOURS"):
-        _add(places[0], [mention for mention in lone.mentions if mention.type == "HOURS"])
+        places[0].insert([mention for mention in lone.mentions if mention.type == "HOURS"])
         return [group for group in groups if group is not lone]
     return groups

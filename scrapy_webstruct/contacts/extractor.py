@@ -15,6 +15,7 @@ from scrapy_webstruct.contacts.records import write_contact
 from scrapy_webstruct.contacts.scope import Scope, compile_scope
 from scrapy_webstruct.errors import InputError, PageTooLargeError
 from scrapy_webstruct.model.file import is_model_file, load_model
+from scrapy_webstruct.model.skimming import skim
 from scrapy_webstruct.model.spans import SpanFinder, Tagging
 from scrapy_webstruct.model.tagger import Model
 from scrapy_webstruct.page.decoding import decode_html
@@ -92,6 +93,8 @@ class ContactExtractor:
     def _read(self, html: str, url: str | None, region: str | None) -> Result:
         max_tokens = max(self._max_bytes // _BYTES_A_TOKEN, _LEAST_TOKEN_LIMIT)
         page = Page(html, url, abridged=self._model is None, max_tokens=max_tokens)
+        if self._model is None:
+            skim(page, load_model().lexicon)
         return read_page(
             page,
             self._tagger,

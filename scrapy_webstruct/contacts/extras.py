@@ -17,6 +17,7 @@ from scrapy_webstruct.values.social import SOCIAL_LINK, social_profile
 CONFIDENCE = 0.85
 _THIRD_PARTY_LINES = 4
 _MOST_OF_A_KIND = 5
+_SENTENCE = 120
 _CARD_LEVELS = 6
 _LONGEST_CARD = 1500
 
@@ -101,5 +102,6 @@ def _is_in_prose(reading: Reading, link: Mention) -> bool:
     """A profile that a sentence or a credit links to is someone else's."""
     if link.start == link.end:
         return False
-    is_sentence = len(reading.layout.line_of(link)) > 120
+    around = reading.page.text[max(link.start - _SENTENCE, 0) : link.start + _SENTENCE + 1]
+    is_sentence = any(len(line) > _SENTENCE for line in around.split("\n"))
     return is_sentence or reading.layout.lines_after_third_party(link.line) == 0

@@ -68,6 +68,7 @@ class Judges(NamedTuple):
     value: Forest  # is it one, now that those around it are known?
     link: Forest  # are these neighbouring mentions of one record?
     pair: Forest  # are these two groups one record?
+    heading: Forest  # does this text tell a place from the page's others?
 
 
 @cache

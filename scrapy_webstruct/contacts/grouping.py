@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 
 from scrapy_webstruct.contacts.mentions import CHANNELS, Mention
+from scrapy_webstruct.values.characters import fold
 
 _PO_BOX = re.compile(
     r"(?i)(?:p\W*o\W*|post office )?box\b|post(?:fach|bus)|[bc]\.? ?[ps]\.? ?\d"
     r"|apartado|apdo|casella|caixa|skr"
 )
+_WORDS_OF_STREET = 3
 
 
 class Group:
@@ -19,6 +22,7 @@ class Group:
         self.keys: dict[str, set[str]] = {}
         self.houses: set[str] = set()
         self.opening_hours: str | None = None
+        self.is_of_team = False  # a name in a list of people is a record without its role
         self.add(mentions)
 
     def add(self, mentions: Iterable[Mention]) -> None:
@@ -26,7 +30,12 @@ class Group:
             self.mentions.append(mention)
             self.keys.setdefault(mention.type, set()).add(mention.key)
             if mention.type == "STREET" and not is_po_box(mention):
-                self.houses.add(house_key(mention))
+                self.houses.update(house_keys(mention.text) or [mention.key])
+
+    def insert(self, mentions: Iterable[Mention]) -> None:
+        """Add them, and keep the order of the text."""
+        self.add(mentions)
+        self.mentions.sort(key=lambda mention: mention.start)
 
     def keep(self, is_wanted: Callable[[Mention], bool]) -> None:
         kept = list(filter(is_wanted, self.mentions))
@@ -46,12 +55,15 @@ class Group:
         return kind in self.keys and kind in other.keys and not self.shares(other, kind)
 
     def excludes(self, other: "Group") -> bool:
-        """Two people, two houses or two firms are never one record."""
-        two_houses = self.houses and other.houses and self.houses.isdisjoint(other.houses)
-        return bool(two_houses) or self.differs(other, "PER") or self.differs(other, "ORG")
+        """Two people, houses or firms are never one record; two headings only at one house."""
+        if self.houses.isdisjoint(other.houses) and (
+            (self.houses and other.houses) or self.differs(other, "SUBJ")
+        ):
+            return True
+        return self.differs(other, "PER") or self.differs(other, "ORG")
 
     def is_record(self) -> bool:
-        if self.has(*CHANNELS) or (self.has("PER") and self.has("FUNC")):
+        if self.has(*CHANNELS) or (self.has("PER") and (self.has("FUNC") or self.is_of_team)):
             return True
         # Without a number or a town, "Mill House" is no address.
         is_numbered = any(c.isdigit() for key in self.keys.get("STREET", ()) for c in key)
@@ -62,10 +74,12 @@ def is_po_box(street: Mention) -> bool:
     return bool(_PO_BOX.match(street.text))
 
 
-def house_key(street: Mention) -> str:
-    """Equal for "14 Mill Row" and "14 Mill Rd., Suite 2"."""
-    number, name = re.search(r"\d+", street.text), re.search(r"[^\W\d]{4,}", street.text)
-    return f"{number[0]} {name[0][:4].lower()}" if number and name else street.key
+@lru_cache(maxsize=1024)
+def house_keys(street: str) -> list[str]:
+    """One is shared by "14 Mill Row" and "14 Mill Rd., Suite 2"."""
+    number = re.search(r"\d+", street)
+    names = re.findall(r"[^\W\d]{4,}", fold(street))[:_WORDS_OF_STREET]
+    return [f"{number[0]} {name[:4]}" for name in names] if number else []
 
 
 def join(groups: list[Group], pairs: list[tuple[int, int]], chances: list[float]) -> list[Group]:

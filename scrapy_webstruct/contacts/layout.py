@@ -8,7 +8,7 @@ from scrapy_webstruct.contacts.mentions import TYPES, Mention, key_of
 from scrapy_webstruct.page.looks import ELEMENT_BIT
 from scrapy_webstruct.page.tokens import Page
 from scrapy_webstruct.page.tree import Element
-from scrapy_webstruct.values.languages import words
+from scrapy_webstruct.values.languages import link_words, words
 from scrapy_webstruct.values.phrases import any_of
 
 TYPE_NUMBER = {kind: number for number, kind in enumerate(TYPES)}
@@ -17,6 +17,7 @@ FAR = 50
 _SENTENCE = 60
 _BREAK = re.compile(r"[\n|·•©]|\w{4}\. ")
 _BY = (" by", " von", " par", " por", " da", " door", " przez")
+_PAGE_KINDS = ("contact", "imprint", "about", "team", "location")
 _COPYRIGHT = re.compile(r"©|\(c\)|copyright")
 
 
@@ -30,6 +31,9 @@ class Layout:
 
     def line_of(self, mention: Mention) -> str:
         return self.page.lines[mention.line] if self.page.lines else ""
+
+    def line_start(self, mention: Mention) -> int:
+        return self.page.line_starts[mention.line] if self.page.lines else 0
 
     def share_of_line(self, mention: Mention) -> float:
         return min(1.0, (mention.end - mention.start) / (len(self.line_of(mention)) or 1))
@@ -54,6 +58,14 @@ class Layout:
         cue_end = self._third_party_ends[place - 1] if place else -_SENTENCE
         is_near = mention.start - cue_end < _SENTENCE
         return is_near and not _BREAK.search(self.page.text, cue_end, mention.start)
+
+    @cached_property
+    def page_kinds(self) -> list[bool]:
+        """Whether the URL's path or the title says contact, imprint, about, team or location."""
+        path = (self.page.url or "").partition("//")[2].partition("/")[2]
+        names = f"{path[:200].replace('-', ' ')} {self.page.title[:200]}".lower()
+        kinds = set(map(_kind_of_word().get, _kind_word().findall(names)))
+        return [kind in kinds for kind in _PAGE_KINDS]
 
     @cached_property
     def copyright_lines(self) -> list[int]:
@@ -86,6 +98,11 @@ class Census:
         self._lists = [self.starts[k] for k in ("", "PER", "STREET", "TEL", "EMAIL", "SUBJ")]
         self._counted: dict[Element, list[int]] = {}
 
+    def bounds(self, element: Element) -> tuple[int, int]:
+        """The places in ``mentions`` of the first and the last one inside."""
+        first = bisect_left(self.starts[""], self.page.range_of(element)[0])
+        return first, first + self.inside(element)[0] - 1
+
     def inside(self, element: Element) -> list[int]:
         """All mentions, then people, streets, phones, e-mails and headings."""
         if element not in self._counted:
@@ -113,6 +130,16 @@ def _third_party_cue() -> re.Pattern[str]:
     cues = any_of(words("third_party_cues"))
     # A long cue may start a compound.
     return re.compile(rf"[ \n(](?:{cues})(?:(?<=\w{{12}})\w*+|(?!\w{{3}}))")
+
+
+@cache
+def _kind_of_word() -> dict[str, str]:
+    return {word: kind for kind, phrases in link_words().items() for word in phrases}
+
+
+@cache
+def _kind_word() -> re.Pattern[str]:
+    return re.compile(any_of(_kind_of_word()))
 
 
 @cache

@@ -1,12 +1,12 @@
 """What speaks for two neighbouring values being of one record."""
 
 from bisect import bisect_left
-from itertools import pairwise
+from itertools import groupby, pairwise
 from operator import mul
 
 from scrapy_webstruct.contacts.forest import Row
-from scrapy_webstruct.contacts.layout import FAR, Census, Layout, type_flags
-from scrapy_webstruct.contacts.mentions import Mention
+from scrapy_webstruct.contacts.layout import FAR, Census, Layout, keys_of, type_flags
+from scrapy_webstruct.contacts.mentions import Mention, key_of
 from scrapy_webstruct.page.tree import Element, common_ancestor
 from scrapy_webstruct.values.characters import fold
 
@@ -22,6 +22,7 @@ def describe_links(layout: Layout, mentions: list[Mention], doubts: list[Mention
     depths = [-1] * 3 + [gap.depth for gap in gaps] + [-1] * 3
     types = [""] + [mention.type for mention in mentions] + [""]
     of_page = _leads(census, "PER", "FUNC"), len(census.starts["PER"]), len(census.starts["STREET"])
+    turns = _turns(types[1:-1])
     rows: list[Row] = []
     for place, (gap, (first, second)) in enumerate(zip(gaps, pairwise(mentions), strict=True)):
         before = types[max(place - 6, 0) : place + 2][::-1]
@@ -29,6 +30,7 @@ def describe_links(layout: Layout, mentions: list[Mention], doubts: list[Mention
         since = before.index(second.type) if second.type in before else 9
         until = after.index(first.type) if first.type in after else 9
         left, right = census.inside(gap.left), census.inside(gap.right)
+        opening, closing = census.bounds(gap.parent)
         between = doubts[
             bisect_left(doubt_starts, first.end) : bisect_left(doubt_starts, second.start)
         ]
@@ -41,6 +43,10 @@ def describe_links(layout: Layout, mentions: list[Mention], doubts: list[Mention
                 *type_flags(second.type),
                 *[types[near] == kind for near in (place, place + 3) for kind in _AROUND],
                 first.key == second.key,
+                *turns[place],
+                # Cards in a row open with one type, and close with one.
+                types[opening + 1] == second.type,
+                types[closing + 1] == first.type,
                 since,
                 until,
                 # Below 0, the gaps back to the last mention of this type hold a stronger break.
@@ -61,6 +67,18 @@ def describe_links(layout: Layout, mentions: list[Mention], doubts: list[Mention
             ]
         )
     return rows
+
+
+def _turns(types: list[str]) -> list[Row]:
+    """Where names and roles take turns: if a gap is odd from each end, and how many there are."""
+    turns: list[Row] = []
+    for take_turns, run in groupby(set(pair) == {"PER", "FUNC"} for pair in pairwise(types)):
+        size = len(list(run))
+        turns += (
+            [gap % 2, (size - 1 - gap) % 2, size] if take_turns else [-1, -1, 0]
+            for gap in range(size)
+        )
+    return turns
 
 
 def _is_mailbox_of(email: Mention, name: Mention) -> bool:
@@ -107,6 +125,9 @@ class _Gap:
             self.right.tag == "tr",
             self.right.tag == "li",
             self._blank_lines(),
+            *self._line_above(),
+            second.start - max(first.end, layout.line_start(second)),
+            second.has_cue,
             sum(block.tag[0] == "h" and len(block.tag) == 2 for block in blocks),
             *layout.zones(first.element, "h", "bold", "footer", "header"),
             *layout.zones(second.element, "h", "bold", "footer"),
@@ -115,6 +136,15 @@ class _Gap:
             first.confidence,
             second.confidence,
         ]
+
+    def _line_above(self) -> Row:
+        """An untagged line above the second mention may head a new record, or only label it."""
+        if self.lines < 2:
+            return [-1, -1, -1]
+        page, line = self.layout.page, self.second.line - 1
+        text = page.lines[line]
+        is_label = key_of(text[:40]) in keys_of("generic_titles")
+        return [len(text), is_label, any(self.layout.zones(page.line_elements[line], "h", "bold"))]
 
     def _blank_lines(self) -> int:
         """More ``<br>`` and ``<hr>`` than lines between the two make a visible gap."""

@@ -25,13 +25,9 @@ class Guess(IntEnum):
 
     LIKELY = 1  # its tokens have a fair chance of the type
     POSSIBLE = 2  # or a small one
-    WIDER = 3  # a tagged value with the words beside it
-    BEFORE = 4
-    AFTER = 5
-    ABOVE = 6
-    BELOW = 7
-    FURTHER = 8
-    HEADING = 9
+    AFTER = 3  # it stands beside a tagged value
+    ABOVE = 4
+    BELOW = 5
 
 
 @dataclass(eq=False, slots=True)

@@ -41,6 +41,7 @@ _NAME_END = re.compile(
 )
 _LOGO_WORD = re.compile(r"(?i)^logo(?:tipo)?\b(?: (?:de|of|von|van|di|do|da)\b)?|\b(?:logo|home)$")
 _WORD_CLASSES = ("org_word", "legal_form", "given_name", "town", "common", "role", "honorific")
+_MAILBOX = re.compile(r"@\S+\.\w")
 _ODD_SIGN = re.compile(r"[,:|@(]| - ")
 _NAMING_META = re.compile("site_name|application-name|author")
 _NAMING_TAGS = frozenset({"meta", "img", "h1", "a"})
@@ -78,9 +79,8 @@ def find_names(layout: Layout, mentions: list[Mention], declared: list[Mention])
     found += [("tagged", m) for m in sorted(tagged, key=lambda m: -counts[m.key] * m.tagged)]
     found += [("guessed", m) for m in mentions if m.type == "ORG" and m.guess]
     for source, mention in found:
-        is_name = 1 < len(mention.key) < 120 and mention.key not in keys_of("generic_titles")
         if (
-            is_name
+            _is_name(mention)
             and _may_be_owner(layout, mention)
             and (mention.key in names or len(names) < _MOST_NAMES)
         ):
@@ -90,6 +90,11 @@ def find_names(layout: Layout, mentions: list[Mention], declared: list[Mention])
             if source == "title":
                 name.title_place = mention.start / len(layout.page.title)
     return list(names.values())
+
+
+def _is_name(mention: Mention) -> bool:
+    is_generic = mention.key in keys_of("generic_titles") or mention.key in _legal_ends()
+    return 1 < len(mention.key) < 120 and not is_generic and not _MAILBOX.search(mention.text)
 
 
 def _may_be_owner(layout: Layout, mention: Mention) -> bool:

@@ -1,7 +1,7 @@
 """What speaks for two groups, wherever they stand, being one record."""
 
 from collections.abc import Iterator
-from itertools import combinations, pairwise
+from itertools import combinations, pairwise, product
 
 from scrapy_webstruct.contacts.forest import Row
 from scrapy_webstruct.contacts.grouping import Group
@@ -44,6 +44,19 @@ def candidate_pairs(groups: list[Group]) -> list[tuple[int, int]]:
     return [(a, b) for a, b in ordered if not groups[a].excludes(groups[b])]
 
 
+def repeats(groups: list[Group]) -> list[tuple[int, int]]:
+    """Places that give the same house, and the same number or mailbox, under no two headings."""
+    first_with: dict[tuple[str, str], int] = {}
+    pairs = []
+    for place, group in enumerate(groups):
+        channels = [key for kind in ("TEL", "EMAIL") for key in sorted(group.keys.get(kind, ()))]
+        for value in product(() if group.has("PER") else group.houses, channels[:_FEW]):
+            first = first_with.setdefault(value, place)
+            if first != place and not group.differs(groups[first], "SUBJ"):
+                pairs.append((first, place))
+    return sorted(set(pairs))
+
+
 def misplaced_pairs(
     layout: Layout, groups: list[Group], pairs: list[tuple[int, int]]
 ) -> list[bool]:
@@ -75,7 +88,8 @@ def describe_pairs(layout: Layout, groups: list[Group], pairs: list[tuple[int, i
             len({key for g in groups for key in g.keys.get(k, ())})
             for k in ("PER", "SUBJ", "TEL", "EMAIL")
         ),
-        len({house for group in groups for house in group.houses}),
+        len({min(group.houses) for group in groups if group.houses}),
+        *layout.page_kinds,
     ]
     of_group = list(_describe_groups(layout, groups))
     rows: list[Row] = []

@@ -29,6 +29,7 @@ Block = NDArray[Any]  # some columns of a table with a row for each mention
 _NEIGHBOURS = ("PER", "FUNC", "SUBJ", "STREET", "CITY", "ZIPCODE", "TEL", "EMAIL", "HOURS")
 _OUR_NAME, _OTHER_NAME = len(TYPES), len(TYPES) + 1
 _KINDS_AROUND = np.array([*(TYPE_NUMBER[kind] for kind in _NEIGHBOURS), _OUR_NAME, _OTHER_NAME])
+_RANKED = [_NEIGHBOURS.index(kind) for kind in ("STREET", "TEL", "EMAIL")]
 _LISTED = sum(BIT[name] for name in LISTED_CLASSES)
 _RIVALS = 6
 _TINY_CHANCE = 1e-4
@@ -65,6 +66,7 @@ class Candidates:
             self._word_classes(lexicon),
             self._zones(),
             table_of(self._mail_features()),
+            np.array([self.layout.page_kinds]).repeat(len(mentions), axis=0),
             *self._neighbours(is_sure),
             *self._peers(is_sure, of_tagger[:, 0]),
         ]
@@ -120,7 +122,7 @@ class Candidates:
         return unpack(found, len(ELEMENT_CLASSES))
 
     def _neighbours(self, is_sure: Flags) -> Iterator[Block]:
-        """How many lines away the nearest mention of each type is, and the nearest of any."""
+        """How far the nearest mention of each type is, and of any; how many came before."""
         sure = is_sure.nonzero()[0]
         sure = sure[self.ends[sure].argsort(kind="stable")]
         # The sure mentions, between two stand-ins far off the page.
@@ -135,6 +137,7 @@ class Candidates:
         last = np.maximum.accumulate(np.where(is_kind, lines[:, None], -far))
         following = np.minimum.accumulate(np.where(is_kind, lines[:, None], far)[::-1])[::-1]
         yield np.minimum(self.lines[:, None] - last[before], FAR)
+        yield is_kind.cumsum(axis=0)[before].take(_RANKED, axis=1)
         yield np.minimum(following[after] - self.lines[:, None], FAR)
         gaps = self.starts - ends[before], starts[after] - self.ends
         yield np.array([kinds[before], kinds[after], after - before - 1, self.is_ours, *gaps]).T

@@ -10,6 +10,12 @@ from scrapy_webstruct.contacts.declared import declared_names, declared_records,
 from scrapy_webstruct.contacts.forest import Forest, Judges, Row, Rows
 from scrapy_webstruct.contacts.grouping import Group, join
 from scrapy_webstruct.contacts.guesses import likely_places
+from scrapy_webstruct.contacts.headings import (
+    Heading,
+    describe_headings,
+    find_headings,
+    give_headings,
+)
 from scrapy_webstruct.contacts.layout import FAR, Layout
 from scrapy_webstruct.contacts.links import describe_links
 from scrapy_webstruct.contacts.mentions import NUMBERS, TYPES, Mention
@@ -25,6 +31,7 @@ from scrapy_webstruct.contacts.pairs import (
     describe_pairs,
     is_postal_twin,
     misplaced_pairs,
+    repeats,
 )
 from scrapy_webstruct.contacts.plausibility import Candidates
 from scrapy_webstruct.contacts.regions import page_regions
@@ -40,7 +47,9 @@ _LEAST_OWNER = 0.2
 _LEAST_CONTENDER = 0.04
 _LEAST_SURE = 0.35
 _LEAST_VALUE = 0.35
+_LEAST_HEADING = 0.35
 _LEAST_FIRM = 0.5
+_LEAST_FIRMS = 2
 
 
 class Reading:
@@ -64,7 +73,9 @@ class Reading:
         is_type = np.equal.outer(np.array(tagging.types, str), np.array(TYPES))
         self.chances = tagging.chances @ is_type.astype(np.float32)
         self.mentions = find_mentions(page, tagging.spans, lexicon)
-        self.candidates = find_candidates(page, self.mentions, self.chances)
+        candidates = find_candidates(page, self.mentions, self.chances)
+        self.guessed_names = [m for m in candidates if m.guess and m.type == "ORG"]
+        self.candidates = [m for m in candidates if not (m.guess and m.type == "ORG")]
         self.declared = declared_records(page)
         for record in self.declared:
             record.mentions = list(filter(self.covers, record.mentions))
@@ -77,6 +88,7 @@ class Reading:
         self.doubts: list[Mention] = []
         self.groups: list[Group] = []
         self.pairs: list[tuple[int, int]] = []
+        self.headings: list[Heading] = []
         for mention in everything:
             if mention.type in NUMBERS:
                 read_number(mention, self.regions)
@@ -87,12 +99,12 @@ class Reading:
         self.choose_values(judges.value, self.ask_values())
         self.link(judges.link, self.ask_links())
         self.pair(judges.pair, self.ask_pairs())
-        self.groups = complete(self.page, self.groups, Doubts(self.page, self.doubts, self.values))
+        self.head(judges.heading, self.ask_headings())
         merge_declared(self.groups, self.declared, self.owner)
 
     def ask_owner(self) -> list[Row]:
-        guesses = [mention for mention in self.candidates if mention.guess]
-        self.names = find_names(self.layout, self.mentions + guesses, declared_names(self.page))
+        mentions = self.mentions + self.guessed_names
+        self.names = find_names(self.layout, mentions, declared_names(self.page))
         return describe_names(self.layout, self.mentions, self.names, self.lexicon)
 
     def choose_owner(self, judge: Forest, rows: list[Row]) -> None:
@@ -132,7 +144,10 @@ class Reading:
         contenders = list(filter(self.covers, contenders))
         best = dict.fromkeys(best_apart(self.page.text, contenders, _LEAST_VALUE))
         self.doubts = [mention for mention in contenders if mention not in best]
-        values = [m for m in best if m.type != "ORG" or self._is_other_firm(m)]
+        firms = [m for m in best if m.type == "ORG" and self._is_other_firm(m)]
+        # One other name is more often a building, a bank or a brand than a directory's entry.
+        listed = set(firms) if len({m.key for m in firms}) >= _LEAST_FIRMS else ()
+        values = [m for m in best if m.type != "ORG" or m in listed]
         values = [without_owner(self.page, value, self.owner) for value in values]
         self.values = without_strangers(self.layout, values)
 
@@ -177,7 +192,21 @@ class Reading:
                 chances[place] = 0
             elif b == a + 1 and is_postal_twin(self.groups[a], self.groups[b]):
                 chances[place] = 1
-        self.groups = join(self.groups, self.pairs, chances)
+        groups = join(self.groups, self.pairs, chances)
+        if same := repeats(groups):
+            groups = join(groups, same, [1] * len(same))
+        self.groups = complete(self.page, groups, Doubts(self.page, self.doubts, self.values))
+
+    def ask_headings(self) -> list[Row]:
+        values = sorted({m: 0 for g in self.groups for m in g.mentions}, key=lambda m: m.start)
+        found = find_headings(self.layout, self.groups, values)
+        self.headings = [heading for heading in found if self.covers(heading.mention)]
+        return describe_headings(
+            self.layout, self.headings, values, self.owner, self.chances, self.lexicon
+        )
+
+    def head(self, judge: Forest, rows: list[Row]) -> None:
+        give_headings(self.headings, judge.probabilities(rows), _LEAST_HEADING)
 
     def covers(self, mention: Mention) -> bool:
         if not self.scope:

@@ -3,7 +3,7 @@
 import random
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, starmap
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +16,7 @@ from scrapy_webstruct.model.lines import cut_into_sequences
 from scrapy_webstruct.model.spans import LabelledPage, tags_of
 from scrapy_webstruct.model.tagger import Model
 from scrapy_webstruct.model.templates import OPEN_COLUMNS, TEMPLATES, parts_of
-from scrapy_webstruct.page.tokens import Indices
+from scrapy_webstruct.page.tokens import Indices, Page
 
 
 @dataclass
@@ -36,21 +36,27 @@ def make_examples(
     """Most sequences hold no entity; keeping a share of those is quicker and raises recall."""
     examples = []
     for labelled in pages:
-        page, choices = labelled.page, random.Random(labelled.name)
-        tags = tags_of(page, labelled.spans)
-        bounds = cut_into_sequences(page).tolist()
+        choices, tags = random.Random(labelled.name), tags_of(labelled.page, labelled.spans)
         sequences = [
-            range(start, end)
-            for start, end in pairwise(bounds)
-            if tags[start:end].count("O") < end - start or choices.random() < share_of_empty
+            tokens
+            for tokens in sequences_of(labelled.page)
+            if any(tags[token] != "O" for token in tokens) or choices.random() < share_of_empty
         ]
-        if tokens := [token for sequence in sequences for token in sequence]:
-            places, codes = feature_codes(page, encoder, np.array(tokens))
-            firsts = places.searchsorted(np.arange(len(tokens) + 1))
-            kept_bounds = np.cumsum([0, *map(len, sequences)])
-            kept_tags = [tags[token] for token in tokens]
-            examples.append(Example(labelled.site, kept_bounds, kept_tags, firsts, codes))
+        examples += [example_of(labelled, sequences, encoder)] if sequences else []
     return examples
+
+
+def sequences_of(page: Page) -> list[range]:
+    return list(starmap(range, pairwise(cut_into_sequences(page).tolist()))) if page.words else []
+
+
+def example_of(labelled: LabelledPage, sequences: list[range], encoder: Encoder) -> Example:
+    tags = tags_of(labelled.page, labelled.spans)
+    tokens = [token for sequence in sequences for token in sequence]
+    places, codes = feature_codes(labelled.page, encoder, np.array(tokens))
+    firsts = places.searchsorted(np.arange(len(tokens) + 1))
+    bounds = np.cumsum([0, *map(len, sequences)])
+    return Example(labelled.site, bounds, [tags[token] for token in tokens], firsts, codes)
 
 
 def choose_features(examples: list[Example], min_sites: int) -> tuple[Integers, Scores]:

@@ -22,10 +22,28 @@ BIT = {name: 1 << position for position, name in enumerate(WORD_CLASSES)}
 
 _TIME = re.compile(r"\d\d?(?::\d\d\w{0,3}|[hu]\d\d|[hu]|[ap]m|hs|uhr)", re.IGNORECASE)
 _POSTCODE = re.compile(r"\d{4,6}|\d{4}[A-Z]{2}|\d[A-Z]{2}|\d[A-Z]\d|(?:[A-Z]\d){3}")
-_STREET_ENDINGS = (
-    "straße", "strasse", "str", "weg", "platz", "gasse", "allee", "damm", "ufer", "straat", "laan",
-    "plein", "kade", "gracht", "dijk", "singel", "dreef", "lei",
-)  # fmt: skip
+_STREET_ENDINGS = """straße strasse str weg platz gasse allee damm ufer straat laan plein kade
+gracht dijk singel dreef lei"""
+_ROLE_ENDINGS = """leiter leiterin leitung führer führerin wart wartin arzt ärztin berater
+beraterin meister meisterin sprecher beauftragter beauftragte angestellte anwalt
+anwältin vorsitzender vorsitzende therapeut therapeutin leider medewerker assistente adviseur
+coördinator"""
+_ORG_ENDINGS = """verein verband schule praxis gemeinde zentrum gesellschaft kanzlei stiftung
+vereniging praktijk school centrum bedrijf"""
+# German and Dutch compounds are what their last part is.
+_CLASS_OF_ENDING = {
+    ending: BIT[name]
+    for name, endings in {
+        "street_ending": _STREET_ENDINGS,
+        "role": _ROLE_ENDINGS,
+        "org_word": _ORG_ENDINGS,
+    }.items()
+    for ending in endings.split()
+}
+_ENDINGS = {
+    last: tuple(ending for ending in _CLASS_OF_ENDING if ending.endswith(last))
+    for last in {ending[-3:] for ending in _CLASS_OF_ENDING}
+}
 _PLACES = BIT["state"] | BIT["town"] | BIT["town_part"] | BIT["country"]
 _SIGNS = {"©": "copyright", "copyright": "copyright", "@": "at", ":": "colon", ",": "comma"}
 _TELLING_CLASSES = [
@@ -79,8 +97,8 @@ def _classes(text: str, lower: str, lexicon: dict[str, int]) -> int:
         if len(text) == 4 and text.startswith(("19", "20")):
             classes |= BIT["year"]
     if text.isalpha():
-        if len(text) > 5 and lower.endswith(_STREET_ENDINGS, 3):
-            classes |= BIT["street_ending"]
+        if len(text) > 5 and lower.endswith(endings := _ENDINGS.get(lower[-3:], ()), 3):
+            classes |= _CLASS_OF_ENDING[next(filter(lower.endswith, endings))]
     elif _POSTCODE.fullmatch(text):
         classes |= BIT["postcode"]
     if lower in _SIGNS:

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, compress
 from urllib.parse import urlsplit
 
 import numpy as np
@@ -48,7 +48,7 @@ class Page(HTMLDoc):
         # The innermost element around each line's first word.
         self.line_elements = [self.runs[run][2] for run in first_runs]
         if abridged:
-            self._leave_out_menus()
+            self._keep_lines(lines_outside_menus(self.lines, self.line_elements))
         shown = abridged_lines(self.lines) if abridged else self.lines
         pieces = TOKEN.split("\n".join(shown), max_tokens and max_tokens + 1)
         if max_tokens and len(pieces) // 2 > max_tokens:
@@ -64,8 +64,17 @@ class Page(HTMLDoc):
         self.ends: Indices = offsets[1::2] + left_out
         self.run_of_token: Indices = run_ends.searchsorted(self.starts, "right")
 
-    def _leave_out_menus(self) -> None:
-        kept = lines_outside_menus(self.lines, self.line_elements)
+    def keep_tokens(self, is_kept: NDArray[np.bool_]) -> None:
+        """Leave out the others, and the lines that then have none."""
+        kept = is_kept.nonzero()[0]
+        self.words = list(compress(self.words, is_kept.tolist()))
+        self.starts, self.ends = self.starts[kept], self.ends[kept]
+        self.run_of_token, lines = self.run_of_token[kept], self.line_of_token[kept]
+        starts_line = np.diff(lines, prepend=-1) > 0
+        self.line_tokens, self.line_of_token = starts_line.nonzero()[0], starts_line.cumsum() - 1
+        self._keep_lines(lines[starts_line].tolist())
+
+    def _keep_lines(self, kept: list[int]) -> None:
         self.lines = [self.lines[line] for line in kept]
         self.line_starts = [self.line_starts[line] for line in kept]
         self.line_elements = [self.line_elements[line] for line in kept]

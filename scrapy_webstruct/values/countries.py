@@ -1,7 +1,7 @@
 """Which country a name, host, language or address points to."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 from scrapy_webstruct.values.characters import DASHES, fold
 from scrapy_webstruct.values.languages import languages
@@ -105,14 +105,14 @@ def regions_of_language(lang_attribute: str) -> list[str]:
 
 def countries_of_address(postcode: str | None, state: str | None) -> list[str]:
     """The countries that fit a postcode's form and a state's name or code, likeliest first."""
-    by_postcode = _countries_of_postcode(postcode) if postcode else []
+    by_postcode = [*_countries_of_postcode(postcode[:40])] if postcode else []
     by_state = countries_of_state(state) if state else []
     return [code for code in by_state if code in by_postcode] or by_postcode or by_state
 
 
 def is_postcode(text: str, country: str | None = None) -> bool:
     """Whether the text has the form of a postcode: of that country, or of any that we know."""
-    countries = _countries_of_postcode(text)
+    countries = _countries_of_postcode(text[:40])
     if country is None:
         return bool(countries)
     if country.upper() in _POSTCODES:
@@ -120,8 +120,9 @@ def is_postcode(text: str, country: str | None = None) -> bool:
     return bool(countries or _ANY_POSTCODE.fullmatch(text.strip().upper()))
 
 
+@lru_cache(maxsize=1024)
 def _countries_of_postcode(text: str) -> list[str]:
-    postcode = re.sub(f"[{DASHES}]", "-", " ".join(text[:40].upper().split())).strip(".,")
+    postcode = re.sub(f"[{DASHES}]", "-", " ".join(text.upper().split())).strip(".,")
     if prefixed := _PREFIXED.fullmatch(postcode):
         country = _COUNTRY_OF_PREFIX.get(prefixed[1], prefixed[1])
         if country in _codes() and re.fullmatch(_POSTCODES.get(country, r"\d{4,5}"), prefixed[2]):

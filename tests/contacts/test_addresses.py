@@ -110,6 +110,18 @@ ADDRESSES = {
         "Molenstraat 14a 2513 BK Den Haag",
         ("Molenstraat 14a", "Den Haag", None, "2513 BK"),
     ),
+    "province es": (
+        "es",
+        "es",
+        "Avda. de los Olmos, 14<br>41710 Utrera (Sevilla)",
+        ("Avda. de los Olmos, 14", "Utrera", "Sevilla", "41710"),
+    ),
+    "district br": (
+        "pt",
+        "com.br",
+        "Rua das Figueiras, 1240 - Centro<br>Londrina - PR<br>CEP: 86010-190",
+        ("Rua das Figueiras, 1240", "Londrina", "PR", "86010-190"),
+    ),
 }
 
 
@@ -154,6 +166,25 @@ def test_an_address_in_a_sentence_is_read():
     assert rows(read(sentence, "en", "com"), *PARTS) == [
         ("410 Alder Street", "Portland", "OR", "97204")
     ]
+
+
+@pytest.mark.parametrize(
+    ("lang", "sentence", "parts"),
+    [
+        (
+            "it",
+            "Il sito è di Tarnwick S.r.l., con sede legale in via dei Tigli 9 - 40026 Imola.",
+            ("via dei Tigli 9", "Imola", "40026"),
+        ),
+        (
+            "es",
+            "El titular de esta web es Tarnwick S.L., con domicilio en C/ Olmos, 5, 41710 Utrera.",
+            ("C/ Olmos, 5", "Utrera", "41710"),
+        ),
+    ],
+)
+def test_the_seat_in_a_legal_notice_is_read(lang, sentence, parts):
+    assert rows(read(sentence, lang, lang), "street", "city", "postcode") == [parts]
 
 
 def test_towns_in_prose_are_no_address():

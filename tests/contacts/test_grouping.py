@@ -81,6 +81,22 @@ def test_on_a_team_page_a_name_and_a_role_are_enough():
     assert rows(team("".join(cards)), "person", "job_title") == [row[:2] for row in THEIR_ROWS]
 
 
+def test_a_name_among_the_team_is_a_record_without_its_role():
+    cards = [f"<div><h3>{name}</h3><p>{role}</p></div>" for name, role, *_ in PEOPLE]
+    cards.insert(2, "<div><h3>Martin Ashgrove</h3></div>")
+    assert rows(team("".join(cards)), "person", "job_title")[1:] == [
+        THEIR_ROWS[1][:2],
+        ("Martin Ashgrove", None),
+        THEIR_ROWS[2][:2],
+    ]
+
+
+@pytest.mark.parametrize("order", [1, -1], ids=["name first", "role first"])
+def test_names_and_roles_that_take_turns_keep_their_pairs(order):
+    lines = "<br>".join("<br>".join(person[:2][::order]) for person in PEOPLE)
+    assert rows(team(f"<p>{lines}</p>"), "person", "job_title") == [row[:2] for row in THEIR_ROWS]
+
+
 def test_a_byline_is_no_record():
     body = """<article><h1>Why bridges hum</h1><p class="byline">By Helen Okafor, 4 March 2025</p>
     <p>Wind that passes a cable sheds small eddies, and the cable starts to sing.</p></article>"""
@@ -110,6 +126,20 @@ def test_each_branch_is_a_record():
         ("Portland", "410 Alder Street", "Portland", "+15035550100"),
         ("Boise", "88 Canyon Road", "Boise", "+12085550172"),
     ]
+
+
+def test_any_heading_that_tells_places_apart_is_their_department():
+    body = OFFICES.format("<p>Phone: (503) 555-0100</p>", "<p>Phone: (208) 555-0172</p>")
+    body = body.replace("<h2>Portland", "<h2>Riverside").replace("<h2>Boise", "<h2>Foothills")
+    assert rows(extract(page(body, TITLE), URL), "department") == [("Riverside",), ("Foothills",)]
+
+
+def test_one_house_in_two_spellings_is_one_record():
+    body = """<main><h1>Contactos</h1><p>Avenida Conceição Lopes, 41<br>3810-164 Aveiro</p>
+    <p>Telefone: 234 481 276</p></main>
+    <footer>Av. Conceicao Lopes 41, 3810-164 Aveiro | 234 481 276</footer>"""
+    contacts = extract(page(body, "Olaria Ria", "pt"), "https://olariaria.pt/contactos")
+    assert rows(contacts, "city", "phones") == [("Aveiro", "+351234481276")]
 
 
 def test_details_shared_by_all_places_are_not_the_last_ones():

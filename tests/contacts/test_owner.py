@@ -73,6 +73,11 @@ def test_a_page_that_names_nobody_has_no_owner(title):
     assert contact.organization is None
 
 
+def test_a_mailbox_is_never_the_owners_name():
+    title = "info@harrowgatekilns.co.uk"
+    assert title not in values(extract(page(DETAILS, title), URL), "organization")
+
+
 @pytest.mark.parametrize(
     ("lang", "credit"),
     [

@@ -1,0 +1,136 @@
+"""The texts that might tell one place of a page from its others, and what speaks for each."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from scrapy_webstruct.contacts.candidates import trimmed_mention
+from scrapy_webstruct.contacts.forest import Row
+from scrapy_webstruct.contacts.grouping import Group
+from scrapy_webstruct.contacts.layout import TYPE_NUMBER, Census, Layout, keys_of
+from scrapy_webstruct.contacts.mentions import Mention
+from scrapy_webstruct.contacts.owner import is_owner
+from scrapy_webstruct.model.decoding import Scores
+from scrapy_webstruct.model.words import BIT
+from scrapy_webstruct.page.tree import common_ancestor
+from scrapy_webstruct.values.characters import fold
+
+_LONGEST = 70
+_LINES_ABOVE = 4
+_BLOCKS = 2
+_CLASSES = [
+    BIT[name]
+    for name in ("department", "town", "org_word", "common", "role", "hours_word", "address_cue")
+]
+_CHANCES = [TYPE_NUMBER[kind] for kind in ("SUBJ", "ORG", "CITY", "STREET", "PER", "FUNC")]
+
+
+class Heading(NamedTuple):
+    group: Group
+    mention: Mention
+    first_value: Mention  # of those that it would head
+    rank: int  # how many other texts stand between the two
+
+
+def find_headings(layout: Layout, groups: list[Group], values: list[Mention]) -> list[Heading]:
+    """Those that places already have, and the untagged lines above each block of their values."""
+    places = [group for group in groups if group.is_record() and not group.has("PER", "ORG")]
+    place_of = {mention: group for group in places for mention in group.mentions}
+    headings: list[Heading] = []
+    blocks: Counter[Group] = Counter()
+    previous = None
+    for value in values:
+        if group := place_of.get(value):
+            goes_on = previous and place_of.get(previous) is group
+            if value.type == "SUBJ":
+                first = next((m for m in group.mentions if m.start >= value.end), value)
+                headings.append(Heading(group, value, first, 0))
+            elif len(places) > 1 and not goes_on and blocks[group] < _BLOCKS:
+                blocks[group] += 1
+                above = _texts_between(layout, previous.end if previous else 0, value)
+                headings += (Heading(group, m, value, rank) for rank, m in enumerate(above))
+        previous = value
+    return headings
+
+
+def _texts_between(layout: Layout, floor: int, value: Mention) -> Iterator[Mention]:
+    page = layout.page
+    for line in range(value.line, max(value.line - _LINES_ABOVE, len(page.title) > 0) - 1, -1):
+        start = page.line_starts[line]
+        start, end = max(start, floor), min(start + len(page.lines[line]), value.start)
+        if 1 < end - start <= _LONGEST and (mention := trimmed_mention(page, "SUBJ", start, end)):
+            yield mention
+
+
+def describe_headings(
+    layout: Layout,
+    headings: list[Heading],
+    values: list[Mention],
+    owner: Mention | None,
+    chances: Scores,
+    lexicon: dict[str, int],
+) -> list[Row]:
+    page, census = layout.page, Census(layout.page, values)
+    groups = {
+        group: number for number, group in enumerate(dict.fromkeys(h.group for h in headings))
+    }
+    looks = [(h.mention.element.tag, h.mention.element.depth, h.rank) for h in headings]
+    peers, texts = Counter(looks), Counter(heading.mention.key for heading in headings)
+    chosen = Counter(look for look, h in zip(looks, headings, strict=True) if h.mention.confidence)
+    houses = sum(bool(group.houses) for group in groups)
+    rows: list[Row] = []
+    for look, (group, mention, value, rank) in zip(looks, headings, strict=True):
+        words = mention.text.lower().split()
+        classes = [lexicon.get(word.strip(".,:()"), 0) for word in words]
+        first, end = page.token_range(mention.start, mention.end)
+        parent = common_ancestor(mention.element, value.element)
+        mailboxes = " ".join(email.partition("@")[0] for email in group.keys.get("EMAIL", ()))
+        rows.append(
+            [
+                mention.confidence,
+                *chances[first : max(end, first + 1)].max(axis=0, initial=1e-4)[_CHANCES].tolist(),
+                rank,
+                value.line - mention.line,
+                TYPE_NUMBER[value.type],
+                len(words),
+                mention.text[0].isupper(),
+                any(map(str.isdigit, mention.key)),
+                layout.share_of_line(mention),
+                layout.line_of(mention)[-1] in ".!?",
+                page.text.startswith(":", mention.end),
+                *layout.zones(mention.element, "h", "bold", "link", "footer", "heading"),
+                *[sum(bool(word & bit) for word in classes) / len(words) for bit in _CLASSES],
+                mention.key in keys_of("generic_titles"),
+                mention.key in keys_of("head_office_words"),
+                is_owner(mention, owner),
+                any(town in mention.key for town in group.keys.get("CITY", ())),
+                any(word[:4] in mailboxes for word in fold(mention.text).split() if len(word) > 3),
+                peers[look],
+                peers[look] / len(groups),
+                chosen[look] - bool(mention.confidence),
+                texts[mention.key],
+                mention.element.depth - parent.depth,
+                value.element.depth - parent.depth,
+                census.inside(parent)[0] / len(group.mentions),
+                *map(group.has, ("STREET", "TEL", "EMAIL", "SUBJ")),
+                len(group.keys),
+                groups[group],
+                len(groups),
+                houses,
+                layout.lines_after_third_party(mention.line),
+            ]
+        )
+    return rows
+
+
+def give_headings(headings: list[Heading], chances: list[float], least: float) -> None:
+    """Each place keeps its likeliest heading, if that is likely enough."""
+    best: dict[Group, tuple[float, Mention]] = {}
+    for (group, mention, *_), chance in zip(headings, chances, strict=True):
+        if group not in best or chance > best[group][0]:
+            best[group] = chance, mention
+    for group, (chance, mention) in best.items():
+        group.keep(lambda other: other.type != "SUBJ")
+        if chance >= least:
+            mention.confidence = chance
+            group.insert([mention])

@@ -1,0 +1,67 @@
+"""Fit boosted trees, and write them in the form that ``Forest`` reads."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.ensemble import HistGradientBoostingClassifier
+
+from scrapy_webstruct.contacts.forest import Forest, Row
+
+Lessons = list[tuple[Row, bool]]  # of one page
+
+_DEPTH = 4
+_TOTAL_RATE = 11
+_SMALLEST_LEAF = 15
+_SHARE_OF_FEATURES = 0.3
+# No page teaches more than this many rows' worth, so that long lists do not drown the rest.
+_MOST_WEIGHT_OF_PAGE = 100
+
+
+def fit_forest(pages: list[Lessons], of_pages: list[float], trees: int) -> dict[str, Any]:
+    weights = [
+        weight * min(1, _MOST_WEIGHT_OF_PAGE / len(page))
+        for page, weight in zip(pages, of_pages, strict=True)
+        for _ in page
+    ]
+    rows, answers = zip(*(lesson for page in pages for lesson in page), strict=True)
+    table = np.array(rows, np.float32)
+    model = HistGradientBoostingClassifier(
+        learning_rate=_TOTAL_RATE / trees,
+        max_bins=63,
+        max_iter=trees,
+        max_depth=_DEPTH,
+        min_samples_leaf=_SMALLEST_LEAF,
+        l2_regularization=3,
+        max_features=_SHARE_OF_FEATURES,
+        early_stopping=False,
+        random_state=0,
+    ).fit(table, answers, sample_weight=weights)
+    stored = _export(model)
+    if np.abs(Forest(stored).probabilities(table) - model.predict_proba(table)[:, 1]).mean() > 1e-3:
+        raise RuntimeError("scikit-learn has changed how it stores its trees")
+    return stored
+
+
+def _export(model: Any) -> dict[str, Any]:
+    """Fill each tree up to the full depth; a leaf above it is repeated below."""
+    features, limits, leaves = [], [], []
+    for (tree,) in model._predictors:
+        level, inner = [tree.nodes[0]], []
+        for _ in range(_DEPTH):
+            inner += level
+            level = [
+                n if n["is_leaf"] else tree.nodes[n[side]]
+                for n in level
+                for side in ("left", "right")
+            ]
+        features.append([int(node["feature_idx"]) for node in inner])
+        limits.append([_single(node["num_threshold"]) for node in inner])
+        leaves.append([round(float(node["value"]), 4) for node in level])
+    bias = round(float(model._baseline_prediction[0, 0]), 4)
+    return {"bias": bias, "features": features, "limits": limits, "leaves": leaves}
+
+
+def _single(limit: float) -> float:
+    """The shortest spelling of the last single-precision number that is not over a limit."""
+    single = np.float32(limit)
+    return float(str(single if float(single) <= limit else np.nextafter(single, -np.inf)))
