@@ -13,7 +13,6 @@ from pathlib import Path
 from benchmarks.accuracy import Tally, as_records, print_table
 from scrapy_webstruct.contacts.extractor import read_page
 from scrapy_webstruct.contacts.forest import Forest, Judges
-from scrapy_webstruct.values.sites import site_of
 from training.__main__ import judged_cases
 from training.crf import FOLDS, fold_of
 from training.judges import train_judges
@@ -26,10 +25,10 @@ def main():
     sys.path.append(str(shared / "tools"))
     score = import_module("score")
     tally = Tally(score)
-    real, made_up = judged_cases(shared / "data")
+    real, further = judged_cases(shared / "data")
     for fold in range(FOLDS):
-        held_out = [case for case in real if fold_of(site_of(case.reading.page.url)) == fold]
-        stored = train_judges([case for case in real if case not in held_out] + made_up)
+        held_out = [case for case in real if fold_of(case.site) == fold]
+        stored = train_judges([case for case in real + further if fold_of(case.site) != fold])
         judges = Judges(*(Forest(stored[name]) for name in Judges._fields))
         for case in held_out:
             page = case.reading.page

@@ -24,7 +24,7 @@ _FOLD_MODELS = Path("build/folds")
 _GENERATED_FOR_A_FOLD = 2200
 _GENERATED_FOR_DRAFT = 1000
 _GENERATED_FOR_JUDGES = 500
-_WEIGHT_OF_GENERATED = 0.25
+_WEIGHT_OF_GENERATED, _WEIGHT_OF_UNSKIMMED = 0.25, 0.5
 
 
 def train_tagger(data: Path) -> None:
@@ -56,18 +56,19 @@ def train_tagger(data: Path) -> None:
 
 
 def judged_cases(data: Path) -> tuple[list[Case], list[Case]]:
-    """Real and generated pages, each tagged by a CRF that has not seen it."""
+    """The real pages, and further lessons; each is tagged by a CRF that has not seen it."""
     models = [load_model(_FOLD_MODELS / f"{fold}.crf") for fold in range(FOLDS)]
-    real = [
-        Case(p.page, label["records"], models[fold_of(p.site)]) for p, label in record_pages(data)
-    ]
+    real, further = [], []
+    for page, label in record_pages(data):
+        lesson = page, label["records"], models[fold_of(page.site)]
+        real.append(Case(*lesson))
+        # The judges also serve users' models, for which pages are not skimmed.
+        further.append(Case(*lesson, _WEIGHT_OF_UNSKIMMED, skimmed=False))
     first = FOLDS * _GENERATED_FOR_A_FOLD
-    unseen = generate_pages(data, _filler(data), range(first, first + _GENERATED_FOR_JUDGES))
-    made_up = [
-        Case(p.page, records, models[fold_of(p.site)], _WEIGHT_OF_GENERATED)
-        for p, records in unseen
-    ]
-    return real, made_up
+    seeds = range(first, first + _GENERATED_FOR_JUDGES)
+    for page, records in generate_pages(data, _filler(data), seeds):
+        further.append(Case(page, records, models[fold_of(page.site)], _WEIGHT_OF_GENERATED))
+    return real, further
 
 
 @cache
@@ -92,8 +93,8 @@ def main() -> None:
         train_tagger(arguments.data)
     if arguments.only != "tagger":
         _say("Training the judges")
-        real, made_up = judged_cases(arguments.data)
-        judges = train_judges(real + made_up)
+        real, further = judged_cases(arguments.data)
+        judges = train_judges(real + further)
         BUNDLED_JUDGES.write_text(json.dumps(judges, separators=(",", ":")) + "\n")
 
 

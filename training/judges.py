@@ -11,10 +11,11 @@ from scrapy_webstruct.contacts.mentions import CHANNELS, Mention, key_of
 from scrapy_webstruct.contacts.reading import Reading
 from scrapy_webstruct.model.projection import project
 from scrapy_webstruct.model.skimming import skim
+from scrapy_webstruct.model.spans import LabelledPage
 from scrapy_webstruct.model.tagger import Model
-from scrapy_webstruct.page.tokens import Page
 from training.forests import fit_forest
 from training.matching import Record, agree, records_with
+from training.sources import abridged
 
 _TREES = {"owner": 120, "contender": 70, "value": 250, "link": 150, "pair": 150, "heading": 100}
 
@@ -23,14 +24,20 @@ class Case:
     """A labelled page with the spans that a CRF gave it."""
 
     def __init__(
-        self, whole: Page, records: Sequence[Record], model: Model, weight: float = 1
+        self,
+        labelled: LabelledPage,
+        records: Sequence[Record],
+        model: Model,
+        weight: float = 1,
+        *,
+        skimmed: bool = True,
     ) -> None:
-        self.model, self.weight = model, weight
-        self.records = records
-        page = Page(whole.html, whole.url, abridged=True)
-        skim(page, model.lexicon)
+        self.site, self.records, self.model, self.weight = labelled.site, records, model, weight
+        page = abridged(labelled).page
+        if skimmed:
+            skim(page, model.lexicon)
         self.reading = Reading(page, model.tag(page), model.lexicon)
-        projection = project(whole, records)
+        projection = project(labelled.page, records)
         self._placed = list(zip(projection.spans, projection.records, strict=True))
         names = Counter(name for record in records for name in record.get("ORG", ()))
         is_directory = len(names) > 1 and max(names.values()) == 1

@@ -3,12 +3,11 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
-from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 
-from scrapy_webstruct.contacts.mentions import CHANNELS, TYPES, Guess, Mention, text_mention
+from scrapy_webstruct.contacts.mentions import CHANNELS, TYPES, Guess, Mention
 from scrapy_webstruct.model.decoding import Scores
 from scrapy_webstruct.page.tokens import Page
 
@@ -16,7 +15,6 @@ Range = tuple[int, int]
 
 _LEAST_CHANCE = {Guess.LIKELY: 0.25, Guess.POSSIBLE: 0.09}
 _GUESSED = [n for n, kind in enumerate(TYPES) if kind not in CHANNELS and kind != "COUNTRY"]
-_LIKELY_PLACE = 0.25
 _MANY_LINES = frozenset({"STREET", "HOURS"})
 _LONGEST_LABEL = 80
 _SAME_ADDRESS = 45
@@ -46,18 +44,6 @@ def runs_of_chance(page: Page, chances: Scores) -> Iterator[Proposal]:
         bounds = page.starts[tokens[firsts]].tolist(), page.ends[tokens[lasts]].tolist()
         for kind, start, end in zip(kinds[firsts].tolist(), *bounds, strict=True):
             yield Proposal(TYPES[kind], start, end, guess)
-
-
-def likely_places(page: Page, chances: Scores) -> Iterator[Mention]:
-    """Towns and states in prose, where the CRF's best path misses more than it gets wrong."""
-    for kind in ("CITY", "STATE"):
-        of_kind = chances[:, TYPES.index(kind)]
-        tokens = np.flatnonzero(of_kind > _LIKELY_PLACE).tolist()
-        for _, places in groupby(enumerate(tokens), lambda pair: pair[1] - pair[0]):
-            run = [token for _, token in places]
-            start, end = int(page.starts[run[0]]), int(page.ends[run[-1]])
-            if page.text[start].isupper() and "\n" not in page.text[start:end]:
-                yield text_mention(page, kind, start, end, float(of_kind[run[0]]))
 
 
 class Neighbours:

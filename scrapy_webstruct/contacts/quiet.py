@@ -23,7 +23,10 @@ def quiet_process() -> Iterator[None]:
     global _readers
     with _lock:
         if not _readers:
-            _undo.enter_context(_blas.limit(limits=1))
+            for library in _blas.lib_controllers:
+                if (threads := library.num_threads or 1) > 1:
+                    library.set_num_threads(1)
+                    _undo.callback(library.set_num_threads, threads)
             if gc.isenabled():
                 gc.disable()
                 _undo.callback(gc.enable)

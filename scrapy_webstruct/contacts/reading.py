@@ -9,7 +9,6 @@ from scrapy_webstruct.contacts.completion import Doubts, complete
 from scrapy_webstruct.contacts.declared import declared_names, declared_records, merge_declared
 from scrapy_webstruct.contacts.forest import Forest, Judges, Row, Rows
 from scrapy_webstruct.contacts.grouping import Group, join
-from scrapy_webstruct.contacts.guesses import likely_places
 from scrapy_webstruct.contacts.headings import (
     Heading,
     describe_headings,
@@ -17,6 +16,7 @@ from scrapy_webstruct.contacts.headings import (
     give_headings,
 )
 from scrapy_webstruct.contacts.layout import FAR, Layout
+from scrapy_webstruct.contacts.leftovers import is_believable, likely_places
 from scrapy_webstruct.contacts.links import describe_links
 from scrapy_webstruct.contacts.mentions import NUMBERS, TYPES, Mention
 from scrapy_webstruct.contacts.owner import (
@@ -222,7 +222,7 @@ class Reading:
         tagged = [m for m in self.mentions if m.tagged and m not in values and coverage.take(m)]
         others = [mention.with_confidence(mention.tagged) for mention in tagged]
         others += filter(coverage.take, likely_places(self.page, self.chances))
-        others = list(filter(self.covers, others))
+        others = [m for m in others if self.covers(m) and is_believable(self.page, m, self.lexicon)]
         links = [link.with_confidence(m.confidence) for m in (*values, *others) for link in m.links]
         return [*values, *others, *links]
 
