@@ -47,7 +47,6 @@ _NAMING_META = re.compile("site_name|application-name|author")
 _NAMING_TAGS = frozenset({"meta", "img", "h1", "a"})
 _TOP_ELEMENTS = 600
 _MOST_NAMES = 24
-_AFTER_NAME = re.compile(r"^(?: [^\d,]{1,14},)?[-\s–—|:,·•/.]*")
 _SIGNS = " \n-–—|:,·•/"
 
 
@@ -180,21 +179,6 @@ def describe_names(
     # A name is judged against the page's other names.
     tops = [max(column) for column in zip(*merits, strict=True)]
     return [[*row, *own, *map(sub, own, tops)] for row, own in zip(rows, merits, strict=True)]
-
-
-def without_owner(page: Page, street: Mention, owner: Mention | None) -> Mention:
-    """A street that has taken in the name before it, less that name."""
-    size = len(owner.text) if owner else 0
-    if not owner or street.type != "STREET" or street.text[:size].lower() != owner.text.lower():
-        return street
-    rest = _AFTER_NAME.sub("", street.text[size:])
-    is_apart = size + len(rest) < len(street.text)
-    # "Mill Road 4" stays whole on the site of a firm called Mill.
-    is_street = re.search(r"\d", rest) and re.search(r"[^\W\d]{3}", rest)
-    if not (is_apart and is_street and " " in owner.text):
-        return street
-    trimmed = text_mention(page, "STREET", street.end - len(rest), street.end, street.tagged)
-    return trimmed.with_confidence(street.confidence)
 
 
 def is_owner(mention: Mention, owner: Mention | None) -> bool:

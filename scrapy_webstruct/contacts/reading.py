@@ -24,7 +24,6 @@ from scrapy_webstruct.contacts.owner import (
     describe_names,
     find_names,
     is_owner,
-    without_owner,
 )
 from scrapy_webstruct.contacts.pairs import (
     candidate_pairs,
@@ -38,6 +37,7 @@ from scrapy_webstruct.contacts.regions import page_regions
 from scrapy_webstruct.contacts.scope import Scope
 from scrapy_webstruct.contacts.selection import Coverage, best_apart, pool_chances, set_confidences
 from scrapy_webstruct.contacts.strangers import without_strangers
+from scrapy_webstruct.contacts.streets import with_house_numbers, without_owner
 from scrapy_webstruct.contacts.tables import find_columns
 from scrapy_webstruct.model.spans import Tagging
 from scrapy_webstruct.page.tokens import Page
@@ -116,7 +116,7 @@ class Reading:
         if not self.candidates:
             return []
         self._table = Candidates(self.layout, self.candidates, self.owner)
-        return self._table.first_look(self.chances, self.lexicon)
+        return self._table.first_look(self.chances, self.lexicon, self.regions)
 
     def choose_contenders(self, judge: Forest, rows: Rows) -> None:
         set_confidences(self.candidates, judge.probabilities(rows))
@@ -148,7 +148,8 @@ class Reading:
         # One other name is more often a building, a bank or a brand than a directory's entry.
         listed = set(firms) if len({m.key for m in firms}) >= _LEAST_FIRMS else ()
         values = [m for m in best if m.type != "ORG" or m in listed]
-        values = [without_owner(self.page, value, self.owner) for value in values]
+        numbered = with_house_numbers(self.page, values, self.regions)
+        values = [without_owner(self.page, value, self.owner) for value in numbered]
         self.values = without_strangers(self.layout, values)
 
     def _is_plainly_a_number(self, mention: Mention) -> bool:

@@ -1,7 +1,7 @@
 import pytest
 
 from scrapy_webstruct.contacts.mentions import text_mention
-from scrapy_webstruct.contacts.owner import without_owner
+from scrapy_webstruct.contacts.streets import with_house_numbers, without_owner
 from scrapy_webstruct.page.tokens import Page
 from tests.contacts.pages import extract, page, rows
 
@@ -199,3 +199,20 @@ def test_the_firms_name_is_no_part_of_its_street():
     assert without_owner(whole, street, owner).text == "14 Mill Row"
     assert without_owner(whole, street, text_mention(whole, "ORG", 0, 12)).text == "14 Mill Row"
     assert without_owner(whole, street, text_mention(whole, "ORG", 0, 5)).text == html
+
+
+@pytest.mark.parametrize(
+    ("region", "is_tagged", "parts"),
+    [
+        ("BR", True, ["Rua das Figueiras, 1240"]),
+        ("BR", False, ["Rua das Figueiras, 1240"]),
+        ("CH", True, ["Rua das Figueiras", "1240"]),
+    ],
+)
+def test_a_number_after_a_bare_street_is_the_houses_unless_it_is_a_postcode(
+    region, is_tagged, parts
+):
+    whole = Page("Rua das Figueiras, 1240 - Centro")
+    values = [text_mention(whole, "STREET", 0, 17), text_mention(whole, "ZIPCODE", 19, 23)]
+    mended = with_house_numbers(whole, values[: 1 + is_tagged], [region])
+    assert [value.text for value in mended] == parts
