@@ -32,7 +32,6 @@ _KINDS_AROUND = np.array([*(TYPE_NUMBER[kind] for kind in _NEIGHBOURS), _OUR_NAM
 _RANKED = [_NEIGHBOURS.index(kind) for kind in ("STREET", "TEL", "EMAIL")]
 _LISTED = sum(BIT[name] for name in LISTED_CLASSES)
 _RIVALS = 6
-_CUE_REACH = 35
 _TINY_CHANCE = 1e-4
 
 
@@ -55,7 +54,7 @@ class Candidates:
         self.kinds[self.types == TYPE_NUMBER["ORG"]] = _OTHER_NAME
         self.kinds[self.is_ours & (self.kinds == _OTHER_NAME)] = _OUR_NAME
 
-    def first_look(self, chances: Scores, lexicon: dict[str, int], regions: list[str]) -> Scores:
+    def first_look(self, chances: Scores, lexicon: dict[str, int]) -> Scores:
         """``chances`` are the CRF's, with a column for each type."""
         mentions = self.mentions
         is_sure = np.array([m.tagged > 0.4 or m.origin == "link" or m.has_cue for m in mentions])
@@ -64,7 +63,6 @@ class Candidates:
             self.types[:, None] == np.arange(len(TYPES)),
             of_tagger,
             table_of([_own_features(self.layout, mention) for mention in mentions]),
-            table_of([[_fits_address(self.page, m, lexicon, regions)] for m in mentions]),
             self._word_classes(lexicon),
             self._zones(),
             table_of(self._mail_features()),
@@ -236,16 +234,6 @@ def _own_features(layout: Layout, mention: Mention) -> Row:
         mention.start / (len(text) or 1),
         layout.lines_after_third_party(mention.line),
     ]
-
-
-def _fits_address(page: Page, mention: Mention, lexicon: dict[str, int], regions: list[str]) -> int:
-    """Whether a street follows a word such as "seat", or a postcode is of the page's country."""
-    if mention.type == "STREET":
-        before = page.text[max(mention.start - _CUE_REACH, 0) : mention.start].lower().split()
-        return any(lexicon.get(word.strip(":,"), 0) & BIT["address_cue"] for word in before)
-    if mention.type == "ZIPCODE" and regions:
-        return is_postcode(mention.text, regions[0])
-    return -1
 
 
 def _validity(layout: Layout, mention: Mention) -> float:

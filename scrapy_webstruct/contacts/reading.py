@@ -116,7 +116,7 @@ class Reading:
         if not self.candidates:
             return []
         self._table = Candidates(self.layout, self.candidates, self.owner)
-        return self._table.first_look(self.chances, self.lexicon, self.regions)
+        return self._table.first_look(self.chances, self.lexicon)
 
     def choose_contenders(self, judge: Forest, rows: Rows) -> None:
         set_confidences(self.candidates, judge.probabilities(rows))
