@@ -6,9 +6,9 @@ import sys
 from pathlib import Path
 
 FLOORS = {
-    "english": {"value": 0.865, "value_core": 0.933, "record": 0.79},
-    "european": {"value": 0.837, "value_core": 0.915, "record": 0.757},
-    "classic": {"mention": 0.68, "mention_core": 0.83},
+    "english": {"value": 0.867, "value_core": 0.934, "record": 0.798},
+    "european": {"value": 0.853, "value_core": 0.924, "record": 0.79},
+    "classic": {"mention": 0.686, "mention_core": 0.83},
 }
 
 

@@ -6,8 +6,6 @@ from functools import cache
 from importlib import import_module
 from typing import NamedTuple
 
-from stdnum.util import get_cc_module
-
 from scrapy_webstruct.values.languages import languages
 
 
@@ -157,6 +155,9 @@ def _register_kind(cue: str, code: str) -> str | None:
 
 
 def _vat(code: str, regions: list[str]) -> str | None:
+    # Most pages have no such number, and python-stdnum is slow to import.
+    from stdnum.util import get_cc_module
+
     if len(code) < 8 or not code.isascii():
         return None
     if swiss := re.fullmatch(r"(CHE\d{9})(?:MWST|TVA|IVA|VAT)?", code):
