@@ -10,7 +10,6 @@ from scrapy_webstruct.page.tokens import Page
 
 _SURE_PERSON = 0.8
 _LIKELY_PERSON = 0.6
-_LEAST_TEAM = 1
 _LEAST_PART = 0.15
 _SENTENCE = 60
 _BETWEEN_NAMES = 16
@@ -80,7 +79,7 @@ def _share_roles(groups: list[Group]) -> None:
 
 def _mark_team(groups: list[Group]) -> None:
     people = [group for group in groups if group.has("PER")]
-    if sum(group.is_record() for group in people) >= _LEAST_TEAM:
+    if any(group.is_record() for group in people):
         for group in people:
             names = (mention for mention in group.mentions if mention.type == "PER")
             group.is_of_team = next(names).confidence >= _LIKELY_PERSON

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 
+from scrapy_webstruct.contacts.layout import keys_of
 from scrapy_webstruct.contacts.mentions import CHANNELS, Mention
 from scrapy_webstruct.values.characters import fold
 
@@ -78,7 +79,9 @@ def is_po_box(street: Mention) -> bool:
 def house_keys(street: str) -> list[str]:
     """One is shared by "14 Mill Row" and "14 Mill Rd., Suite 2"."""
     number = re.search(r"\d+", street)
-    names = re.findall(r"[^\W\d]{4,}", fold(street))[:_WORDS_OF_STREET]
+    words = re.findall(r"[^\W\d]{3,}", fold(street))
+    own = [word for word in words if word not in keys_of("street_words")]
+    names = ([word for word in own if len(word) > 3] or own or words)[:_WORDS_OF_STREET]
     return [f"{number[0]} {name[:4]}" for name in names] if number else []
 
 

@@ -55,7 +55,8 @@ def find_headings(layout: Layout, groups: list[Group], values: list[Mention]) ->
 
 def _texts_between(layout: Layout, floor: int, value: Mention) -> Iterator[Mention]:
     page = layout.page
-    for line in range(value.line, max(value.line - _LINES_ABOVE, len(page.title) > 0) - 1, -1):
+    first = max(value.line - _LINES_ABOVE, 1 if page.title else 0)
+    for line in reversed(range(first, min(value.line + 1, len(page.lines)))):
         start = page.line_starts[line]
         start, end = max(start, floor), min(start + len(page.lines[line]), value.start)
         if 1 < end - start <= _LONGEST and (mention := trimmed_mention(page, "SUBJ", start, end)):

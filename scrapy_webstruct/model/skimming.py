@@ -22,7 +22,7 @@ _IS_DETAIL = np.array([character.isdigit() or character in "@©" for character i
 
 
 def skim(page: Page, lexicon: dict[str, int]) -> None:
-    """Of a long line keep the words around those, and keep a short one whole or not at all."""
+    """A long line keeps the words around its telling ones; a short one stays or goes whole."""
     if not page.words:
         return
     details, names = _telling_tokens(page, lexicon)

@@ -2,6 +2,11 @@
 
 import pytest
 
+from scrapy_webstruct.contacts.grouping import Group, house_keys
+from scrapy_webstruct.contacts.headings import find_headings
+from scrapy_webstruct.contacts.layout import Layout
+from scrapy_webstruct.contacts.mentions import element_mention
+from scrapy_webstruct.page.tokens import Page
 from tests.contacts.pages import extract, page, rows, values
 
 URL = "https://www.marlowfinch.com/contact"
@@ -140,6 +145,27 @@ def test_one_house_in_two_spellings_is_one_record():
     <footer>Av. Conceicao Lopes 41, 3810-164 Aveiro | 234 481 276</footer>"""
     contacts = extract(page(body, "Olaria Ria", "pt"), "https://olariaria.pt/contactos")
     assert rows(contacts, "city", "phones") == [("Aveiro", "+351234481276")]
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "is_same"),
+    [
+        ("14 Mill Row", "14 Mill Rd., Suite 2", True),
+        ("Avenida Conceição Lopes, 41", "Av. Conceicao Lopes 41", True),
+        ("9 Oak Street", "9 Oak St.", True),
+        ("100 Main Street", "100 Harbor Street", False),
+        ("9 Oak Street", "9 Elm Street", False),
+        ("Calle Olmos 5", "Calle Mayor 5", False),
+    ],
+)
+def test_a_house_is_known_by_its_number_and_the_streets_own_name(one, other, is_same):
+    assert set(house_keys(one)).isdisjoint(house_keys(other)) != is_same
+
+
+def test_places_on_a_page_without_text_need_no_heading():
+    whole = Page('<a href="mailto:a@marlowfinch.com"></a><a href="mailto:b@marlowfinch.com"></a>')
+    links = [element_mention(whole, "EMAIL", "a@b.com", link, "link") for link in whole.links]
+    assert find_headings(Layout(whole), [Group([link]) for link in links], links) == []
 
 
 def test_details_shared_by_all_places_are_not_the_last_ones():
