@@ -75,7 +75,7 @@ def corpus_pages(data: Path) -> list[LabelledPage]:
 
 
 def abridged(labelled: LabelledPage) -> LabelledPage:
-    """The page as extraction gives it to the bundled model."""
+    """The page less its long menus and plain prose; extraction then also skims it."""
     return replace(labelled, page=Page(labelled.page.html, labelled.page.url, abridged=True))
 
 

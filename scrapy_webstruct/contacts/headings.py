@@ -95,7 +95,7 @@ def describe_headings(
                 TYPE_NUMBER[value.type],
                 len(words),
                 mention.text[0].isupper(),
-                any(map(str.isdigit, mention.key)),
+                mention.has_digit(),
                 layout.share_of_line(mention),
                 layout.line_of(mention)[-1] in ".!?",
                 page.text.startswith(":", mention.end),

@@ -22,7 +22,7 @@ _WORD = re.compile(r"\w{3,}")
 def is_believable(page: Page, mention: Mention, lexicon: dict[str, int]) -> bool:
     """Outside a record, a street needs a number, and an unsure place must be a known one."""
     if mention.type == "STREET":
-        return any(map(str.isdigit, mention.key))
+        return mention.has_digit()
     if mention.type not in ("CITY", "STATE"):
         return True
     is_sure = mention.confidence >= _SURE_PLACE

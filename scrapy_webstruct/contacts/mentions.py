@@ -59,6 +59,9 @@ class Mention:
         self.value = value
         self.key = value if self.type == "EMAIL" else key_of(value)
 
+    def has_digit(self) -> bool:
+        return any(map(str.isdigit, self.key))
+
     def with_confidence(self, confidence: float) -> "Mention":
         twin = Mention(*_fields_of(self))
         twin.confidence = confidence

@@ -153,7 +153,7 @@ def describe_names(
                 len(best.key),
                 sum(word[0].islower() for word in best.text.split()) / len(best.text.split()),
                 "." in best.text[:-1] and " " not in best.text,
-                any(map(str.isdigit, best.key)),
+                best.has_digit(),
                 *likeness,
                 max((_likeness(parts, core, label)[0] for label in mail_sites), default=-1),
                 name.title_place,

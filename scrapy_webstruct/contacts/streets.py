@@ -18,7 +18,7 @@ def with_house_numbers(page: Page, values: list[Mention], regions: list[str]) ->
     for value, following in zip_longest(values, values[1:]):
         if value is taken:
             continue
-        lacks_number = value.type == "STREET" and not any(map(str.isdigit, value.key))
+        lacks_number = value.type == "STREET" and not value.has_digit()
         if number := lacks_number and _HOUSE_NUMBER.match(page.text, value.end):
             is_free = not following or following.start >= number.end()
             if is_free or _is_no_postcode(following, regions):

@@ -12,7 +12,7 @@ from scrapy_webstruct.model import lines
 from scrapy_webstruct.model.templates import Part
 from scrapy_webstruct.model.words import BIT, WORD_CLASSES, WORD_COLUMNS, describe_word
 from scrapy_webstruct.page.looks import ELEMENT_BIT, ELEMENT_CLASSES
-from scrapy_webstruct.page.tokens import TOKEN, Indices, Page
+from scrapy_webstruct.page.tokens import Indices, Page
 
 Integers = NDArray[np.int64]
 
@@ -135,7 +135,7 @@ class Columns:
         position[self.line_ends - 1] = (self.line_ends - page.line_tokens > 1) * 4 + 1
         edge = np.where(page.run_of_token == shift(page.run_of_token, -1), 1, 2)
         echo = np.ones(count, np.int64)
-        in_title = set(TOKEN.findall(page.title[:300].lower()))
+        in_title = page.title_words
         address = (page.host or "").removeprefix("www.").rpartition(".")[0]
         named = (self.of_token["classes"] & (BIT["capital"] | BIT["upper"])).nonzero()[0]
         lowered = [page.words[token].lower() for token in named.tolist()]

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scrapy_webstruct.model.words import BIT
-from scrapy_webstruct.page.tokens import TOKEN, Page
+from scrapy_webstruct.page.tokens import Page
 
 Flags = NDArray[np.bool_]
 
@@ -46,7 +46,7 @@ def _telling_tokens(page: Page, lexicon: dict[str, int]) -> tuple[Flags, Flags]:
     details |= (classes & BIT["weekday"] > 0) & (page.ends - page.starts > 3)
     details |= (classes & _TITLES > 0) & (is_capital | is_rare)
     details |= (classes & BIT["given_name"] > 0) & is_capital & is_rare
-    of_owner = {"copyright", *TOKEN.findall(page.title[:300].lower())}
+    of_owner = page.title_words | {"copyright"}
     names = np.fromiter(map(of_owner.__contains__, lower), bool, len(lower))
     names |= (classes & BIT["org_word"] > 0) | ((classes & _PLACES > 0) & is_rare)
     return details, names & is_capital

@@ -94,6 +94,10 @@ class Page(HTMLDoc):
         return self.text_of(title) if title and not in_picture else ""
 
     @cached_property
+    def title_words(self) -> frozenset[str]:
+        return frozenset(TOKEN.findall(self.title[:300].lower()))
+
+    @cached_property
     def links(self) -> list[Element]:
         return [element for element in self.elements if element.tag == "a"]
 
