@@ -12,7 +12,7 @@ from scrapy_webstruct.model.columns import Integers
 from scrapy_webstruct.model.decoding import Scores, expectations
 from scrapy_webstruct.model.examples import Example
 from scrapy_webstruct.model.matrices import Matrices, count_moves
-from scrapy_webstruct.page.tokens import Indices
+from scrapy_webstruct.page.tags import Indices
 
 _PASSES = 4
 _SEQUENCES = 64

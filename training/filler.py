@@ -27,8 +27,9 @@ class Filler:
         if len(text) > 200 or _MAY_BE_CONTACT.search(text):
             return
         style = escape(page.looks[block][1])
-        tag = block.tag if block.tag in _KEPT_TAGS else "div"
-        inner = f"<a>{escape(text)}</a>" if page.line_elements[number].tag == "a" else escape(text)
+        tag = page.tree.tags[block] if page.tree.tags[block] in _KEPT_TAGS else "div"
+        is_link = page.tree.tags[page.line_elements[number]] == "a"
+        inner = f"<a>{escape(text)}</a>" if is_link else escape(text)
         self._lines.append(f'<{tag} class="{style}">{inner}</{tag}>')
         self._styles.append(style)
         if len(text) > 60 and text.endswith("."):

@@ -9,7 +9,14 @@ from itertools import pairwise, zip_longest
 from scrapy_webstruct.contacts.channels import find_channels
 from scrapy_webstruct.contacts.guesses import Neighbours, Proposal, runs_of_chance
 from scrapy_webstruct.contacts.layout import keys_of
-from scrapy_webstruct.contacts.mentions import CHANNELS, TYPES, Guess, Mention, text_mention
+from scrapy_webstruct.contacts.mentions import (
+    CHANNELS,
+    TYPES,
+    Guess,
+    Mention,
+    start_of,
+    text_mention,
+)
 from scrapy_webstruct.model.decoding import Scores
 from scrapy_webstruct.model.spans import Span
 from scrapy_webstruct.page.tokens import Page
@@ -23,9 +30,10 @@ _EDGE_SIGNS = " \n,;:|·•/–—-*>»"
 _ICONS = re.compile(r"^[\u2190-\u2bff\ue000-\uf8ff\ufe0f\U0001f000-\U0001faff\s]+")
 _HYPHENATED = re.compile(r"(?:-[^\W\d_]+)+")
 _BRACKETS = (("(", ")"), ("[", "]"))
-_BRACKET = re.compile(r"[()\[\]]")
 _LONGEST_STREET = 120
 _RIFE = frozenset({"ORG", "CITY", "STATE", "COUNTRY", "SUBJ"})
+_ANCHORS = ("STREET", "ZIPCODE")
+_WITH_NEIGHBOURS = ("PER", "FUNC", "ZIPCODE")
 _NEAR = 120
 _SENTENCE = 60
 _PREFIX = r"\b(?:[ABDFIL]|DE|AT|CH|BE|NL|FR|IT|PL|LU) ?- ?"
@@ -49,19 +57,19 @@ def find_mentions(page: Page, spans: list[Span], lexicon: dict[str, int]) -> lis
             and (place := _trimmed(page, kind, start, end, taken))
         ):
             mentions.append(text_mention(page, kind, *place, confidence))
-    return sorted((m for m in mentions if m.key), key=lambda mention: mention.start)
+    return sorted([m for m in mentions if m.key], key=start_of)
 
 
 def find_candidates(page: Page, found: list[Mention], chances: Scores) -> list[Mention]:
     """The ``found`` mentions that may be values, and guesses, which may overlap them."""
-    runs = list(runs_of_chance(page, chances))
+    runs = runs_of_chance(page, chances)
     reach = _Reach(page, found, runs)
-    candidates = [mention for mention in found if reach.covers(mention.type, mention.start)]
+    candidates = [m for m in found if m.type not in _RIFE or reach.covers(m.type, m.start)]
     candidates = [m for m in candidates if m.type != "SUBJ" or m.key not in _mere_labels()]
     taken = _places_of_channels(found)
     seen = {(m.type, m.start, m.end) for m in found}
-    runs = [run for run in runs if reach.covers(run.type, run.start)]
-    for kind, start, end, guess in _proposals(page, candidates.copy(), runs):
+    runs = [run for run in runs if run[0] not in _RIFE or reach.covers(*run[:2])]
+    for kind, start, end, guess in _proposals(page, candidates, runs):
         if start < len(page.title) or (kind, start, end) in seen:
             continue
         seen.add((kind, start, end))
@@ -72,7 +80,7 @@ def find_candidates(page: Page, found: list[Mention], chances: Scores) -> list[M
             mention.guess = guess
             if mention.key and mention.key not in _mere_labels():
                 candidates.append(mention)
-    return sorted(candidates, key=lambda mention: mention.start)
+    return sorted(candidates, key=start_of)
 
 
 def trimmed_mention(page: Page, kind: str, start: int, end: int) -> Mention | None:
@@ -87,13 +95,12 @@ class _Reach:
 
     def __init__(self, page: Page, found: list[Mention], runs: list[Proposal]) -> None:
         self.page = page
-        parts: list[Mention | Proposal] = [*found, *runs]
-        self.addresses = sorted(m.start for m in parts if m.type in ("STREET", "ZIPCODE"))
+        self.addresses = [m.start for m in found if m.type in _ANCHORS]
+        self.addresses += [start for kind, start, _, _ in runs if kind in _ANCHORS]
+        self.addresses.sort()
         self.channels = [m.start for m in found if m.type in CHANNELS]
 
     def covers(self, kind: str, start: int) -> bool:
-        if kind not in _RIFE:
-            return True
         if start < len(self.page.title):
             return False
         if _is_near(self.addresses, start):
@@ -107,15 +114,13 @@ def _is_near(places: list[int], start: int) -> bool:
     return place < len(places) and places[place] < start + _NEAR
 
 
-def _proposals(page: Page, found: list[Mention], runs: list[Proposal]) -> Iterator[Proposal]:
+def _proposals(page: Page, found: list[Mention], runs: list[Proposal]) -> list[Proposal]:
     neighbours = Neighbours(page, found)
-    yield from (run for run in runs if run.guess == Guess.LIKELY)
-    for mention in found if page.lines else ():
-        yield from neighbours.around(mention.type, mention.start, mention.end)
-    for kind, start, end, guess in runs:
-        if guess == Guess.LIKELY and kind in ("PER", "FUNC"):
-            yield from neighbours.around(kind, start, end)
-    yield from (run for run in runs if run.guess != Guess.LIKELY)
+    likely = [run for run in runs if run[-1] is Guess.LIKELY]
+    places = [(m.type, m.start, m.end) for m in found if m.type in _WITH_NEIGHBOURS and page.lines]
+    places += [run[:3] for run in likely if run[0] in ("PER", "FUNC")]
+    around = [proposal for place in dict.fromkeys(places) for proposal in neighbours.around(*place)]
+    return [*likely, *around, *runs[len(likely) :]]
 
 
 @cache
@@ -130,7 +135,7 @@ def _mere_labels() -> frozenset[str]:
 
 
 def _places_of_channels(mentions: list[Mention]) -> Taken:
-    return sorted((m.start, m.end) for m in mentions if m.type in CHANNELS and m.origin == "text")
+    return sorted([(m.start, m.end) for m in mentions if m.type in CHANNELS and m.origin == "text"])
 
 
 def _joined(page: Page, spans: list[Span]) -> list[Span]:
@@ -138,7 +143,12 @@ def _joined(page: Page, spans: list[Span]) -> list[Span]:
     joined: list[Span] = []
     for span, following in zip(spans, [*spans[1:], None], strict=False):
         last = joined[-1] if joined else None
-        if last and following and _is_district(page, last, span, following):
+        if (
+            last
+            and last.type == "STREET"
+            and following
+            and _is_district(page, last, span, following)
+        ):
             joined[-1] = last._replace(end=span.end)
         elif last and last.type == span.type and _continues(page, last, span):
             joined[-1] = last._replace(end=span.end, confidence=max(last[3], span.confidence))
@@ -149,7 +159,7 @@ def _joined(page: Page, spans: list[Span]) -> list[Span]:
 
 def _is_district(page: Page, street: Span, district: Span, town: Span) -> bool:
     """Of two places after a street, the second is the town."""
-    if (street.type, district.type, town.type) != ("STREET", "CITY", "CITY"):
+    if district.type != "CITY" or town.type != "CITY":
         return False
     first, second = page.text[district.start : district.end], page.text[town.start : town.end]
     gaps = page.text[street.end : district.start], page.text[district.end : town.start]
@@ -168,9 +178,11 @@ def _continues(page: Page, first: Span, second: Span) -> bool:
 def _with_towns_mended(page: Page, spans: list[Span], lexicon: dict[str, int]) -> list[Span]:
     """Only a list of towns tells "St. | North Las Vegas" from "Street West | Toronto"."""
     for place, (street, town) in enumerate(pairwise(spans)):
-        if (street.type, town.type) != ("STREET", "CITY") or page.text[
-            street.end : town.start
-        ] != " ":
+        if (
+            street.type != "STREET"
+            or town.type != "CITY"
+            or page.text[street.end : town.start] != " "
+        ):
             continue
         last_word = page.text.rfind(" ", street.start, street.end) + 1
         for start in (last_word, town.start):
@@ -186,9 +198,10 @@ def _with_towns_mended(page: Page, spans: list[Span], lexicon: dict[str, int]) -
 def _with_whole_words(page: Page, spans: list[Span]) -> Iterator[Span]:
     """A double name goes on after its hyphen, unless the rest is a value of its own."""
     for span, following in zip_longest(spans, spans[1:]):
-        limit = following.start if following else len(page.text)
         rest = span.type in ("CITY", "PER") and _HYPHENATED.match(page.text, span.end)
-        yield span._replace(end=rest.end()) if rest and rest.end() <= limit else span
+        if rest and (not following or rest.end() <= following.start):
+            span = span._replace(end=rest.end())
+        yield span
 
 
 def _trimmed(page: Page, kind: str, start: int, end: int, taken: Taken) -> tuple[int, int] | None:
@@ -196,17 +209,17 @@ def _trimmed(page: Page, kind: str, start: int, end: int, taken: Taken) -> tuple
     place = bisect_left(taken, (start, 0))
     if place and taken[place - 1][1] > start:
         return None
-    if place < len(taken):
-        end = min(end, taken[place][0])
+    if place < len(taken) and taken[place][0] < end:
+        end = taken[place][0]
     if end - start > _LONGEST_VALUE.get(kind, 200):
         return None
     whole = page.text[start:end]
-    if whole.rfind("(") > whole.rfind(")") and page.text.startswith(")", end):
+    if "(" in whole and whole.rfind("(") > whole.rfind(")") and page.text.startswith(")", end):
         whole += ")"
     text = whole.strip(_EDGE_SIGNS)
     if not text[:1].isalnum():
         text = _ICONS.sub("", text)
-    for opening, closing in _BRACKETS if _BRACKET.search(text) else ():
+    for opening, closing in _BRACKETS:
         if opening in text or closing in text:
             text = _without_lone_brackets(text, opening, closing).strip(_EDGE_SIGNS)
     if kind == "PER" and (titles := _honorifics().match(text)):

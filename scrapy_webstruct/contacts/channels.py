@@ -68,6 +68,7 @@ def _emails(page: Page, tagged: _Overlaps) -> Iterator[Mention]:
 
 def _emails_with_filler(page: Page) -> Iterator[Span]:
     """Addresses with hidden elements inside, put there to mislead; a span's type is its address."""
+    tree = page.tree
     hidden: dict[int, list[tuple[int, int]]] = {}
     for line, text in enumerate(page.lines):
         if "@" in text and len(text) <= _LONGEST_DISGUISE:
@@ -76,8 +77,8 @@ def _emails_with_filler(page: Page) -> Iterator[Span]:
                 bisect_right(page.run_ends, offset),
                 bisect_left(page.run_starts, offset + len(text)),
             )
-            for element in {page.runs[run][2] for run in runs} if len(runs) > 1 else ():
-                if element.end_run - element.first_run == 1 and _HIDDEN.search(element.source):
+            for element in {page.runs.elements[run] for run in runs} if len(runs) > 1 else ():
+                if tree.run_count(element) == 1 and _HIDDEN.search(tree.sources[element]):
                     hidden.setdefault(line, []).append(page.range_of(element))
     for line, ranges in hidden.items():
         offset = page.line_starts[line]
@@ -116,23 +117,22 @@ def _has_fax_icon(page: Page, start: int) -> bool:
     before = run - 1
     while before >= 0 and run - before < 4 and page.run_ends[before] - page.run_starts[before] < 2:
         before -= 1
-    end = page.runs[run][0]
-    first = page.runs[before][0] + len(page.runs[before][1]) if before >= 0 else 0
+    end = page.runs.offsets[run]
+    first = page.runs.offsets[before] + len(page.runs.sources[before]) if before >= 0 else 0
     return bool(_FAX_ICON.search(page.html, max(first, end - 1000), end))
 
 
 def _links(page: Page) -> Iterator[Mention]:
-    elements = [e for e in page.links if _LINK_HINT.search(e.source)]
-    if "data-cfemail" in page.all_attributes or "/email-protection#" in page.all_attributes:
-        hidden = (e for e in page.elements if "cfemail" in e.source or "-protection#" in e.source)
-        elements = list(dict.fromkeys([*elements, *hidden]))
-    for element in elements:
+    sources = page.tree.sources
+    hinted = [link for link in page.links if _LINK_HINT.search(sources[link])]
+    hidden = page.tree.with_source("data-cfemail", "/email-protection#")
+    for element in dict.fromkeys([*hinted, *hidden]):
         for kind, text in _link_values(page, element):
             yield element_mention(page, kind, text, element, "link")
 
 
 def _link_values(page: Page, element: Element) -> list[tuple[str, str]]:
-    attributes = element.attributes
+    attributes = page.tree.attributes(element)
     href = attributes.get("href", "").strip()
     code = attributes.get("data-cfemail") or href.partition("/email-protection#")[2]
     if code:

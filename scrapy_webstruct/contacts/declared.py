@@ -78,9 +78,8 @@ def _declared(page: Page, record: MarkupRecord) -> Declared:
 
 
 def _mention(page: Page, value: MarkupValue) -> Mention:
-    element = page.elements[value.element]
-    start, _ = page.range_of(element)
-    mention = Mention(value.type, value.text, start, start, element, page.line_at(start))
+    start, _ = page.range_of(value.element)
+    mention = Mention(value.type, value.text, start, start, value.element, page.line_at(start))
     mention.origin, mention.source = "markup", (value.start, value.end)
     mention.confidence = _CONFIDENCE
     return mention

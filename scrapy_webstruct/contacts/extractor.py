@@ -87,7 +87,7 @@ class ContactExtractor:
             raise TypeError(f"html must be bytes or str, not {type(html).__name__}")
         if len(html) > self._max_bytes:
             raise PageTooLargeError(f"the page is over the limit of {self._max_bytes:,} bytes")
-        with quiet_process():
+        with quiet_process:
             return self._read(decode_html(html, encoding), url, _checked_region(region))
 
     def _read(self, html: str, url: str | None, region: str | None) -> Result:
@@ -148,8 +148,8 @@ def _contacts(reading: Reading, site: str | None, min_confidence: float) -> list
     for group in reading.groups:
         group.keep(lambda mention: mention.confidence >= min_confidence)
     contacts = {g: write_contact(reading, g, site) for g in reading.groups if g.is_record()}
-    if contacts and min_confidence <= CONFIDENCE:
-        add_extras(reading, list(find_extras(reading)), contacts)
+    if contacts and min_confidence <= CONFIDENCE and (extras := list(find_extras(reading))):
+        add_extras(reading, extras, contacts)
     return list(contacts.values())
 
 

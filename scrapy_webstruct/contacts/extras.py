@@ -33,8 +33,8 @@ def find_extras(reading: Reading) -> Iterator[Extra]:
     page, layout = reading.page, reading.layout
     region = next(iter(reading.regions), None)
     for element in page.links:
-        if SOCIAL_LINK.search(element.source):
-            href = element.attributes.get("href", "")
+        if SOCIAL_LINK.search(page.tree.sources[element]):
+            href = page.tree.attributes(element).get("href", "")
             mention = element_mention(page, "SOCIAL", href, element, "link")
             if not _is_in_prose(reading, mention):
                 yield from social_extra(mention)
@@ -79,16 +79,17 @@ def add_extras(reading: Reading, extras: list[Extra], contacts: dict[Group, Cont
         values = getattr(contact, field).setdefault(kind, [])
         if mention.value not in values and len(values) < _MOST_OF_A_KIND:
             values.append(mention.value)
-            entity = mention.with_confidence(CONFIDENCE).entity(reading.page)
-            contact.evidence.append(evidence(field, mention.value, entity, contact.url))
+            mention.confidence = CONFIDENCE
+            contact.evidence.append(evidence(field, mention.value, mention, reading.page))
 
 
 def _owner_of_card(
     reading: Reading, mention: Mention, starts: list[int], shown: list[tuple[int, Group]]
 ) -> Group | None:
-    for element in islice(mention.element.lineage(), _CARD_LEVELS):
+    tree = reading.page.tree
+    for element in islice(tree.lineage(mention.element), _CARD_LEVELS):
         start, end = reading.page.range_of(element)
-        if end - start > _LONGEST_CARD or element.tag in ("body", "footer", "header"):
+        if end - start > _LONGEST_CARD or tree.tags[element] in ("body", "footer", "header"):
             break
         groups = {
             group for _, group in shown[bisect_left(starts, start) : bisect_left(starts, end)]

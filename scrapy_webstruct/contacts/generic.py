@@ -8,7 +8,6 @@ from scrapy_webstruct.contacts.items import EntityGroup
 from scrapy_webstruct.contacts.mentions import Mention
 from scrapy_webstruct.contacts.records import evidence
 from scrapy_webstruct.page.tokens import Page
-from scrapy_webstruct.page.tree import Element, common_ancestor
 
 
 @dataclass
@@ -22,30 +21,29 @@ def group_entities(page: Page, mentions: list[Mention], site: str | None) -> lis
     """Repeated cards are groups; in a flat list, a group ends where its first type comes again."""
     if not mentions:
         return []
-    parents = [common_ancestor(a.element, b.element) for a, b in pairwise(mentions)]
+    parents = (page.tree.common_ancestor(a.element, b.element) for a, b in pairwise(mentions))
+    depths = [page.tree.depths[parent] for parent in parents]
     is_mixed = len({mention.type for mention in mentions}) > 1
     groups = []
-    for piece in _pieces(mentions, parents, is_mixed):
+    for piece in _pieces(mentions, depths, is_mixed):
         group = EntityGroup(url=page.url, site=site)
         for mention in piece.mentions:
             group.entities.setdefault(mention.type, []).append(mention.text)
-            group.evidence.append(
-                evidence(mention.type, mention.text, mention.entity(page), page.url)
-            )
+            group.evidence.append(evidence(mention.type, mention.text, mention, page))
         group.confidence = round(fmean(mention.confidence for mention in piece.mentions), 3)
         groups.append(group)
     return groups
 
 
-def _pieces(mentions: list[Mention], parents: list[Element], is_mixed: bool) -> list[_Piece]:
-    """``parents[n]`` is the innermost element around mention ``n`` and the next."""
-    if not parents:
+def _pieces(mentions: list[Mention], depths: list[int], is_mixed: bool) -> list[_Piece]:
+    """``depths[n]`` is that of the innermost element around mention ``n`` and the next."""
+    if not depths:
         return [_Piece(mentions, {mentions[0].type})]
-    top = min(parent.depth for parent in parents)
-    cuts = [0, *(n + 1 for n, parent in enumerate(parents) if parent.depth == top), len(mentions)]
+    top = min(depths)
+    cuts = [0, *(n + 1 for n, depth in enumerate(depths) if depth == top), len(mentions)]
     pieces = []
     for start, end in pairwise(cuts):
-        pieces += _pieces(mentions[start:end], parents[start : end - 1], is_mixed)
+        pieces += _pieces(mentions[start:end], depths[start : end - 1], is_mixed)
     cards = [piece for piece in pieces if len(piece.types) > 1]
     if any(one.types & other.types for one, other in pairwise(cards)):
         return [_Piece(piece.mentions, piece.types, True) for piece in pieces]

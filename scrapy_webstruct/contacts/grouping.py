@@ -3,9 +3,10 @@
 import re
 from collections.abc import Callable, Iterable
 from functools import lru_cache
+from itertools import pairwise
 
 from scrapy_webstruct.contacts.layout import keys_of
-from scrapy_webstruct.contacts.mentions import CHANNELS, Mention
+from scrapy_webstruct.contacts.mentions import CHANNELS, Mention, start_of
 from scrapy_webstruct.values.characters import fold
 
 _PO_BOX = re.compile(
@@ -13,6 +14,7 @@ _PO_BOX = re.compile(
     r"|apartado|apdo|casella|caixa|skr"
 )
 _WORDS_OF_STREET = 3
+_LEAST_LINK = 0.5
 
 
 class Group:
@@ -36,7 +38,7 @@ class Group:
     def insert(self, mentions: Iterable[Mention]) -> None:
         """Add them, and keep the order of the text."""
         self.add(mentions)
-        self.mentions.sort(key=lambda mention: mention.start)
+        self.mentions.sort(key=start_of)
 
     def keep(self, is_wanted: Callable[[Mention], bool]) -> None:
         kept = list(filter(is_wanted, self.mentions))
@@ -64,7 +66,9 @@ class Group:
         return self.differs(other, "PER") or self.differs(other, "ORG")
 
     def is_record(self) -> bool:
-        if self.has(*CHANNELS) or (self.has("PER") and (self.has("FUNC") or self.is_of_team)):
+        if not CHANNELS.isdisjoint(self.keys) or (
+            "PER" in self.keys and ("FUNC" in self.keys or self.is_of_team)
+        ):
             return True
         # Without a number or a town, "Mill House" is no address.
         is_numbered = any(c.isdigit() for key in self.keys.get("STREET", ()) for c in key)
@@ -85,6 +89,21 @@ def house_keys(street: str) -> list[str]:
     return [f"{number[0]} {name[:4]}" for name in names] if number else []
 
 
+def chain(mentions: list[Mention], chances: list[float]) -> list[Group]:
+    """``join`` for single mentions, of which ``chances`` link each to the next."""
+    cuts = [0, *[place + 1 for place, chance in enumerate(chances) if chance < _LEAST_LINK]]
+    groups = []
+    for start, end in pairwise([*cuts, len(mentions)] if mentions else ()):
+        whole = Group(mentions[start:end])
+        rivals = [m.type for m in whole.mentions if m.type in ("PER", "ORG", "SUBJ", "STREET")]
+        if len(rivals) == len(set(rivals)):
+            groups.append(whole)
+        else:
+            singles = [Group([mention]) for mention in whole.mentions]
+            groups += join(singles, list(pairwise(range(end - start))), chances[start : end - 1])
+    return groups
+
+
 def join(groups: list[Group], pairs: list[tuple[int, int]], chances: list[float]) -> list[Group]:
     """Join the likeliest pairs first, unless what they have become by then forbids it."""
     leader = list(range(len(groups)))
@@ -95,7 +114,7 @@ def join(groups: list[Group], pairs: list[tuple[int, int]], chances: list[float]
         return place
 
     for chance, pair in sorted(zip(chances, pairs, strict=True), key=lambda item: -item[0]):
-        if chance < 0.5:
+        if chance < _LEAST_LINK:
             break
         small, large = sorted(map(find, pair), key=lambda place: len(groups[place].mentions))
         if small != large and not groups[large].excludes(groups[small]):
@@ -103,5 +122,5 @@ def join(groups: list[Group], pairs: list[tuple[int, int]], chances: list[float]
             leader[small] = large
     joined = [group for place, group in enumerate(groups) if leader[place] == place]
     for group in joined:
-        group.mentions.sort(key=lambda mention: mention.start)
+        group.mentions.sort(key=start_of)
     return sorted(joined, key=lambda group: group.mentions[0].start)

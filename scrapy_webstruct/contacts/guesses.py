@@ -3,7 +3,6 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 
@@ -12,38 +11,32 @@ from scrapy_webstruct.model.decoding import Scores
 from scrapy_webstruct.page.tokens import Page
 
 Range = tuple[int, int]
+Proposal = tuple[str, int, int, Guess]  # a type, a start, an end and why
 
 _LEAST_CHANCE = {Guess.LIKELY: 0.25, Guess.POSSIBLE: 0.09}
 _GUESSED = [n for n, kind in enumerate(TYPES) if kind not in CHANNELS and kind != "COUNTRY"]
-_MANY_LINES = frozenset({"STREET", "HOURS"})
+_LEAST = np.array(list(_LEAST_CHANCE.values()), np.float32)[:, None, None]
+_MAY_WRAP = np.array([[TYPES[number] in ("STREET", "HOURS")] for number in _GUESSED])
+_OF_ROW = [(TYPES[number], guess) for guess in _LEAST_CHANCE for number in _GUESSED]
 _LONGEST_LABEL = 80
 _SAME_ADDRESS = 45
 _LETTERS = re.compile(r"[^\W\d_]{2}")
 
 
-class Proposal(NamedTuple):
-    type: str
-    start: int
-    end: int
-    guess: Guess
-
-
-def runs_of_chance(page: Page, chances: Scores) -> Iterator[Proposal]:
+def runs_of_chance(page: Page, chances: Scores) -> list[Proposal]:
     """Runs of tokens that may be of one type; the best path takes only one reading of each."""
-    of_type = chances.T[_GUESSED]
-    for guess, least in _LEAST_CHANCE.items():
-        columns, tokens = np.nonzero(of_type > least)
-        if not tokens.size:
-            continue
-        kinds = np.array(_GUESSED)[columns]
-        may_wrap = np.array([kind in _MANY_LINES for kind in TYPES])[kinds[1:]]
-        lines = page.line_of_token[tokens]
-        goes_on = (kinds[1:] == kinds[:-1]) & (tokens[1:] == tokens[:-1] + 1)
-        cuts = np.flatnonzero(~(goes_on & (may_wrap | (lines[1:] == lines[:-1]))))
-        firsts, lasts = np.append(0, cuts + 1), np.append(cuts, len(tokens) - 1)
-        bounds = page.starts[tokens[firsts]].tolist(), page.ends[tokens[lasts]].tolist()
-        for kind, start, end in zip(kinds[firsts].tolist(), *bounds, strict=True):
-            yield Proposal(TYPES[kind], start, end, guess)
+    is_over = chances.T.take(_GUESSED, axis=0) > _LEAST
+    may_go_on = _MAY_WRAP | (page.line_of_token[1:] == page.line_of_token[:-1])
+    goes_on = is_over[..., 1:] & is_over[..., :-1] & may_go_on
+    is_first, is_last = is_over.copy(), is_over
+    is_first[..., 1:] ^= goes_on
+    is_last[..., :-1] ^= goes_on
+    count, runs = len(chances), []
+    firsts, lasts = is_first.ravel().nonzero()[0].tolist(), is_last.ravel().nonzero()[0].tolist()
+    for first, last in zip(firsts, lasts, strict=True):
+        kind, guess = _OF_ROW[first // count]
+        runs.append((kind, page.starts.item(first % count), page.ends.item(last % count), guess))
+    return runs
 
 
 class Neighbours:
@@ -68,7 +61,7 @@ class Neighbours:
     def _labels(self, kind: str, places: dict[Guess, Range]) -> Iterator[Proposal]:
         for guess, (start, end) in places.items():
             if end - start <= _LONGEST_LABEL and _LETTERS.search(self.page.text, start, end):
-                yield Proposal(kind, start, end, guess)
+                yield kind, start, end, guess
 
     def _follows_street(self, start: int) -> bool:
         place = bisect_left(self.starts, start)

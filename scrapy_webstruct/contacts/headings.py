@@ -2,17 +2,29 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from operator import itemgetter
 from typing import NamedTuple
+
+import numpy as np
 
 from scrapy_webstruct.contacts.candidates import trimmed_mention
 from scrapy_webstruct.contacts.forest import Row
 from scrapy_webstruct.contacts.grouping import Group
-from scrapy_webstruct.contacts.layout import TYPE_NUMBER, Census, Layout, keys_of
+from scrapy_webstruct.contacts.layout import (
+    BOLD,
+    FOOTER,
+    HEADING,
+    LINK,
+    TYPE_NUMBER,
+    Census,
+    H,
+    Layout,
+    keys_of,
+)
 from scrapy_webstruct.contacts.mentions import Mention
 from scrapy_webstruct.contacts.owner import is_owner
 from scrapy_webstruct.model.decoding import Scores
 from scrapy_webstruct.model.words import BIT
-from scrapy_webstruct.page.tree import common_ancestor
 from scrapy_webstruct.values.characters import fold
 
 _LONGEST = 70
@@ -22,7 +34,7 @@ _CLASSES = [
     BIT[name]
     for name in ("department", "town", "org_word", "common", "role", "hours_word", "address_cue")
 ]
-_CHANCES = [TYPE_NUMBER[kind] for kind in ("SUBJ", "ORG", "CITY", "STREET", "PER", "FUNC")]
+_CHANCES = itemgetter(*map(TYPE_NUMBER.get, ("SUBJ", "ORG", "CITY", "STREET", "PER", "FUNC")))
 
 
 class Heading(NamedTuple):
@@ -71,11 +83,14 @@ def describe_headings(
     chances: Scores,
     lexicon: dict[str, int],
 ) -> list[Row]:
+    if not headings:
+        return []
     page, census = layout.page, Census(layout.page, values)
     groups = {
         group: number for number, group in enumerate(dict.fromkeys(h.group for h in headings))
     }
-    looks = [(h.mention.element.tag, h.mention.element.depth, h.rank) for h in headings]
+    tags, depths = page.tree.tags, page.tree.depths
+    looks = [(tags[h.mention.element], depths[h.mention.element], h.rank) for h in headings]
     peers, texts = Counter(looks), Counter(heading.mention.key for heading in headings)
     chosen = Counter(look for look, h in zip(looks, headings, strict=True) if h.mention.confidence)
     houses = sum(bool(group.houses) for group in groups)
@@ -84,12 +99,14 @@ def describe_headings(
         words = mention.text.lower().split()
         classes = [lexicon.get(word.strip(".,:()"), 0) for word in words]
         first, end = page.token_range(mention.start, mention.end)
-        parent = common_ancestor(mention.element, value.element)
+        parent = page.tree.common_ancestor(mention.element, value.element)
         mailboxes = " ".join(email.partition("@")[0] for email in group.keys.get("EMAIL", ()))
         rows.append(
             [
                 mention.confidence,
-                *chances[first : max(end, first + 1)].max(axis=0, initial=1e-4)[_CHANCES].tolist(),
+                *_CHANCES(
+                    np.maximum.reduce(chances[first : max(end, first + 1)], initial=1e-4).tolist()
+                ),
                 rank,
                 value.line - mention.line,
                 TYPE_NUMBER[value.type],
@@ -97,10 +114,13 @@ def describe_headings(
                 mention.text[0].isupper(),
                 mention.has_digit(),
                 layout.share_of_line(mention),
-                layout.line_of(mention)[-1] in ".!?",
+                layout.lines[mention.line][-1] in ".!?",
                 page.text.startswith(":", mention.end),
-                *layout.zones(mention.element, "h", "bold", "link", "footer", "heading"),
-                *[sum(bool(word & bit) for word in classes) / len(words) for bit in _CLASSES],
+                *[layout.is_in(mention.element, zone) for zone in (H, BOLD, LINK, FOOTER, HEADING)],
+                *[
+                    (len(words) - [*map(bit.__and__, classes)].count(0)) / len(words)
+                    for bit in _CLASSES
+                ],
                 mention.key in keys_of("generic_titles"),
                 mention.key in keys_of("head_office_words"),
                 is_owner(mention, owner),
@@ -110,8 +130,8 @@ def describe_headings(
                 peers[look] / len(groups),
                 chosen[look] - bool(mention.confidence),
                 texts[mention.key],
-                mention.element.depth - parent.depth,
-                value.element.depth - parent.depth,
+                depths[mention.element] - depths[parent],
+                depths[value.element] - depths[parent],
                 census.inside(parent)[0] / len(group.mentions),
                 *map(group.has, ("STREET", "TEL", "EMAIL", "SUBJ")),
                 len(group.keys),

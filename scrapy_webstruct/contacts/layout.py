@@ -2,7 +2,8 @@
 
 import re
 from bisect import bisect_left
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property
+from operator import sub
 
 from scrapy_webstruct.contacts.mentions import TYPES, Mention, key_of
 from scrapy_webstruct.page.looks import ELEMENT_BIT
@@ -13,35 +14,42 @@ from scrapy_webstruct.values.phrases import any_of
 
 TYPE_NUMBER = {kind: number for number, kind in enumerate(TYPES)}
 FAR = 50
+FOOTER, HEADER, H, BOLD, LINK, HEADING = (
+    ELEMENT_BIT[name] for name in ("footer", "header", "h", "bold", "link", "heading")
+)
 
 _SENTENCE = 60
 _BREAK = re.compile(r"[\n|·•©]|\w{4}\. ")
 _BY = (" by", " von", " par", " por", " da", " door", " przez")
 _PAGE_KINDS = ("contact", "imprint", "about", "team", "location")
-_COPYRIGHT = re.compile(r"©|\(c\)|copyright")
+_COPYRIGHT = ("©", "(c)", "copyright")
+_COUNTED = {"PER": 1, "STREET": 2, "TEL": 3, "EMAIL": 4, "SUBJ": 5}
 
 
 class Layout:
     def __init__(self, page: Page) -> None:
         self.page = page
+        # The dotted capital I is the one letter that grows in lower case.
+        self.lower_text = page.text.replace("İ", "I").lower()
+        self._third_party_ends = [cue.end() for cue in _third_party_cue().finditer(self.lower_text)]
+        self.third_party_lines = [page.line_at(end - 1) for end in self._third_party_ends]
+        # On a page without text, mentions are of markup, and stand on line 0.
+        self.lines, self.line_starts = page.lines or [""], page.line_starts or [0]
 
-    def zones(self, element: Element, *names: str) -> tuple[bool, ...]:
-        classes = self.page.looks[element][0]
-        return _in_zones(classes, names)
-
-    def line_of(self, mention: Mention) -> str:
-        return self.page.lines[mention.line] if self.page.lines else ""
-
-    def line_start(self, mention: Mention) -> int:
-        return self.page.line_starts[mention.line] if self.page.lines else 0
+    def is_in(self, element: Element, zones: int) -> bool:
+        """``zones`` are bits such as ``FOOTER``, of which one is enough."""
+        return self.page.looks[element][0] & zones > 0
 
     def share_of_line(self, mention: Mention) -> float:
-        return min(1.0, (mention.end - mention.start) / (len(self.line_of(mention)) or 1))
+        share = (mention.end - mention.start) / (len(self.lines[mention.line]) or 1)
+        return share if share < 1 else 1.0
 
     def lines_after_third_party(self, line: int) -> int:
         """How far a line stands below words such as "hosted by" or "supervisory authority"."""
-        place = bisect_left(self.third_party_lines, line + 1)
-        return min(line - self.third_party_lines[place - 1], FAR) if place else FAR
+        cues = self.third_party_lines
+        if not cues or line < cues[0]:
+            return FAR
+        return min(line - cues[bisect_left(cues, line + 1) - 1], FAR)
 
     def is_credited(self, mention: Mention) -> bool:
         """Whether a mention directly follows such words, or starts with them."""
@@ -69,21 +77,12 @@ class Layout:
 
     @cached_property
     def copyright_lines(self) -> list[int]:
-        notices = _COPYRIGHT.finditer(self.lower_text)
-        return sorted({self.page.line_at(notice.start()) for notice in notices})
-
-    @cached_property
-    def third_party_lines(self) -> list[int]:
-        return [self.page.line_at(end - 1) for end in self._third_party_ends]
-
-    @cached_property
-    def _third_party_ends(self) -> list[int]:
-        return [cue.end() for cue in _third_party_cue().finditer(self.lower_text)]
-
-    @cached_property
-    def lower_text(self) -> str:
-        # The dotted capital I is the one letter that grows in lower case.
-        return self.page.text.replace("İ", "I").lower()
+        lines = set()
+        for sign in _COPYRIGHT:
+            place = -1
+            while (place := self.lower_text.find(sign, place + 1)) >= 0:
+                lines.add(self.page.line_at(place))
+        return sorted(lines)
 
 
 class Census:
@@ -91,38 +90,26 @@ class Census:
 
     def __init__(self, page: Page, mentions: list[Mention]) -> None:
         self.page = page
-        self.starts: dict[str, list[int]] = {kind: [] for kind in ("", *TYPES)}
+        self.starts = [mention.start for mention in mentions]
+        counts = [0] * (len(_COUNTED) + 1)
+        self._before = [counts]
         for mention in mentions:
-            self.starts[""].append(mention.start)
-            self.starts[mention.type].append(mention.start)
-        self._lists = [self.starts[k] for k in ("", "PER", "STREET", "TEL", "EMAIL", "SUBJ")]
+            counts = counts.copy()
+            counts[0] += 1
+            if mention.type in _COUNTED:
+                counts[_COUNTED[mention.type]] += 1
+            self._before.append(counts)
         self._counted: dict[Element, list[int]] = {}
-
-    def bounds(self, element: Element) -> tuple[int, int]:
-        """The places in ``mentions`` of the first and the last one inside."""
-        first = bisect_left(self.starts[""], self.page.range_of(element)[0])
-        return first, first + self.inside(element)[0] - 1
+        self.firsts: dict[Element, int] = {}  # of each counted element, the first mention inside
 
     def inside(self, element: Element) -> list[int]:
         """All mentions, then people, streets, phones, e-mails and headings."""
         if element not in self._counted:
             start, end = self.page.range_of(element)
-            self._counted[element] = [
-                bisect_left(s, end) - bisect_left(s, start) if s else 0 for s in self._lists
-            ]
+            first = self.firsts[element] = bisect_left(self.starts, start)
+            up_to_end = self._before[bisect_left(self.starts, end)]
+            self._counted[element] = list(map(sub, up_to_end, self._before[first]))
         return self._counted[element]
-
-
-@lru_cache(maxsize=4096)
-def _in_zones(classes: int, names: tuple[str, ...]) -> tuple[bool, ...]:
-    return tuple(bool(classes & ELEMENT_BIT[name]) for name in names)
-
-
-def type_flags(kind: str) -> list[bool]:
-    return _TYPE_FLAGS[kind]
-
-
-_TYPE_FLAGS = {kind: [kind == other for other in TYPES] for kind in ("", *TYPES)}
 
 
 @cache

@@ -2,11 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from itertools import groupby
-
-import numpy as np
 
 from scrapy_webstruct.contacts.mentions import TYPES, Mention, text_mention
+from scrapy_webstruct.contacts.selection import Coverage
 from scrapy_webstruct.model.decoding import Scores
 from scrapy_webstruct.model.words import BIT
 from scrapy_webstruct.page.tokens import Page
@@ -34,13 +32,19 @@ def is_believable(page: Page, mention: Mention, lexicon: dict[str, int]) -> bool
     return is_sure or all(lexicon.get(w, 0) & _TOWN for w in _WORD.findall(mention.text.lower()))
 
 
-def likely_places(page: Page, chances: Scores) -> Iterator[Mention]:
+def likely_places(page: Page, chances: Scores, coverage: Coverage) -> Iterator[Mention]:
     """Towns and states in prose, where the CRF's best path misses more than it gets wrong."""
     for kind in ("CITY", "STATE"):
         of_kind = chances[:, TYPES.index(kind)]
-        tokens = np.flatnonzero(of_kind > _LIKELY_PLACE).tolist()
-        for _, places in groupby(enumerate(tokens), lambda pair: pair[1] - pair[0]):
-            run = [token for _, token in places]
-            start, end = int(page.starts[run[0]]), int(page.ends[run[-1]])
-            if page.text[start].isupper() and "\n" not in page.text[start:end]:
-                yield text_mention(page, kind, start, end, float(of_kind[run[0]]))
+        tokens = (of_kind > _LIKELY_PLACE).nonzero()[0].tolist()
+        likely = set(tokens)
+        firsts = [token for token in tokens if token - 1 not in likely]
+        lasts = [token for token in tokens if token + 1 not in likely]
+        for first, last in zip(firsts, lasts, strict=True):
+            start, end = page.starts.item(first), page.ends.item(last)
+            if (
+                page.text[start].isupper()
+                and "\n" not in page.text[start:end]
+                and coverage.is_free(start, end)
+            ):
+                yield text_mention(page, kind, start, end, of_kind.item(first))

@@ -60,21 +60,23 @@ class Mention:
         self.key = value if self.type == "EMAIL" else key_of(value)
 
     def has_digit(self) -> bool:
-        return any(map(str.isdigit, self.key))
+        return not self.key.isalpha() and any(map(str.isdigit, self.key))
 
     def with_confidence(self, confidence: float) -> "Mention":
         twin = Mention(*_fields_of(self))
         twin.confidence = confidence
         return twin
 
-    def entity(self, page: Page) -> Entity:
+    def located(self, page: Page) -> tuple[int, int, str | None, float]:
+        """The source range, the XPath and the confidence, as users are given them."""
         self.source = start, end = self.source or page.source_range(self.start, self.end)
-        xpath = page.xpath(self.element)
-        return Entity(
-            self.type, self.text, self.origin, start, end, xpath, round(self.confidence, 3)
-        )
+        return start, end, page.xpath(self.element), int(self.confidence * 1000 + 0.5) / 1000
+
+    def entity(self, page: Page) -> Entity:
+        return Entity(self.type, self.text, self.origin, *self.located(page))
 
 
+start_of = attrgetter("start")
 _fields_of = attrgetter(*(field.name for field in fields(Mention)))
 
 
@@ -94,5 +96,10 @@ def element_mention(page: Page, kind: str, text: str, element: Element, origin: 
 
 def key_of(text: str) -> str:
     if text.isascii():
-        return text.encode().translate(None, _ASCII_SIGNS).decode().lower()
+        is_plain = text.isalnum()
+        return (
+            text.lower()
+            if is_plain
+            else text.encode().translate(None, _ASCII_SIGNS).decode().lower()
+        )
     return _NOT_ALPHANUMERIC.sub("", fold(text))

@@ -1,15 +1,15 @@
 """Names that might be the page's owner, and what speaks for each."""
 
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from functools import cache, cached_property, lru_cache
-from itertools import islice, pairwise, repeat
+from functools import cache, lru_cache
+from itertools import pairwise
 from operator import sub
 
 from scrapy_webstruct.contacts.forest import Row
-from scrapy_webstruct.contacts.layout import FAR, Layout, keys_of
+from scrapy_webstruct.contacts.layout import FAR, FOOTER, Layout, keys_of
 from scrapy_webstruct.contacts.mentions import (
     CHANNELS,
     Mention,
@@ -18,6 +18,7 @@ from scrapy_webstruct.contacts.mentions import (
     text_mention,
 )
 from scrapy_webstruct.model.words import BIT
+from scrapy_webstruct.page.tags import table_of_names
 from scrapy_webstruct.page.tokens import Page
 from scrapy_webstruct.values.characters import fold
 from scrapy_webstruct.values.languages import words
@@ -41,28 +42,37 @@ _NAME_END = re.compile(
 )
 _LOGO_WORD = re.compile(r"(?i)^logo(?:tipo)?\b(?: (?:de|of|von|van|di|do|da)\b)?|\b(?:logo|home)$")
 _WORD_CLASSES = ("org_word", "legal_form", "given_name", "town", "common", "role", "honorific")
+_CLASS_BITS = [BIT[name] for name in _WORD_CLASSES]
+_PART = re.compile(r"[^\W_]+")
+_BETWEEN_WORDS = re.compile(r"[\s,]+")
+_LONG_WORD = re.compile(r"\w{3,}")
 _MAILBOX = re.compile(r"@\S+\.\w")
 _ODD_SIGN = re.compile(r"[,:|@(]| - ")
 _NAMING_META = re.compile("site_name|application-name|author")
-_NAMING_TAGS = frozenset({"meta", "img", "h1", "a"})
+_IS_NAMING = table_of_names({"meta", "img", "h1", "a"})
 _TOP_ELEMENTS = 600
 _MOST_NAMES = 24
 _SIGNS = " \n-–—|:,·•/"
 
 
-@dataclass
 class Name:
     """The mentions of one name, with where they come from."""
 
-    mentions: list[Mention] = field(default_factory=list)
-    sources: Counter[str] = field(default_factory=Counter)
-    title_place: float = -1
+    def __init__(self, first: Mention) -> None:
+        self.mentions: list[Mention] = []
+        self.sources: list[str] = []
+        self.title_place = -1.0
+        self.best = first
 
-    @cached_property
-    def best(self) -> Mention:
-        return max(
-            self.mentions, key=lambda m: (m.origin == "text", not m.text.isupper(), m.tagged)
-        )
+    def add(self, source: str, mention: Mention) -> None:
+        self.mentions.append(mention)
+        self.sources.append(source)
+        if mention is not self.best and _merit(mention) > _merit(self.best):
+            self.best = mention
+
+
+def _merit(mention: Mention) -> tuple[bool, bool, float]:
+    return mention.origin == "text", not mention.text.isupper(), mention.tagged
 
 
 def find_names(layout: Layout, mentions: list[Mention], declared: list[Mention]) -> list[Name]:
@@ -74,8 +84,10 @@ def find_names(layout: Layout, mentions: list[Mention], declared: list[Mention])
     found += _in_elements(layout.page)
     found += _above_streets(layout, [mention for mention in mentions if mention.tagged])
     tagged = [m for m in mentions if m.type == "ORG" and not m.guess]
-    counts = Counter(mention.key for mention in tagged)
-    found += [("tagged", m) for m in sorted(tagged, key=lambda m: -counts[m.key] * m.tagged)]
+    if len(tagged) > 1:
+        counts = Counter([mention.key for mention in tagged])
+        tagged.sort(key=lambda m: -counts[m.key] * m.tagged)
+    found += [("tagged", mention) for mention in tagged]
     found += [("guessed", m) for m in mentions if m.type == "ORG" and m.guess]
     for source, mention in found:
         if (
@@ -83,9 +95,8 @@ def find_names(layout: Layout, mentions: list[Mention], declared: list[Mention])
             and _may_be_owner(layout, mention)
             and (mention.key in names or len(names) < _MOST_NAMES)
         ):
-            name = names.setdefault(mention.key, Name())
-            name.mentions.append(mention)
-            name.sources[source] += 1
+            name = names.get(mention.key) or names.setdefault(mention.key, Name(mention))
+            name.add(source, mention)
             if source == "title":
                 name.title_place = mention.start / len(layout.page.title)
     return list(names.values())
@@ -93,7 +104,11 @@ def find_names(layout: Layout, mentions: list[Mention], declared: list[Mention])
 
 def _is_name(mention: Mention) -> bool:
     is_generic = mention.key in keys_of("generic_titles") or mention.key in _legal_ends()
-    return 1 < len(mention.key) < 120 and not is_generic and not _MAILBOX.search(mention.text)
+    return (
+        1 < len(mention.key) < 120
+        and not is_generic
+        and not ("@" in mention.text and _MAILBOX.search(mention.text))
+    )
 
 
 def _may_be_owner(layout: Layout, mention: Mention) -> bool:
@@ -118,67 +133,105 @@ def describe_names(
     cores = [without_legal_form(name.best.text) for name in names]
     initials = [_initials(name.best.text) for name in names]
     details = [m.line for m in mentions if m.type in CHANNELS][:40]
+    kin = list(zip(names, cores, strict=True))
     rows: list[Row] = []
     merits: list[Row] = []
-    for name, core, short_form in zip(names, cores, initials, strict=True):
-        best = name.best
-        parts = re.findall(r"[^\W_]+", fold(best.text))
-        shown = [m for m in name.mentions[:20] if m.origin == "text"]
-        twins = [n for n, c in zip(names, cores, strict=True) if c == core]
-        of_twins = [source for twin in twins for source in twin.sources.elements()]
-        longer = [n for n, c in zip(names, cores, strict=True) if c != core and core in c]
-        shorter = [n for n, c in zip(names, cores, strict=True) if c != core and c in core]
-        classes = [lexicon.get(word.strip(".,"), 0) for word in best.text.lower().split()]
-        kinds = [kind for word in classes if word for kind in _WORD_CLASSES if word & BIT[kind]]
-        explained, *likeness = _likeness(parts, core, site)
-        merits.append(
-            [
-                len(set(of_twins)),
-                sum(mention.tagged for twin in twins for mention in twin.mentions),
-                explained,
-                min(text.count(best.text.lower()), 20),
-            ]
-        )
+    for place, (name, core) in enumerate(kin):
+        best, split = name.best, name.best.text.split()
+        parts = _PART.findall(fold(best.text))
+        of_twins, tagged, relations = _relations(core, kin)
+        classes = [lexicon.get(word.lower().strip(".,"), 0) for word in split]
+        likeness, to_mail = _likeness(parts, core, site), -1.0
+        for label in mail_sites:
+            to_mail = max(
+                to_mail, (likeness if label == site else _likeness(parts, core, label))[0]
+            )
+        to_street, after_cue, *in_line, to_detail = _places(layout, name, streets, details)
+        repeats = text.count(best.text.lower())
+        merits.append([len(set(of_twins)), tagged, likeness[0], repeats if repeats < 20 else 20])
         rows.append(
             [
-                *map(name.sources.get, _SOURCES, repeat(0)),
+                *map(name.sources.count, _SOURCES),
                 *map(of_twins.count, _SOURCES[:4]),
-                max((len(other.sources) for other in longer), default=0),
-                max((len(other.sources) for other in shorter), default=0),
-                max(mention.tagged for mention in name.mentions),
+                *relations[:2],
+                max([mention.tagged for mention in name.mentions]),
                 core != best.key,
-                any(twin.best.key != core for twin in twins),
-                any(other.best.key != without_legal_form(other.best.text) for other in longer),
+                *relations[2:4],
                 len(parts),
                 len(best.key),
-                sum(word[0].islower() for word in best.text.split()) / len(best.text.split()),
+                len([word for word in split if word[0].islower()]) / len(split),
                 "." in best.text[:-1] and " " not in best.text,
                 best.has_digit(),
-                *likeness,
-                max((_likeness(parts, core, label)[0] for label in mail_sites), default=-1),
+                *likeness[1:],
+                to_mail,
                 name.title_place,
                 core in title,
-                min((s - m.line for s in streets for m in shown if s >= m.line), default=FAR),
-                min((layout.lines_after_third_party(m.line) for m in shown), default=FAR),
+                to_street,
+                after_cue,
                 others.get(best.key) == "PER",
                 best.key in others,
-                *map(kinds.count, _WORD_CLASSES),
-                any(word & BIT["org_word"] for word in classes[:1]),
-                any(word & BIT["particle"] for word in (*classes[:1], *classes[-1:])),
-                len(short_form) > 1 and short_form in cores,
+                *_class_counts(tuple(filter(None, classes))),
+                classes[0] & BIT["org_word"] > 0,
+                (classes[0] | classes[-1]) & BIT["particle"] > 0,
+                len(initials[place]) > 1 and initials[place] in cores,
                 len(core) > 1 and core in initials,
                 best.text.isupper(),
                 bool(_ODD_SIGN.search(best.text)),
-                max((layout.share_of_line(m) for m in shown), default=-1),
-                sum(layout.zones(m.element, "footer")[0] for m in shown),
-                min((d - m.line for d in details for m in shown[:4] if d >= m.line), default=FAR),
-                len(longer),
-                len(shorter),
+                *in_line,
+                to_detail,
+                *relations[4:],
             ]
         )
     # A name is judged against the page's other names.
-    tops = [max(column) for column in zip(*merits, strict=True)]
+    tops = list(map(max, zip(*merits, strict=True)))
     return [[*row, *own, *map(sub, own, tops)] for row, own in zip(rows, merits, strict=True)]
+
+
+def _relations(core: str, kin: list[tuple[Name, str]]) -> tuple[list[str], float, list[int]]:
+    """The sources and the CRF's confidence of names with this core; what others hold of it."""
+    sources: list[str] = []
+    tagged = 0.0
+    longer = shorter = best_longer = best_shorter = 0
+    twin_has_form = longer_has_form = False
+    for other, other_core in kin:
+        if other_core == core:
+            sources += other.sources
+            twin_has_form |= other.best.key != core
+            for mention in other.mentions:
+                tagged += mention.tagged
+        elif core in other_core:
+            longer, best_longer = longer + 1, max(best_longer, len(set(other.sources)))
+            longer_has_form |= other.best.key != other_core
+        elif other_core in core:
+            shorter, best_shorter = shorter + 1, max(best_shorter, len(set(other.sources)))
+    relations = [best_longer, best_shorter, twin_has_form, longer_has_form, longer, shorter]
+    return sources, tagged, relations
+
+
+def _places(layout: Layout, name: Name, streets: list[int], details: list[int]) -> Row:
+    """Lines to a street, and from a third party; share of line, footers, and lines to a detail."""
+    shown = [mention for mention in name.mentions[:20] if mention.origin == "text"]
+    if not shown:
+        return [FAR, FAR, -1, 0, FAR]
+    lines = [mention.line for mention in shown]
+    return [
+        _lines_down(lines, streets),
+        min(map(layout.lines_after_third_party, lines)),
+        max(map(layout.share_of_line, shown)),
+        len([mention for mention in shown if layout.is_in(mention.element, FOOTER)]),
+        _lines_down(lines[:4], details),
+    ]
+
+
+def _lines_down(lines: list[int], targets: list[int]) -> int:
+    gaps = [targets[bisect_left(targets, n)] - n for n in lines if targets and n <= targets[-1]]
+    return min(gaps) if gaps else FAR
+
+
+@lru_cache(maxsize=1024)
+def _class_counts(classes: tuple[int, ...]) -> Row:
+    kinds = [bit for word in classes for bit in _CLASS_BITS if word & bit]
+    return list(map(kinds.count, _CLASS_BITS))
 
 
 def is_owner(mention: Mention, owner: Mention | None) -> bool:
@@ -191,9 +244,9 @@ def is_owner(mention: Mention, owner: Mention | None) -> bool:
 @lru_cache(maxsize=4096)
 def without_legal_form(name: str) -> str:
     """The key of a name, less the "Ltd" or "GmbH & Co. KG" at its end."""
-    parts = [key_of(part) for part in re.split(r"[\s,]+", name)]
+    parts, ends = list(map(key_of, _BETWEEN_WORDS.split(name))), _legal_ends()
     while len(parts) > 1:
-        sizes = [n for n in range(1, min(len(parts), 6)) if "".join(parts[-n:]) in _legal_ends()]
+        sizes = [n for n in range(1, len(parts))[:5] if "".join(parts[-n:]) in ends]
         if not sizes:
             break
         del parts[-sizes[-1] :]
@@ -206,7 +259,7 @@ def _legal_ends() -> frozenset[str]:
 
 
 def _initials(name: str) -> str:
-    return fold("".join(word[0] for word in re.findall(r"\w{3,}", name) if word[0].isupper()))
+    return fold("".join([word[0] for word in _LONG_WORD.findall(name) if word[0].isupper()]))
 
 
 @lru_cache(maxsize=4096)
@@ -218,10 +271,17 @@ def _likeness(parts: list[str], core: str, label: str) -> list[float]:
     """How much of a domain's label the name explains, and the other way round."""
     if not label:
         return [-1, -1, -1]
-    shared = sum(len(part) for part in set(parts) if len(part) > 1 and part in label)
-    initials = "".join(part[0] for part in parts if len(part) > 2)
-    explained = 1.0 if label in core else min(1.0, shared / len(label))
-    return [explained, min(1.0, shared / (len(core) or 1)), len(initials) > 1 and initials in label]
+    shared, initials = 0, ""
+    for place, part in enumerate(parts):
+        if len(part) > 2:
+            initials += part[0]
+        if len(part) > 1 and part in label and part not in parts[:place]:
+            shared += len(part)
+    return [
+        1.0 if label in core or shared > len(label) else shared / len(label),
+        shared / len(core) if shared < len(core) else float(shared > 0),
+        len(initials) > 1 and initials in label,
+    ]
 
 
 def _stripped(page: Page, start: int, end: int) -> Iterator[Mention]:
@@ -244,8 +304,11 @@ def _in_copyright_lines(layout: Layout) -> Iterator[tuple[str, Mention]]:
         notices = (n for n in _NOTICE.finditer(lower) if re.search(r"©|\(c\)|copyright", n[0]))
         if not (notice := next(notices, None)):
             continue
+        phrases = list(filter(lower.__contains__, words("rights_phrases")))
         for start, end in ((notice.end(), len(text)), (0, notice.start())):
-            cuts = [lower.find(phrase, start) for phrase in words("rights_phrases")]
+            if start == end:
+                continue
+            cuts = [lower.find(phrase, start) for phrase in phrases]
             cuts += [cut.start()] if (cut := _NAME_END.search(text, start)) else []
             end = min([end, *(cut for cut in cuts if cut >= 0)])
             # A sentence's full stop is no part of the name, but that of "Ltd." is.
@@ -255,25 +318,32 @@ def _in_copyright_lines(layout: Layout) -> Iterator[tuple[str, Mention]]:
 
 
 def _in_elements(page: Page) -> Iterator[tuple[str, Mention]]:
+    tree, sources = page.tree, page.tree.sources
     headings = logos = 0
-    for element in [e for e in page.elements[:_TOP_ELEMENTS] if e.tag in _NAMING_TAGS]:
-        if element.tag == "meta" and _NAMING_META.search(element.source):
-            attributes = element.attributes
+    for element in (
+        _IS_NAMING.take(tree.tag_numbers[:_TOP_ELEMENTS], mode="clip").nonzero()[0].tolist()
+    ):
+        tag, written = tree.tags[element], sources[element]
+        if tag == "meta":
+            attributes = tree.attributes(element) if _NAMING_META.search(written) else {}
             kind = attributes.get("property") or attributes.get("name") or ""
             if kind in ("og:site_name", "application-name", "author"):
                 text = " ".join(attributes.get("content", "").split())
                 source = "author" if kind == "author" else "site name"
                 yield source, element_mention(page, "ORG", text, element, "markup")
-        elif element.tag == "img" and logos < 2:
-            around = "".join([e.source[:300] for e in islice(element.lineage(), 3)])
+        elif tag == "img":
+            if logos == 2:
+                continue
+            parent = tree.parents[element]
+            around = written[:300] + sources[parent][:300] + sources[tree.parents[parent]][:300]
             if "logo" in around.lower() or "brand" in around:
                 logos += 1
-                alt = " ".join(element.attributes.get("alt", "")[:200].split())
+                alt = " ".join(tree.attributes(element).get("alt", "")[:200].split())
                 text = _LOGO_WORD.sub("", alt).strip(_SIGNS)
                 yield "logo", element_mention(page, "ORG", text, element, "markup")
-        elif headings < 3 and 0 < element.end_run - element.first_run < 4:
-            is_brand = element.depth > 2 and ("logo" in element.source or "brand" in element.source)
-            if element.tag == "h1" or is_brand:
+        else:
+            is_brand = ("logo" in written or "brand" in written) and tree.depths[element] > 2
+            if (is_brand or tag == "h1") and headings < 3 and 0 < tree.run_count(element) < 4:
                 headings += 1
                 source = "logo" if is_brand else "heading"
                 yield from ((source, m) for m in _stripped(page, *page.range_of(element)))

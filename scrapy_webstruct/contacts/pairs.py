@@ -1,13 +1,12 @@
 """What speaks for two groups, wherever they stand, being one record."""
 
 from collections.abc import Iterator
-from itertools import combinations, pairwise, product
+from itertools import combinations, pairwise, product, repeat
 
 from scrapy_webstruct.contacts.forest import Row
 from scrapy_webstruct.contacts.grouping import Group
-from scrapy_webstruct.contacts.layout import Layout, keys_of
+from scrapy_webstruct.contacts.layout import FOOTER, HEADER, Layout, keys_of
 from scrapy_webstruct.contacts.mentions import CHANNELS
-from scrapy_webstruct.page.tree import common_ancestor
 
 _SHARING = ("PER", "STREET", "TEL", "FAX", "EMAIL", "ZIPCODE", "SUBJ")
 _COUNTED = (*_SHARING, "FUNC", "HOURS", "CITY")
@@ -27,6 +26,8 @@ def is_postal_twin(first: Group, second: Group) -> bool:
 
 def candidate_pairs(groups: list[Group]) -> list[tuple[int, int]]:
     """Groups that share a value or are neighbours, and loose details with the first places."""
+    if len(groups) < 2:
+        return []
     by_value: dict[tuple[str, str], list[int]] = {}
     for place, group in enumerate(groups):
         values = [(kind, key) for kind in _SHARING for key in group.keys.get(kind, ())]
@@ -61,6 +62,8 @@ def misplaced_pairs(
     layout: Layout, groups: list[Group], pairs: list[tuple[int, int]]
 ) -> list[bool]:
     """A footer's loose details are the whole firm's: not a later branch's, nor one person's."""
+    if not pairs:
+        return []
     places = [group for group in groups if group.houses]
     people = [group for group in groups if group.has("PER")]
     later = {
@@ -70,34 +73,37 @@ def misplaced_pairs(
     loose = {
         group
         for group in groups
-        if not group.has("PER", "STREET") and all(layout.zones(group.mentions[0].element, "footer"))
+        if not group.has("PER", "STREET") and layout.is_in(group.mentions[0].element, FOOTER)
     }
     return [
         groups[a] in particular
         and groups[b] in loose
         and not any(groups[a].shares(groups[b], kind) for kind in CHANNELS)
-        and not any(layout.zones(groups[a].mentions[-1].element, "footer"))
+        and not layout.is_in(groups[a].mentions[-1].element, FOOTER)
         for a, b in pairs
     ]
 
 
 def describe_pairs(layout: Layout, groups: list[Group], pairs: list[tuple[int, int]]) -> list[Row]:
+    if not pairs:
+        return []
     of_page = [
         len(groups),
-        *(
+        *[
             len({key for g in groups for key in g.keys.get(k, ())})
             for k in ("PER", "SUBJ", "TEL", "EMAIL")
-        ),
+        ],
         len({min(group.houses) for group in groups if group.houses}),
         *layout.page_kinds,
     ]
+    tree, depths = layout.page.tree, layout.page.tree.depths
     of_group = list(_describe_groups(layout, groups))
     rows: list[Row] = []
     for a, b in pairs:
         first, second = groups[a], groups[b]
         shared = [first.shares(second, kind) - first.differs(second, kind) for kind in _SHARING]
         last, following = first.mentions[-1], second.mentions[0]
-        parent = common_ancestor(last.element, following.element)
+        parent = tree.common_ancestor(last.element, following.element)
         rows.append(
             [
                 *shared,
@@ -112,7 +118,7 @@ def describe_pairs(layout: Layout, groups: list[Group], pairs: list[tuple[int, i
                 _names_mailbox(first, second) or _names_mailbox(second, first),
                 b - a,
                 following.line - last.line,
-                last.element.depth + following.element.depth - 2 * parent.depth,
+                depths[last.element] + depths[following.element] - 2 * depths[parent],
                 *of_group[a],
                 *of_group[b],
                 *of_page,
@@ -127,15 +133,16 @@ def _describe_groups(layout: Layout, groups: list[Group]) -> Iterator[Row]:
         first = group.mentions[0]
         mailboxes = [email.partition("@")[0] for email in group.keys.get("EMAIL", ())]
         yield [
-            *(len(group.keys.get(kind, ())) for kind in _COUNTED),
+            *map(len, map(group.keys.get, _COUNTED, repeat(()))),
             len(group.keys),
             places_before,
             group.is_record(),
-            any(mailbox in keys_of("role_mailboxes") for mailbox in mailboxes),
+            not keys_of("role_mailboxes").isdisjoint(mailboxes),
             not group.keys.get("SUBJ", set()).isdisjoint(keys_of("head_office_words")),
             first.start / (len(layout.page.text) or 1),
-            len(layout.line_of(first)),
-            *layout.zones(first.element, "footer", "header"),
+            len(layout.lines[first.line]),
+            layout.is_in(first.element, FOOTER),
+            layout.is_in(first.element, HEADER),
             layout.lines_after_third_party(first.line),
         ]
         places_before += bool(group.houses)

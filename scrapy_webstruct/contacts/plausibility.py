@@ -16,8 +16,9 @@ from scrapy_webstruct.model.columns import unpack
 from scrapy_webstruct.model.decoding import Scores
 from scrapy_webstruct.model.words import BIT, LISTED_CLASSES
 from scrapy_webstruct.page.looks import ELEMENT_CLASSES
-from scrapy_webstruct.page.tokens import Indices, Page
-from scrapy_webstruct.page.tree import common_ancestor
+from scrapy_webstruct.page.tags import Indices
+from scrapy_webstruct.page.tokens import Page
+from scrapy_webstruct.page.tree import ROOT, Tree
 from scrapy_webstruct.values.characters import fold
 from scrapy_webstruct.values.countries import country_code, is_postcode
 from scrapy_webstruct.values.hours import to_opening_hours
@@ -46,7 +47,7 @@ class Candidates:
             [m.type in ("ORG", "SUBJ") and is_owner(m, owner) for m in mentions]
         )
         self.families = [
-            _numbered(map(_look, mentions)),
+            _numbered(_look(self.page.tree, m) for m in mentions),
             _numbered((m.type, m.key) for m in mentions),
         ]
         # As a neighbour, a firm's name is either the owner's or another's.
@@ -178,8 +179,8 @@ def _numbered(keys: Iterable[object]) -> Indices:
 
 def _tree_features(page: Page, mentions: list[Mention], sure: list[Mention]) -> Iterator[Row]:
     """How near in the tree the values before and after are, and what else is in there."""
-    census = Census(page, sure)
-    starts = census.starts[""]
+    census, tree = Census(page, sure), page.tree
+    starts = census.starts
     towns = {mention.key for mention in sure if mention.type == "CITY"}
     for mention in mentions:
         before = bisect_left(starts, mention.start) - 1
@@ -190,24 +191,25 @@ def _tree_features(page: Page, mentions: list[Mention], sure: list[Mention]) -> 
         stop = min(starts[after] if after < len(sure) else mention.end, mention.end + 60)
         row.append(sum(map(str.isalpha, page.text[mention.end : stop])))
         for place in (before, after):
-            other = sure[place].element if 0 <= place < len(sure) else page.elements[0]
-            parent = common_ancestor(mention.element, other)
+            other = sure[place].element if 0 <= place < len(sure) else ROOT
+            parent = tree.common_ancestor(mention.element, other)
             inside = census.inside(parent)
-            row += [mention.element.depth - parent.depth, inside[0] / (len(sure) or 1), *inside]
-            depths.append(parent.depth)
+            climb = tree.depths[mention.element] - tree.depths[parent]
+            row += [climb, inside[0] / (len(sure) or 1), *inside]
+            depths.append(tree.depths[parent])
         words = (mention.text, *mention.text.split()[:4]) if mention.type == "SUBJ" else ()
         is_town = not towns.isdisjoint(map(key_of, words))
         yield [*row, depths[1] - depths[0], is_town]
 
 
-def _look(mention: Mention) -> tuple[str, str, int, str]:
-    element = mention.element
-    return mention.type, element.tag, element.depth, "" if element.tag == "a" else element.source
+def _look(tree: Tree, mention: Mention) -> tuple[str, str, int, str]:
+    element, tag = mention.element, tree.tags[mention.element]
+    return mention.type, tag, tree.depths[element], "" if tag == "a" else tree.sources[element]
 
 
 def _own_features(layout: Layout, mention: Mention) -> Row:
     parts = mention.text.split() or [" "]
-    line, text = layout.line_of(mention), layout.page.text
+    line, text = layout.lines[mention.line], layout.page.text
     return [
         mention.tagged,
         mention.guess or 0,

@@ -6,35 +6,40 @@ wake the threads of NumPy's BLAS, which then spin and double the CPU time.
 
 import gc
 import threading
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
 
 import numpy  # noqa: F401  The controller knows only the libraries that are loaded.
 from threadpoolctl import ThreadpoolController
 
-_blas = ThreadpoolController().select(user_api="blas")
-_lock = threading.Lock()
-_undo = ExitStack()
-_readers = 0
 
+class _Quiet:
+    def __init__(self) -> None:
+        self._libraries = ThreadpoolController().select(user_api="blas").lib_controllers
+        self._lock = threading.Lock()
+        self._readers = 0
+        self._threads: list[int] = []
+        self._collects = False
 
-@contextmanager
-def quiet_process() -> Iterator[None]:
-    global _readers
-    with _lock:
-        if not _readers:
-            for library in _blas.lib_controllers:
-                if (threads := library.num_threads or 1) > 1:
-                    library.set_num_threads(1)
-                    _undo.callback(library.set_num_threads, threads)
-            if gc.isenabled():
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._readers:
+                self._threads = [library.num_threads or 1 for library in self._libraries]
+                self._collects = gc.isenabled()
                 gc.disable()
-                _undo.callback(gc.enable)
-        _readers += 1
-    try:
-        yield
-    finally:
-        with _lock:
-            _readers -= 1
-            if not _readers:
-                _undo.close()
+                self._set_threads(quiet=True)
+            self._readers += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._readers -= 1
+            if not self._readers:
+                self._set_threads(quiet=False)
+                if self._collects:
+                    gc.enable()
+
+    def _set_threads(self, *, quiet: bool) -> None:
+        for library, threads in zip(self._libraries, self._threads, strict=True):
+            if threads > 1:
+                library.set_num_threads(1 if quiet else threads)
+
+
+quiet_process = _Quiet()

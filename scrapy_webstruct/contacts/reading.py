@@ -1,5 +1,6 @@
 """From a page's spans to groups of mentions, one judged step at a time."""
 
+from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -8,17 +9,17 @@ from scrapy_webstruct.contacts.candidates import find_candidates, find_mentions
 from scrapy_webstruct.contacts.completion import Doubts, complete
 from scrapy_webstruct.contacts.declared import declared_names, declared_records, merge_declared
 from scrapy_webstruct.contacts.forest import Forest, Judges, Row, Rows
-from scrapy_webstruct.contacts.grouping import Group, join
+from scrapy_webstruct.contacts.grouping import Group, chain, join
 from scrapy_webstruct.contacts.headings import (
     Heading,
     describe_headings,
     find_headings,
     give_headings,
 )
-from scrapy_webstruct.contacts.layout import FAR, Layout
+from scrapy_webstruct.contacts.layout import FAR, FOOTER, Layout
 from scrapy_webstruct.contacts.leftovers import is_believable, likely_places
 from scrapy_webstruct.contacts.links import describe_links
-from scrapy_webstruct.contacts.mentions import NUMBERS, TYPES, Mention
+from scrapy_webstruct.contacts.mentions import NUMBERS, TYPES, Mention, start_of
 from scrapy_webstruct.contacts.owner import (
     Name,
     describe_names,
@@ -39,6 +40,7 @@ from scrapy_webstruct.contacts.selection import Coverage, best_apart, pool_chanc
 from scrapy_webstruct.contacts.strangers import without_strangers
 from scrapy_webstruct.contacts.streets import with_house_numbers, without_owner
 from scrapy_webstruct.contacts.tables import find_columns
+from scrapy_webstruct.model.decoding import Scores
 from scrapy_webstruct.model.spans import Tagging
 from scrapy_webstruct.page.tokens import Page
 from scrapy_webstruct.values.phones import normalize_phone
@@ -70,8 +72,7 @@ class Reading:
         self.lexicon = lexicon
         self.scope = scope
         self.layout = Layout(page)
-        is_type = np.equal.outer(np.array(tagging.types, str), np.array(TYPES))
-        self.chances = tagging.chances @ is_type.astype(np.float32)
+        self.chances = tagging.chances.dot(_to_own_types(*tagging.types))
         self.mentions = find_mentions(page, tagging.spans, lexicon)
         candidates = find_candidates(page, self.mentions, self.chances)
         self.guessed_names = [m for m in candidates if m.guess and m.type == "ORG"]
@@ -94,6 +95,8 @@ class Reading:
                 read_number(mention, self.regions)
 
     def judge(self, judges: Judges) -> None:
+        if not self.candidates and not self.declared:
+            return
         self.choose_owner(judges.owner, self.ask_owner())
         self.choose_contenders(judges.contender, self.ask_contenders())
         self.choose_values(judges.value, self.ask_values())
@@ -120,11 +123,10 @@ class Reading:
 
     def choose_contenders(self, judge: Forest, rows: Rows) -> None:
         set_confidences(self.candidates, judge.probabilities(rows))
-        chances = enumerate(mention.confidence for mention in self.candidates)
         self.contenders = [
             place
-            for place, chance in chances
-            if chance >= _LEAST_CONTENDER or self.candidates[place].has_cue
+            for place, mention in enumerate(self.candidates)
+            if mention.confidence >= _LEAST_CONTENDER or mention.has_cue
         ]
 
     def ask_values(self) -> Rows:
@@ -139,8 +141,9 @@ class Reading:
         contenders = [self.candidates[place] for place in self.contenders]
         set_confidences(contenders, judge.probabilities(rows))
         pool_chances(contenders)
-        for mention in filter(self._is_plainly_a_number, contenders):
-            mention.confidence = max(mention.confidence, _LEAST_VALUE)
+        for mention in contenders:
+            if mention.confidence < _LEAST_VALUE and self._is_plainly_a_number(mention):
+                mention.confidence = _LEAST_VALUE
         contenders = list(filter(self.covers, contenders))
         best = dict.fromkeys(best_apart(self.page.text, contenders, _LEAST_VALUE))
         self.doubts = [mention for mention in contenders if mention not in best]
@@ -154,7 +157,7 @@ class Reading:
 
     def _is_plainly_a_number(self, mention: Mention) -> bool:
         """Such as "Phone: 738264", though no numbering plan has it."""
-        is_alone = mention.has_cue and len(self.layout.line_of(mention)) < len(mention.text) + 12
+        is_alone = mention.has_cue and len(self.layout.lines[mention.line]) < len(mention.text) + 12
         return is_alone and self.layout.lines_after_third_party(mention.line) == FAR
 
     def _is_other_firm(self, name: Mention) -> bool:
@@ -165,21 +168,19 @@ class Reading:
         return describe_links(self.layout, self.values, self.doubts)
 
     def link(self, judge: Forest, rows: list[Row]) -> None:
-        columns = find_columns(self.values)
+        columns = find_columns(self.page.tree, self.values)
         in_column = {mention for column in columns for mention in column}
         chances = [
             chance * (in_column.isdisjoint(pair) and self._are_on_one_side(*pair))
             for chance, pair in zip(judge.probabilities(rows), pairwise(self.values), strict=True)
         ]
-        singles = [Group([mention]) for mention in self.values]
-        linked = join(singles, list(pairwise(range(len(singles)))), chances)
+        linked = chain(self.values, chances)
         groups = [*map(Group, columns), *(g for g in linked if g.mentions[0] not in in_column)]
         self.groups = sorted(groups, key=lambda group: group.mentions[0].start)
 
     def _are_on_one_side(self, first: Mention, second: Mention) -> bool:
         """A footer speaks for the whole page, not for the card that happens to stand above it."""
-        zones = self.layout.zones
-        return zones(first.element, "footer") == zones(second.element, "footer")
+        return self.layout.is_in(first.element, FOOTER) == self.layout.is_in(second.element, FOOTER)
 
     def ask_pairs(self) -> list[Row]:
         self.pairs = candidate_pairs(self.groups)
@@ -199,7 +200,7 @@ class Reading:
         self.groups = complete(self.page, groups, Doubts(self.page, self.doubts, self.values))
 
     def ask_headings(self) -> list[Row]:
-        values = sorted({m: 0 for g in self.groups for m in g.mentions}, key=lambda m: m.start)
+        values = sorted({m: 0 for g in self.groups for m in g.mentions}, key=start_of)
         found = find_headings(self.layout, self.groups, values)
         self.headings = [heading for heading in found if self.covers(heading.mention)]
         return describe_headings(
@@ -218,14 +219,19 @@ class Reading:
 
     def entities(self) -> list[Mention]:
         """The records' values, and what else the CRF tagged, such as a town in prose."""
-        values = dict.fromkeys(mention for group in self.groups for mention in group.mentions)
+        values = {mention: None for group in self.groups for mention in group.mentions}
         coverage = Coverage(self.page.text, values)
         tagged = [m for m in self.mentions if m.tagged and m not in values and coverage.take(m)]
         others = [mention.with_confidence(mention.tagged) for mention in tagged]
-        others += filter(coverage.take, likely_places(self.page, self.chances))
+        others += filter(coverage.take, likely_places(self.page, self.chances, coverage))
         others = [m for m in others if self.covers(m) and is_believable(self.page, m, self.lexicon)]
         links = [link.with_confidence(m.confidence) for m in (*values, *others) for link in m.links]
         return [*values, *others, *links]
+
+
+@lru_cache(maxsize=64)
+def _to_own_types(*types: str) -> Scores:
+    return np.equal.outer(np.array(types, str), np.array(TYPES)).astype(np.float32)
 
 
 def read_number(mention: Mention, regions: list[str]) -> None:

@@ -1,13 +1,11 @@
 """Write a group of mentions as a Contact, with evidence for each value."""
 
-from collections.abc import Iterable
-from statistics import fmean
-
 from scrapy_webstruct.contacts.grouping import Group, is_po_box
-from scrapy_webstruct.contacts.items import FIELD_OF_TYPE, Contact, Entity, Evidence
+from scrapy_webstruct.contacts.items import FIELD_OF_TYPE, Contact, Evidence
 from scrapy_webstruct.contacts.mentions import ADDRESS_PARTS, CHANNELS, NUMBERS, Mention
 from scrapy_webstruct.contacts.reading import Reading, read_number
 from scrapy_webstruct.contacts.regions import address_country
+from scrapy_webstruct.page.tokens import Page
 from scrapy_webstruct.values.hours import to_opening_hours
 
 _SAME_ADDRESS = 120
@@ -24,17 +22,15 @@ def write_contact(reading: Reading, group: Group, site: str | None) -> Contact:
     contact.country = _country(reading, by_type, address)
     chosen: list[Mention] = []
     for kind, field in FIELD_OF_TYPE.items():
-        mentions = by_type.get(kind, [])
+        if not (mentions := by_type.get(kind)):
+            continue
         if kind in CHANNELS:
-            setattr(contact, field, list(dict.fromkeys(mention.value for mention in mentions)))
-            ranked = sorted(
-                mentions, key=lambda m: (m.origin == "text", m.confidence), reverse=True
-            )
-            surest = {m.value: m for m in reversed(ranked)}
-            chosen += sorted(surest.values(), key=lambda m: m.start)
+            setattr(contact, field, list({mention.value: None for mention in mentions}))
+            chosen += _surest_of_each_value(mentions)
         elif kind == "COUNTRY":
-            chosen += [address[kind]] if contact.country and kind in address else []
-        elif best := (address.get(kind) if kind in ADDRESS_PARTS else _best(mentions)):
+            chosen += [address[kind]] if contact.country else []
+        else:
+            best = address[kind] if kind in ADDRESS_PARTS else _best(mentions)
             setattr(contact, field, best.value)
             chosen.append(best)
             if kind == "HOURS":
@@ -43,41 +39,49 @@ def write_contact(reading: Reading, group: Group, site: str | None) -> Contact:
     for mention in chosen:
         field = FIELD_OF_TYPE[mention.type]
         value = mention.value if mention.type in CHANNELS else getattr(contact, field)
-        contact.evidence.append(evidence(field, value, mention.entity(reading.page), contact.url))
-    contact.confidence = round(fmean(mention.confidence for mention in chosen), 3)
+        contact.evidence.append(evidence(field, value, mention, reading.page))
+    contact.confidence = round(sum([mention.confidence for mention in chosen]) / len(chosen), 3)
     return contact
 
 
-def evidence(field: str, value: str, entity: Entity, url: str | None) -> Evidence:
+def evidence(field: str, value: str, mention: Mention, page: Page) -> Evidence:
+    start, end, xpath, confidence = mention.located(page)
     return {
         "field": field,
         "value": value,
-        "text": entity.text,
-        "url": url,
-        "start": entity.start,
-        "end": entity.end,
-        "xpath": entity.xpath,
-        "origin": entity.origin,
-        "confidence": entity.confidence,
+        "text": mention.text,
+        "url": page.url,
+        "start": start,
+        "end": end,
+        "xpath": xpath,
+        "origin": mention.origin,
+        "confidence": confidence,
     }
 
 
-def _best(mentions: Iterable[Mention]) -> Mention | None:
+def _surest_of_each_value(mentions: list[Mention]) -> list[Mention]:
+    if len(mentions) == 1:
+        return mentions
+    ranked = sorted(mentions, key=lambda m: (m.origin == "text", m.confidence), reverse=True)
+    return sorted({m.value: m for m in reversed(ranked)}.values(), key=lambda m: m.start)
+
+
+def _best(mentions: list[Mention]) -> Mention:
     """What the page shows goes before what only its markup says; of hours, the fuller block."""
 
     def merit(mention: Mention) -> tuple[bool, float]:
         size = min(len(mention.text), 100) / 200 if mention.type == "HOURS" else 0
         return mention.start < mention.end, mention.confidence + size
 
-    return max(mentions, key=merit, default=None)
+    return max(mentions, key=merit) if len(mentions) > 1 else mentions[0]
 
 
 def _address(by_type: dict[str, list[Mention]]) -> dict[str, Mention]:
     """One address: a house before a P.O. box, with the town and postcode that stand beside it."""
     streets = by_type.get("STREET", [])
-    street = max(
-        streets, key=lambda m: (not is_po_box(m), m.start < m.end, m.confidence), default=None
-    )
+    street = streets[0] if streets else None
+    if len(streets) > 1:
+        street = max(streets, key=lambda m: (not is_po_box(m), m.start < m.end, m.confidence))
     address = {"STREET": street} if street else {}
 
     def remoteness(mention: Mention) -> tuple[bool, float]:
@@ -88,7 +92,9 @@ def _address(by_type: dict[str, list[Mention]]) -> dict[str, Mention]:
         return mention.origin != street.origin, gap if is_after else 1000 - mention.confidence
 
     for kind in ADDRESS_PARTS & by_type.keys() - {"STREET"}:
-        address[kind] = min(by_type[kind], key=remoteness)
+        address[kind] = (
+            min(by_type[kind], key=remoteness) if by_type[kind][1:] else by_type[kind][0]
+        )
     return address
 
 

@@ -58,7 +58,7 @@ def address_country(parts: dict[str, str], likely: list[str]) -> str | None:
 
 def _language(page: Page) -> str:
     """Templates leave ``lang="en"`` on any page, so the commonest words can overrule it."""
-    root = page.elements[1].attributes if len(page.elements) > 1 else {}
+    root = page.tree.attributes(1) if len(page.tree) > 1 else {}
     declared = root.get("lang") or root.get("xml:lang") or ""
     used = set(page.words[:1500])
     counts = {code: len(common & used) for code, common in _function_words().items()}

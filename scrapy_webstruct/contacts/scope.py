@@ -38,8 +38,8 @@ class Scope:
         self._inside: set[Element] = set()
         self._starts: list[int] = []
         self._ends: list[int] = []
-        for element in page.elements:
-            if element.parent in self._inside:
+        for element, parent in enumerate(page.tree.parents):
+            if parent in self._inside:
                 self._inside.add(element)
             elif element in chosen:
                 self._inside.add(element)
@@ -57,8 +57,8 @@ class Scope:
 
 def _outside_noframes(page: Page) -> Iterator[Element]:
     skipped: set[Element] = set()
-    for element in page.elements[1:]:
-        if element.parent in skipped or (element.parent and element.parent.tag == "noframes"):
+    for element, parent in enumerate(page.tree.parents[1:], 1):
+        if parent in skipped or page.tree.tags[parent] == "noframes":
             skipped.add(element)
         else:
             yield element

@@ -16,14 +16,14 @@ class Coverage:
         for mention in mentions:
             self.take(mention)
 
-    def is_free(self, mention: Mention) -> bool:
-        return self._taken.find(1, mention.start, mention.end) < 0
+    def is_free(self, start: int, end: int) -> bool:
+        return self._taken.find(1, start, end) < 0
 
     def take(self, mention: Mention) -> bool:
         """Numbers and e-mails take nothing: other candidates already stop short of them."""
         if mention.type in CHANNELS:
             return True
-        if is_free := self.is_free(mention):
+        if is_free := self.is_free(mention.start, mention.end):
             self._taken[mention.start : mention.end] = b"\1" * (mention.end - mention.start)
         return is_free
 
@@ -31,6 +31,8 @@ class Coverage:
 def best_apart(text: str, candidates: list[Mention], least: float) -> list[Mention]:
     """The surest that do not overlap, in their order. The CRF's own choice has a head start."""
     passed = [mention for mention in candidates if mention.confidence >= least]
+    if all(first.end <= second.start for first, second in pairwise(passed)):
+        return passed
     ranked = sorted(passed, key=lambda m: _HEAD_START * bool(m.guess) - m.confidence)
     chosen = set(filter(Coverage(text).take, ranked))
     return [mention for mention in passed if mention in chosen]
@@ -52,5 +54,5 @@ def set_confidences(candidates: list[Mention], chances: list[float]) -> None:
         mention.confidence = chance
     # "Tel./Fax" gives two candidates, which stand or fall together.
     for first, second in pairwise(candidates):
-        if (first.type, second.type, first.start) == ("TEL", "FAX", second.start):
+        if first.start == second.start and first.type == "TEL" and second.type == "FAX":
             first.confidence = second.confidence = max(first.confidence, second.confidence)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from scrapy_webstruct.contacts.layout import Layout
+from scrapy_webstruct.contacts.layout import BOLD, FOOTER, LINK, H, Layout
 from scrapy_webstruct.contacts.mentions import CHANNELS, Mention
 
 _LONGEST_HEADING = 50
@@ -11,6 +11,8 @@ _SECTION_LINES = 7
 
 def without_strangers(layout: Layout, values: list[Mention]) -> list[Mention]:
     """Leave out what follows words that name one, if the page has given details of its own."""
+    if not layout.third_party_lines:
+        return values
     own = next((m for m in values if m.type in CHANNELS or m.type == "STREET"), None)
     headings = [line for line in layout.third_party_lines if own and line > own.line]
     lines = {line for heading in headings for line in _section(layout, heading)}
@@ -32,15 +34,15 @@ def _section(layout: Layout, heading: int) -> Iterator[int]:
     page = layout.page
     if len(page.lines[heading]) > _LONGEST_HEADING:
         return
-    if any(layout.zones(page.line_elements[heading], "link", "footer")):
+    if layout.is_in(page.line_elements[heading], LINK | FOOTER):
         return
     near = page.line_elements[max(heading - 1, 0) : heading + 1]
-    is_title = any(layout.zones(near[0], "h") + layout.zones(near[-1], "h", "bold"))
+    is_title = layout.is_in(near[0], H) or layout.is_in(near[-1], H | BOLD)
     if not is_title and not page.lines[heading].endswith(":"):
         return
     yield heading
     for line in range(heading + 1, min(heading + 1 + _SECTION_LINES, len(page.lines))):
-        stands_out = any(layout.zones(page.line_elements[line], "h", "bold", "footer"))
+        stands_out = layout.is_in(page.line_elements[line], H | BOLD | FOOTER)
         if (stands_out and line > heading + 1) or line in layout.copyright_lines[-4:]:
             return
         yield line

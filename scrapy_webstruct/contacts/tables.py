@@ -1,9 +1,9 @@
 """Tables that give each person or place a column, where the text's order would mix them up."""
 
-from itertools import groupby, islice
+from itertools import groupby
 
 from scrapy_webstruct.contacts.mentions import Mention
-from scrapy_webstruct.page.tree import Element
+from scrapy_webstruct.page.tree import Element, Tree
 
 Cells = list[list[Mention]]
 
@@ -11,13 +11,14 @@ _HEADS = ("PER", "FUNC", "SUBJ", "STREET")
 _LEVELS = 5
 
 
-def find_columns(values: list[Mention]) -> list[list[Mention]]:
+def find_columns(tree: Tree, values: list[Mention]) -> list[list[Mention]]:
     """Runs of rows in which all cells hold the same, and each row something new."""
-    placed = [(cell, m) for m in values if (cell := _cell_of(m.element))]
+    parents = tree.parents
+    placed = [(cell, m) for m in values if (cell := _cell_of(tree, m.element))]
     columns: list[list[Mention]] = []
-    for _, in_table in groupby(placed, lambda pair: pair[0].parent and pair[0].parent.parent):
+    for _, in_table in groupby(placed, lambda pair: parents[parents[pair[0]]]):
         band: list[Cells] = []
-        for _, in_row in groupby(in_table, lambda pair: pair[0].parent):
+        for _, in_row in groupby(in_table, lambda pair: parents[pair[0]]):
             cells = [[m for _, m in some] for _, some in groupby(in_row, lambda pair: pair[0])]
             if not _goes_on(band, cells):
                 columns += _columns(band)
@@ -44,5 +45,9 @@ def _columns(band: list[Cells]) -> list[list[Mention]]:
     return [[mention for cell in column for mention in cell] for column in zip(*band, strict=True)]
 
 
-def _cell_of(element: Element) -> Element | None:
-    return next((e for e in islice(element.lineage(), _LEVELS) if e.tag in ("td", "th")), None)
+def _cell_of(tree: Tree, element: Element) -> Element | None:
+    for _ in range(_LEVELS):
+        if tree.tags[element] in ("td", "th"):
+            return element
+        element = tree.parents[element]
+    return None

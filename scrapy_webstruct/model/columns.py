@@ -1,9 +1,9 @@
 """Compute the columns and sets that templates read, as arrays of numbers."""
 
 import struct
-from collections.abc import Iterable, Sequence
-from itertools import repeat
-from operator import getitem
+from collections.abc import Iterable, Iterator
+from itertools import compress, islice, repeat
+from operator import not_
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,16 +12,20 @@ from scrapy_webstruct.model import lines
 from scrapy_webstruct.model.templates import Part
 from scrapy_webstruct.model.words import BIT, WORD_CLASSES, WORD_COLUMNS, describe_word
 from scrapy_webstruct.page.looks import ELEMENT_BIT, ELEMENT_CLASSES
-from scrapy_webstruct.page.tokens import Indices, Page
+from scrapy_webstruct.page.tags import Flags, Indices
+from scrapy_webstruct.page.tokens import Page
 
 Integers = NDArray[np.int64]
 
 _REACH = 6
 _CACHED_WORDS = 100_000
+_LONGEST_CACHED = 40
 _ZEROS = repeat(0)
 _FOUND = ("email", "number", "phone", "fax", "both", "other")
+_ANCHORS = ("first", "last", "previous_last", "previous_first", "next_first", "heading_first")
 _CONTENTS = (*WORD_CLASSES, *_FOUND)
-_WORD_ROW = struct.Struct(f"={len(WORD_COLUMNS) + 1}q")
+_OF_WORD = (*WORD_COLUMNS, "classes")
+_WORD_ROW = struct.Struct(f"={len(_OF_WORD)}q")
 _TELLING = sum(
     BIT[name]
     for name in (
@@ -61,9 +65,8 @@ class Vocabulary(dict[str, int]):
     def __missing__(self, value: str) -> int:
         return self.setdefault(value, len(self) + 1) if self.grows else 0
 
-    def numbers(self, values: Sequence[str]) -> Integers:
-        numbers = map(self.__getitem__, values) if self.grows else map(self.get, values, _ZEROS)
-        return np.fromiter(numbers, np.int64, len(values))
+    def numbers(self, values: Iterable[str]) -> Iterator[int]:
+        return map(self.__getitem__, values) if self.grows else map(self.get, values, _ZEROS)
 
 
 class Encoder(dict[str, bytes]):
@@ -85,17 +88,24 @@ class Encoder(dict[str, bytes]):
             self.vocabularies["word"] = words
         self._of_word = [self.vocabularies[name] for name in WORD_COLUMNS]
 
-    def __missing__(self, text: str) -> bytes:
-        if len(self) >= _CACHED_WORDS:
+    def rows(self, words: list[str]) -> Integers:
+        """A row for each word: its number in each of ``WORD_COLUMNS``, and its classes."""
+        rows = list(map(self.get, words, repeat(b"")))
+        if new := dict.fromkeys(compress(words, map(not_, rows)), b""):
+            *columns, classes = zip(*[describe_word(w, self.lexicon) for w in new], strict=True)
+            numbers = map(Vocabulary.numbers, self._of_word, columns)
+            new = dict(zip(new, map(_WORD_ROW.pack, *numbers, classes), strict=True))
+            rows = list(map(new.get, words, rows))
+            self._remember(new)
+        return np.frombuffer(b"".join(rows), np.int64).reshape(len(words), -1)
+
+    def _remember(self, rows: dict[str, bytes]) -> None:
+        if len(self) + len(rows) > _CACHED_WORDS:
             self.clear()
-        values, classes = describe_word(text, self.lexicon)
-        if self._of_word[0].grows:
-            row = _WORD_ROW.pack(*map(getitem, self._of_word, values), classes)
-        else:
-            row = _WORD_ROW.pack(*map(dict.get, self._of_word, values, _ZEROS), classes)
-        if len(text) < 40:
-            self[text] = row
-        return row
+            rows = dict(islice(rows.items(), _CACHED_WORDS))
+        self.update(rows)
+        for word in [word for word in rows if len(word) >= _LONGEST_CACHED]:
+            self.pop(word, None)
 
 
 class Columns:
@@ -103,45 +113,47 @@ class Columns:
 
     def __init__(self, page: Page, encoder: Encoder) -> None:
         self.page = page
-        rows = np.frombuffer(b"".join(map(encoder.__getitem__, page.words)), np.int64)
-        names = (*WORD_COLUMNS, "classes")
-        self.of_token = dict(zip(names, rows.reshape(len(page.words), -1).T.copy(), strict=True))
+        self.of_token = dict(zip(_OF_WORD, encoder.rows(page.words).T.copy(), strict=True))
         self.line_ends: Indices = shift(page.line_tokens, 1)
         self.line_ends[-1] = len(page.words)
         self._add_layout()
         contents = self._add_found()
         styles = self._add_elements(encoder)
         self.of_line = lines.describe_lines(page, contents, styles)
-        blocks = [block.tag for block in page.line_blocks]
-        self.of_line["block"] = encoder.vocabularies["block"].numbers(blocks)
+        blocks = map(page.tree.tags.__getitem__, page.line_blocks)
+        self.of_line["block"] = np.fromiter(encoder.vocabularies["block"].numbers(blocks), np.int64)
         self._add_surroundings(contents)
         self._anchors = self._find_anchors()
 
     def read(self, part: Part, per_line: bool) -> Integers:
         """A column at a place, for each line or for each token."""
-        if part.place in self._anchors:
-            tokens = self._anchors[part.place]
-            return self.of_token[part.column][tokens] * (tokens >= 0)
-        if part.column in self.of_token:
-            return shift(self.of_token[part.column], int(part.place or 0))
-        values = shift(self.of_line[part.column], int(part.place or 0))
-        return values if per_line else values[self.page.line_of_token]
+        column, place = part
+        if place in self._anchors:
+            tokens, is_on_page = self._anchors[place]
+            return self.of_token[column][tokens] * is_on_page
+        values = self.of_token[column] if column in self.of_token else self.of_line[column]
+        if place:
+            values = shift(values, int(place))
+        return values if per_line or column in self.of_token else values[self.page.line_of_token]
 
     def _add_layout(self) -> None:
         page, count = self.page, len(self.page.words)
-        glue = np.where(page.starts == shift(page.ends, -1), 2, 3)
+        glue = (page.starts != shift(page.ends, -1)) + 2
         glue[page.line_tokens] = 1
-        position = np.minimum(np.arange(count) - page.line_tokens[page.line_of_token], 2) + 2
-        position[self.line_ends - 1] = (self.line_ends - page.line_tokens > 1) * 4 + 1
-        edge = np.where(page.run_of_token == shift(page.run_of_token, -1), 1, 2)
+        position = np.minimum(np.arange(2, count + 2) - page.line_tokens[page.line_of_token], 4)
+        position[self.line_ends - 1] = 5
+        position[page.line_tokens[self.line_ends - page.line_tokens == 1]] = 1
+        edge = (page.run_of_token != shift(page.run_of_token, -1)) + 1
         echo = np.ones(count, np.int64)
         in_title = page.title_words
         address = (page.host or "").removeprefix("www.").rpartition(".")[0]
         named = (self.of_token["classes"] & (BIT["capital"] | BIT["upper"])).nonzero()[0]
-        lowered = [page.words[token].lower() for token in named.tolist()]
-        echoes = dict.fromkeys(in_title, 2)
-        echoes |= {w: 3 + (w in in_title) for w in lowered if w in address and len(w) > 2}
-        echo[named] = list(map(echoes.get, lowered, repeat(1)))
+        for token in named.tolist():
+            word = page.words[token].lower()
+            if word in address and len(word) > 2:
+                echo[token] = 3 + (word in in_title)
+            elif word in in_title:
+                echo[token] = 2
         self.of_token |= {"glue": glue, "position": position, "edge": edge, "echo": echo}
 
     def _add_found(self) -> Integers:
@@ -152,40 +164,41 @@ class Columns:
         marks: list[tuple[int, int, str]] = [
             (n.start, n.end, n.cue or "number") for n in page.numbers
         ]
-        marks += [(e.start, e.end, "email") for e in page.emails]
-        firsts = page.ends.searchsorted([mark[0] for mark in marks], "right").tolist()
-        lasts = page.starts.searchsorted([mark[1] for mark in marks]).tolist()
-        for first, last, (_, _, name) in zip(firsts, lasts, marks, strict=True):
-            found[first:last] = 2 * _FOUND.index(name) + 3
+        for start, end, name in marks + [(e.start, e.end, "email") for e in page.emails]:
+            (first, last), number = page.token_range(start, end), _FOUND.index(name)
             if first < last:
-                found[first] -= 1
-            contents[first:last] = 1 << _CONTENTS.index(name)
+                found[first], found[first + 1 : last] = 2 * number + 2, 2 * number + 3
+                contents[first:last] = 1 << _CONTENTS.index(name)
         self.of_token["found"] = found
         return contents
 
     def _add_elements(self, encoder: Encoder) -> Integers:
         """Also number the lines so that those with the same tags and style share a number."""
-        page = self.page
+        page, looks = self.page, self.page.looks
+        tags, depths, parents = page.tree.tags, page.tree.depths, page.tree.parents
         starts_run = self.of_token["edge"] == 2
         starts_run[0] = True
-        elements = [page.runs[run][2] for run in page.run_of_token[starts_run].tolist()]
-        classes, styles = zip(*map(page.looks.__getitem__, elements), strict=True)
-        of_run = {
-            "zones": np.array(classes, np.int64),
-            "tag": encoder.vocabularies["tag"].numbers([element.tag for element in elements]),
-            "style": encoder.vocabularies["style"].numbers(styles),
-        }
-        run_of_token = starts_run.cumsum() - 1
-        self.of_token |= {name: values[run_of_token] for name, values in of_run.items()}
-        looks: dict[tuple[object, ...], int] = {}
+        elements = [page.runs.elements[run] for run in page.run_of_token[starts_run].tolist()]
+        looks.work_out(elements)
+        zones, styles = zip(*map(looks.__getitem__, elements), strict=True)
+        of_run = [
+            *zones,
+            *encoder.vocabularies["tag"].numbers(map(tags.__getitem__, elements)),
+            *encoder.vocabularies["style"].numbers(styles),
+        ]
+        of_token = (
+            np.fromiter(of_run, np.int64).reshape(3, -1).take(starts_run.cumsum() - 1, axis=1)
+        )
+        self.of_token["zones"], self.of_token["tag"], self.of_token["style"] = of_token
+        peers: dict[tuple[object, ...], int] = {}
         numbers, previous, line_in_block = [], None, 0
         for element, block in zip(page.line_elements, page.line_blocks, strict=True):
-            line_in_block = line_in_block + 1 if block is previous else 0
-            cell = block.index - block.parent.index if block.tag == "td" and block.parent else 0
-            look = (element.tag, element.depth, page.looks[element][1], line_in_block, cell)
-            numbers.append(looks.setdefault(look, len(looks)))
+            line_in_block = line_in_block + 1 if block == previous else 0
+            cell = block - parents[block] if tags[block] == "td" else 0
+            look = tags[element], depths[element], looks[element][1], line_in_block, cell
+            numbers.append(peers.setdefault(look, len(peers)))
             previous = block
-        return np.array(numbers, np.int64)
+        return np.fromiter(numbers, np.int64)
 
     def _add_surroundings(self, contents: Integers) -> None:
         # Set apart by empty places, a line's tokens are out of reach of the next line's.
@@ -195,29 +208,24 @@ class Columns:
         pairs: Integers = spread[:-1] | spread[1:]
         fives: Integers = pairs[:-3] | pairs[2:-1] | spread[4:]
         self.of_token |= {"before": fives[places - _REACH], "after": fives[places + 2]}
-        of_line = self.of_line["contents"]
-        around = shift(of_line, -3) | shift(of_line, -2) | shift(of_line, 2) | shift(of_line, 3)
-        self.of_line["nearby"] = around & _TELLING
+        spread = np.zeros(len(self.page.lines) + 6, np.int64)
+        spread[3:-3] = self.of_line["contents"] & _TELLING
+        pairs = spread[:-1] | spread[1:]
+        self.of_line["nearby"] = pairs[:-5] | pairs[5:]
 
-    def _find_anchors(self) -> dict[str, Indices]:
-        """For each line, the token at each named place, or -1."""
-        first, last = self.page.line_tokens, self.line_ends - 1
+    def _find_anchors(self) -> dict[str, tuple[Indices, Flags]]:
+        """For each line, the token at each named place, and whether there is one."""
+        first = self.page.line_tokens
         is_heading = self.of_token["zones"][first] & ELEMENT_BIT["h"]
         headings = np.maximum.accumulate(np.where(is_heading, first, -1))
-        return {
-            "first": first,
-            "last": last,
-            "previous_first": shift(first + 1, -1) - 1,
-            "previous_last": first - 1,
-            "next_first": shift(first + 1, 1) - 1,
-            "heading_first": shift(headings + 1, -1) - 1,
-        }
+        tokens = np.full((len(_ANCHORS), len(first)), -1)
+        tokens[0], tokens[1], tokens[2] = first, self.line_ends - 1, first - 1
+        tokens[3, 1:], tokens[4, :-1], tokens[5, 1:] = first[:-1], first[1:], headings[:-1]
+        return dict(zip(_ANCHORS, zip(tokens, tokens >= 0, strict=True), strict=True))
 
 
 def shift(values: Integers, step: int) -> Integers:
     """Each place gets the value ``step`` places on, or 0."""
-    if not step:
-        return values
     shifted = np.zeros(len(values), values.dtype)
     if step > 0:
         shifted[:-step] = values[step:]

@@ -5,13 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from scrapy_webstruct.model.columns import LINE_COLUMNS, SETS, Columns, Encoder, Integers
+from scrapy_webstruct.model.columns import LINE_COLUMNS, SETS, Columns, Encoder, Integers, unpack
 from scrapy_webstruct.model.decoding import Scores
 from scrapy_webstruct.model.templates import Part, parts_of
 
 _MARGIN = 3
+_MOST_PARTS = 3
 # The weights of this many tokens stay in the processor's cache.
-_AT_ONCE = 128
+_AT_ONCE = 32
+_BITS_OF_OCTET = unpack(np.arange(256), 8).astype(np.float32)
 
 
 @dataclass
@@ -28,80 +30,75 @@ class Table:
 
 
 class Scorer:
-    """All templates of tokens, or all of lines."""
+    """All templates of tokens, or all of lines. Each picks rows of weights, which are summed.
+
+    A set picks a row for each eight of its members, which holds the sum for those that it has.
+    """
 
     def __init__(self, tables: list[Table], encoder: Encoder, labels: int, per_line: bool) -> None:
         self.per_line = per_line
         self.sources: list[Part] = []
-        self.places: list[tuple[int, int]] = []
-        weights = [np.zeros((1, labels), np.float32)]
-        lookups, strides, of_members = [np.zeros(1, np.int32)], [], [weights[0][:0]]
-        set_places: list[int] = []
-        octets: list[int] = []
+        weights, lookups = [np.zeros((1, labels), np.float32)], [np.zeros(0, np.int32)]
+        parts: list[tuple[int, ...]] = []  # a source, an offset and a stride
+        octets: list[tuple[int, ...]] = []  # a source, an offset, an octet and its first row
         for table in tables:
-            parts = parts_of(table.template)
-            places = [self._place_of(part) for part in parts]
-            if members := SETS.get(parts[0].column):
+            template, first_row = parts_of(table.template), sum(map(len, weights))
+            places = list(map(self._place_of, template))
+            if members := SETS.get(template[0].column):
                 of_bits = np.zeros((-len(members) // 8 * -8, labels), np.float32)
                 of_bits[table.keys[:, 0]] = table.weights
-                of_members.append(of_bits)
-                octets += range(8 * len(set_places), 8 * len(set_places) + len(of_bits) // 8)
-                set_places += places
+                for octet, some in enumerate(of_bits.reshape(-1, 8, labels)):
+                    octets.append((*places[0], octet, first_row + 256 * octet))
+                    weights.append(_BITS_OF_OCTET @ some)
                 continue
-            sizes = [len(encoder.vocabularies[part.column]) + 1 for part in parts]
+            sizes = [len(encoder.vocabularies[part.column]) + 1 for part in template]
             lookup = np.zeros(sizes, np.int32)
-            lookup[tuple(table.keys.T)] = np.arange(len(table.keys)) + sum(map(len, weights))
-            strides.append(dict(zip(places, np.array(lookup.strides) // 4, strict=True)))
+            lookup[tuple(table.keys.T)] = np.arange(len(table.keys)) + first_row
+            parts += [(*at, step // 4) for at, step in zip(places, lookup.strides, strict=True)]
+            parts += [(0, 0, 0)] * (_MOST_PARTS - len(places))
             lookups.append(lookup.ravel())
             weights.append(table.weights)
         self.weights, self.row_of_key = np.vstack(weights), np.concatenate(lookups)
         self.first_keys = np.cumsum([len(lookup) for lookup in lookups])[:-1, None]
-        # A key is a sum of values times strides, so one matrix product gives all keys.
-        self.strides = np.zeros((len(strides), len(self.places)))
-        for row, of_place in zip(self.strides, strides, strict=True):
-            row[list(of_place)] = list(of_place.values())
-        self.source_rows, self.offsets = np.array(self.places, np.intp).reshape(-1, 2).T
-        self.set_places, self.octets = np.array(set_places, np.intp), np.array(octets, np.intp)
-        self.member_weights = np.vstack(of_members)
+        *self.parts, strides = np.array(parts, np.int32).reshape(-1, _MOST_PARTS, 3).T
+        self.strides = strides[:, :, None].copy()
+        *self.octets, first_rows = np.array(octets, np.intp).reshape(-1, 4).T
+        self.first_rows = first_rows[:, None]
+        self.ones = np.ones(len(self.first_keys) + len(octets), np.float32)
 
-    def _place_of(self, part: Part) -> int:
-        """Number a part by the row of its source, and the offset at which that is read."""
+    def _place_of(self, part: Part) -> tuple[int, int]:
+        """The row of a part's source, and the offset at which that is read."""
         is_own_unit = self.per_line or part.column not in LINE_COLUMNS
         is_offset = is_own_unit and part.place.lstrip("-").isdigit()
         source = Part(part.column, "") if is_offset else part
         if source not in self.sources:
             self.sources.append(source)
-        place = self.sources.index(source), _MARGIN + (int(part.place) if is_offset else 0)
-        if place not in self.places:
-            self.places.append(place)
-        return self.places.index(place)
+        return self.sources.index(source), _MARGIN + (int(part.place) if is_offset else 0)
 
     def read(self, columns: Columns) -> list[Integers]:
         return [columns.read(source, self.per_line) for source in self.sources]
 
     def scores(self, sources: list[Integers], units: slice) -> Scores:
         """The emission scores of some tokens or lines, from what ``read`` gave."""
-        values = self._shifted(sources, units)
-        sets = values.take(self.set_places, axis=0).T.astype("<i8", order="C")
-        bits = np.unpackbits(sets.view(np.uint8).take(self.octets, axis=1), bitorder="little")
-        members = bits.reshape(len(sets), -1).astype(np.float32)
-        scores: Scores = members.dot(self.member_weights)
-        rows = self.row_of_key.take(self.strides.dot(values).astype(np.intp) + self.first_keys)
-        ones = np.ones(len(rows), np.float32)
+        rows = self._rows(sources, units)
+        scores = np.empty((rows.shape[1], self.weights.shape[1]), np.float32)
         for start in range(0, len(scores), _AT_ONCE):
             some = scores[start : start + _AT_ONCE].ravel()
             weights = self.weights.take(rows[:, start : start + _AT_ONCE], axis=0)
-            some += ones.dot(weights.reshape(len(rows), len(some)))
+            self.ones.dot(weights.reshape(len(rows), len(some)), some)
         return scores
 
-    def _shifted(self, sources: list[Integers], units: slice) -> NDArray[np.float64]:
-        """A row for each of ``places``. The floats are exact: no set has over 53 members."""
+    def _rows(self, sources: list[Integers], units: slice) -> Integers:
         size, first = units.stop - units.start, max(units.start - _MARGIN, 0)
-        padded = np.zeros((len(sources), size + 2 * _MARGIN))
-        lead = _MARGIN - (units.start - first)
+        padded = np.zeros((len(sources), size + 2 * _MARGIN), "<i8")
         if sources:
             known = [source[first : units.stop + _MARGIN] for source in sources]
+            lead = _MARGIN - (units.start - first)
             padded[:, lead : lead + len(known[0])] = known
-        shape, strides = (len(sources), 2 * _MARGIN + 1, size), (*padded.strides, padded.itemsize)
-        windows: NDArray[np.float64] = np.ndarray(shape, padded.dtype, padded, 0, strides)
-        return windows[self.source_rows, self.offsets]
+        # Views of each source at each offset: as numbers, and octet by octet.
+        shape, row = (len(sources), 2 * _MARGIN + 1), padded.strides[0]
+        numbers = np.ndarray((*shape, size), np.int32, padded.astype(np.int32), 0, (row // 2, 4, 4))
+        octets = np.ndarray((*shape, 8, size), np.uint8, padded, 0, (row, 8, 1, 8))
+        terms = numbers[*self.parts] * self.strides
+        of_keys = self.row_of_key.take(terms[0] + terms[1] + terms[2] + self.first_keys)
+        return np.concatenate([of_keys, octets[*self.octets] + self.first_rows])

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from scrapy_webstruct.page.tokens import Indices
+from scrapy_webstruct.page.tags import Indices
 
 Scores = NDArray[np.float32]
 
@@ -14,7 +14,7 @@ _NEGLIGIBLE = 0.02
 _TINY = np.float32(1e-30)
 # These keep float32 clear of overflow and of slow subnormal numbers.
 _FLOOR, _CEILING = np.float32(-35), np.float32(45)
-_ROUNDING = 1e-3
+_ROUNDING, _SLACK = 0.99, 1e-6
 
 
 class Decoded(NamedTuple):
@@ -31,18 +31,21 @@ def decode(emissions: Scores, transitions: Scores, bounds: Indices) -> Decoded:
     forward, backward, log_sums = _sweep(potentials, _exp(transitions), starts, lengths)
     marginals = _normalized(forward / potentials * backward)
     tags = marginals.argmax(axis=1)
-    # Any path with another tag at a token is at most as likely as all other tags there together.
-    # So Viterbi is needed only where those outweigh the path of each token's likeliest tag.
+    # A path with another tag at a token is at most as likely as that tag there. So Viterbi is
+    # needed only where some other tag outweighs the path of each token's likeliest tag.
     chosen = np.arange(0, marginals.size, len(transitions)) + tags
     moves = np.zeros(len(tags), np.float32)
     moves[1:] = transitions[tags[:-1], tags[1:]]
     moves[starts] = 0
     of_path = _exp(np.add.reduceat(emissions.take(chosen) + moves, starts) - log_sums)
-    is_open = 1 - marginals.take(chosen) > (of_path - _ROUNDING).repeat(lengths)
+    is_rival = marginals > (of_path * _ROUNDING - _SLACK).repeat(lengths)[:, None]
+    is_rival.put(chosen, False)
+    is_open = np.zeros(len(tags), bool)
+    is_open[is_rival.ravel().nonzero()[0] // len(transitions)] = True
     if emissions.max() > _CEILING:
         is_open[:] = True
-    if is_open.any():
-        _settle(tags, is_open.nonzero()[0], emissions, transitions, bounds)
+    if len(open_tokens := is_open.nonzero()[0]):
+        _settle(tags, open_tokens, emissions, transitions, bounds)
     # The all-O path scores 0, so its probability is one over the sum of all paths.
     is_plain = (log_sums <= _NEGLIGIBLE).repeat(lengths)
     marginals[is_plain] = np.arange(len(transitions)) == OUTSIDE

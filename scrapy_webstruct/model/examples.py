@@ -16,7 +16,8 @@ from scrapy_webstruct.model.lines import cut_into_sequences
 from scrapy_webstruct.model.spans import LabelledPage, tags_of
 from scrapy_webstruct.model.tagger import Model
 from scrapy_webstruct.model.templates import OPEN_COLUMNS, TEMPLATES, parts_of
-from scrapy_webstruct.page.tokens import Indices, Page
+from scrapy_webstruct.page.tags import Indices
+from scrapy_webstruct.page.tokens import Page
 
 
 @dataclass

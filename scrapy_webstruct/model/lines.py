@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scrapy_webstruct.model.words import BIT, WORD_CLASSES
-from scrapy_webstruct.page.tokens import Indices, Page
+from scrapy_webstruct.page.tags import Flags, Indices
+from scrapy_webstruct.page.tokens import Page
 
 Integers = NDArray[np.int64]
 
@@ -17,9 +18,18 @@ _PROGRESS = np.array([0.1, 0.5, 0.85])
 _CLIMBS = np.array([0, 2, 4, 7])
 _PEER_SHARES = np.array([0, 0.2, 0.5])
 _SHARES = ("alone", "none", "few", "some", "most")
-_EMAIL = 1 << len(WORD_CLASSES)
-_PHONE = 0b11110 << len(WORD_CLASSES)
-_STREET = BIT["street_type"] | BIT["street_ending"] | BIT["po_box"]
+_SOUGHT = {
+    **{name: BIT[name] for name in ("copyright", "time", "weekday", "number", "postcode", "year")},
+    **{name: BIT[name] for name in ("legal_form", "role", "common")},
+    "email": 1 << len(WORD_CLASSES),
+    "phone": 0b11110 << len(WORD_CLASSES),
+    "street": BIT["street_type"] | BIT["street_ending"] | BIT["po_box"],
+    "person": BIT["name"] | BIT["honorific"],
+    "body": BIT["department"] | BIT["org_word"],
+    "place": BIT["town"] | BIT["country"],
+}
+_SOUGHT_BITS = np.array(list(_SOUGHT.values()))[:, None]
+_COUNTED = np.array([BIT["capital"] | BIT["upper"], BIT["lower"], BIT["common"]])[:, None]
 
 VALUES = {
     "length": (*(f"up to {length}" for length in _LENGTHS), "more"),
@@ -40,39 +50,34 @@ def describe_lines(page: Page, of_token: Integers, looks: Integers) -> dict[str,
     firsts, count = page.line_tokens, len(page.lines)
     contents = np.bitwise_or.reduceat(of_token, firsts)
     lengths = np.bincount(page.line_of_token)
-
-    def number_of(classes: int) -> Integers:
-        return np.add.reduceat(np.minimum(of_token & classes, 1), firsts)
-
-    def has(classes: int) -> NDArray[np.bool_]:
-        return (contents & classes).astype(bool)
-
-    capitals, lower = number_of(BIT["capital"] | BIT["upper"]), number_of(BIT["lower"])
-    is_short = lengths < 9
+    has = dict(zip(_SOUGHT, contents & _SOUGHT_BITS != 0, strict=True))
+    capitals, lower, common = np.add.reduceat(of_token & _COUNTED != 0, firsts, 1, np.intp)
+    is_short, is_brief, has_capitals = lengths < 9, lengths < 13, capitals > 1
     profiles = [
         lengths > 25,
-        has(BIT["copyright"]),
-        has(_EMAIL),
-        has(_PHONE),
-        has(BIT["time"]) | (has(BIT["weekday"]) & (has(BIT["number"]) | (lengths < 5))),
-        has(_STREET) & has(BIT["number"]),
-        has(BIT["postcode"]) & (capitals > 0) & (is_short | ~has(BIT["year"])),
-        has(BIT["legal_form"]) & is_short & (capitals > 1),
-        has(BIT["name"] | BIT["honorific"]) & (capitals > 1) & (lengths < 13),
-        has(BIT["role"]) & (lengths < 13),
+        has["copyright"],
+        has["email"],
+        has["phone"],
+        has["time"] | (has["weekday"] & (has["number"] | (lengths < 5))),
+        has["street"] & has["number"],
+        has["postcode"] & (capitals > 0) & (is_short | ~has["year"]),
+        has["legal_form"] & is_short & has_capitals,
+        has["person"] & has_capitals & is_brief,
+        has["role"] & is_brief,
         (of_token[firsts + lengths - 1] & BIT["colon"]) != 0,
-        has(BIT["department"] | BIT["org_word"]) & is_short,
-        has(BIT["town"] | BIT["country"]) & ~has(BIT["common"]) & is_short,
-        (capitals > 1) & (number_of(BIT["common"]) < capitals) & is_short,
+        has["body"] & is_short,
+        has["place"] & ~has["common"] & is_short,
+        has_capitals & (common < capitals) & is_short,
         is_short,
-        np.ones(count, bool),
+        ~is_short,
     ]
     cases = [capitals + lower == 0, capitals == 0, capitals * 2 < lower, lower > 0, lower == 0]
-    depths = np.array([block.depth for block in page.line_blocks])
+    depths = np.fromiter(map(page.tree.depths.__getitem__, page.line_blocks), np.intp, count)
     climbs = depths - 2 * page.line_joints
     climbs[1:] += depths[:-1]
     progress = _PROGRESS.searchsorted(np.arange(count) / count) + 2
     progress[-3:], progress[0] = 6, 1
+    peers = np.bincount(looks)[looks] - 1
     return {
         "contents": contents,
         "length": _LENGTHS.searchsorted(lengths) + 1,
@@ -80,16 +85,15 @@ def describe_lines(page: Page, of_token: Integers, looks: Integers) -> dict[str,
         "joint": _CLIMBS.searchsorted(climbs) + 1,
         "progress": progress,
         "profile": np.array(profiles).argmax(axis=0) + 1,
-        "peers_named": _share_of_peers(profiles[8], looks),
-        "peers_titled": _share_of_peers(profiles[9], looks),
+        "peers_named": _share_of_peers(profiles[8], looks, peers),
+        "peers_titled": _share_of_peers(profiles[9], looks, peers),
     }
 
 
-def _share_of_peers(marked: NDArray[np.bool_], looks: Integers) -> Integers:
+def _share_of_peers(marked: Flags, looks: Integers, peers: Integers) -> Integers:
     """In repeated cards, a line is likely to be what its peers are."""
-    peers = np.bincount(looks)[looks] - 1
     share = (np.bincount(looks, marked)[looks] - marked) / np.maximum(peers, 1)
-    return np.where(peers, _PEER_SHARES.searchsorted(share) + 2, 1)
+    return _PEER_SHARES.searchsorted(share) + (peers > 0) + 1
 
 
 def cut_into_sequences(page: Page) -> Indices:

@@ -118,9 +118,7 @@ class _Finder:
 
     def links(self, kind: str, value: str) -> bool:
         """A value in a ``mailto:`` or ``tel:`` link is on the page, though not in its text."""
-        links = (
-            e.source for e in self.page.elements if "mailto:" in e.source or "tel:" in e.source
-        )
+        links = (link for link in self.page.tree.sources if "mailto:" in link or "tel:" in link)
         is_channel = kind in ("EMAIL", "TEL", "FAX")
         return is_channel and any(squash(value) in squash(link) for link in links)
 

@@ -4,12 +4,10 @@ from itertools import repeat
 from operator import itemgetter
 
 import numpy as np
-from numpy.typing import NDArray
 
 from scrapy_webstruct.model.words import BIT
+from scrapy_webstruct.page.tags import Flags
 from scrapy_webstruct.page.tokens import Page
-
-Flags = NDArray[np.bool_]
 
 _SHORT_LINE = 16
 _WORDS_AROUND_DETAIL, _WORDS_AROUND_NAME, _LINES_AROUND_DETAIL = 5, 3, 2
@@ -27,8 +25,10 @@ def skim(page: Page, lexicon: dict[str, int]) -> None:
         return
     details, names = _telling_tokens(page, lexicon)
     lines = page.line_of_token
-    of_short = _spread(np.bincount(lines, details) > 0, _LINES_AROUND_DETAIL)
-    of_short |= np.bincount(lines, names) > 0
+    has_detail = np.zeros(len(page.lines), bool)
+    has_detail[lines[details]] = True
+    of_short = _spread(has_detail, _LINES_AROUND_DETAIL)
+    of_short[lines[names]] = True
     of_long = _spread(details, _WORDS_AROUND_DETAIL) | _spread(names, _WORDS_AROUND_NAME)
     is_short = np.bincount(lines) <= _SHORT_LINE
     page.keep_tokens(np.where(is_short[lines], of_short[lines], of_long) | (lines == 0))
@@ -53,5 +53,6 @@ def _telling_tokens(page: Page, lexicon: dict[str, int]) -> tuple[Flags, Flags]:
 
 
 def _spread(flags: Flags, reach: int) -> Flags:
-    near: Flags = np.convolve(flags, np.ones(2 * reach + 1, bool))[reach:-reach]
+    near = flags.copy()
+    near.put(flags.nonzero()[0][:, None] + np.arange(-reach, reach + 1), True, "clip")
     return near

@@ -13,7 +13,8 @@ from scrapy_webstruct.model.decoding import Decoded, Scores, decode
 from scrapy_webstruct.model.lines import cut_into_sequences
 from scrapy_webstruct.model.spans import Span, Tagging, token_spans
 from scrapy_webstruct.model.templates import LINE_TEMPLATES
-from scrapy_webstruct.page.tokens import Indices, Page
+from scrapy_webstruct.page.tags import Indices
+from scrapy_webstruct.page.tokens import Page
 
 # Pages are tagged in parts of this many sequences, which bounds the memory of a huge one.
 _SEQUENCES_AT_ONCE = 400
@@ -54,9 +55,9 @@ class Model:
         """Encode the words that training saw most often, so that the first pages need not."""
         for table in self.tables:
             if table.template == "word":
-                for number in table.keys[(-table.counts).argsort()[:count], 0].tolist():
-                    for word in self.values["word"][number - 1 : number]:
-                        _ = self.encoder[word], self.encoder[word.capitalize()]
+                numbers = table.keys[(-table.counts).argsort()[:count], 0].tolist()
+                words = [self.values["word"][number - 1] for number in numbers if number]
+                self.encoder.rows([*words, *map(str.capitalize, words)])
 
     def find_spans(self, page: Page) -> list[Span]:
         return self.tag(page).spans
@@ -72,8 +73,8 @@ class Model:
         spans = []
         for kind, first, end in token_spans(tagged):
             confidence = sum(chances[first:end, self.types.index(kind)].tolist()) / (end - first)
-            start, stop = int(page.starts[first]), int(page.ends[end - 1])
-            spans.append(Span(kind, start, stop, min(1.0, confidence)))
+            start, stop = page.starts.item(first), page.ends.item(end - 1)
+            spans.append(Span(kind, start, stop, confidence if confidence < 1 else 1.0))
         return Tagging(spans, self.types, chances)
 
     def predict(self, X: Sequence[Sequence[Any]]) -> list[list[str]]:

@@ -59,51 +59,68 @@ _TELLING_CLASSES = [
 WORD_COLUMNS = ("word", "shape", "kind", "prefix3", "prefix5", "suffix2", "suffix4")
 
 
-def describe_word(text: str, lexicon: dict[str, int]) -> tuple[tuple[str, ...], int]:
-    """The word's value in each of ``WORD_COLUMNS``, and its classes."""
+def describe_word(text: str, lexicon: dict[str, int]) -> tuple[str | int, ...]:
+    """The word's value in each of ``WORD_COLUMNS``, and then its classes."""
     text = text[:40]
     lower, size = text.lower(), len(text)
-    classes = _classes(text, lower, lexicon)
+    classes = lexicon.get(lower, 0)
+    if lower in _SIGNS:
+        classes |= BIT[_SIGNS[lower]]
     if not text.isalpha():
+        classes = _with_spelling(classes, text)
         shape = "".join(map(_shape_of_character, text[:8]))
         # Longer numbers show only their shape, so that no phone number enters the weights.
-        return (lower if size < 3 else shape, shape, _kind(text, classes), "", "", "", ""), classes
-    case = "x" if text.islower() else "X" if text.isupper() else "Xx" if text.istitle() else "xX"
-    values = (
+        return lower if size < 3 else shape, shape, _kind(text, classes), "", "", "", "", classes
+    if size > 5 and lower[-3:] in _ENDINGS and lower.endswith(_ENDINGS[lower[-3:]], 3):
+        classes |= _CLASS_OF_ENDING[next(filter(lower.endswith, _ENDINGS[lower[-3:]]))]
+    case = "x" if text.islower() else "Xx" if text.istitle() else "xX"
+    if case != "x" and text.isupper():
+        case = "X"
+    initial = "X" if text[0].isupper() else "x" if text[0].islower() else ""
+    shape, kind, classes = _of_letters(classes, initial, case, size if size < 4 else 0)
+    return (
         lower,
-        case + str(size) if size < 4 else case,
-        ("X" if text[0].isupper() else "x") + ("1" if size == 1 else _most_telling(classes)),
+        shape,
+        kind,
         lower[:3] if size > 4 else "",
         lower[:5] if size > 6 else "",
         lower[-2:] if size > 3 else "",
         lower[-4:] if size > 5 else "",
+        classes,
     )
-    return values, classes
 
 
-def _classes(text: str, lower: str, lexicon: dict[str, int]) -> int:
-    classes = lexicon.get(lower, 0)
-    if text[0].isupper():
-        classes |= BIT["upper" if text.isupper() else "capital"]
+@cache
+def _of_letters(classes: int, initial: str, case: str, small_size: int) -> tuple[str, str, int]:
+    """A plain word's shape, kind and classes; few words differ in what these depend on."""
+    classes = _with_case(classes, initial == "X", initial == "x", case == "X")
+    telling = (f":{name}" for name, bit in _TELLING_CLASSES if classes & bit)
+    kind = (initial or "x") + ("1" if small_size == 1 else next(telling, ""))
+    return f"{case}{small_size or ''}", kind, classes
+
+
+def _with_case(classes: int, starts_upper: bool, starts_lower: bool, is_upper: bool) -> int:
+    if starts_upper:
+        classes |= BIT["upper" if is_upper else "capital"]
         if classes & BIT["given_name"] and not classes & BIT["common"]:
             classes |= BIT["name"]
-    elif text[0].islower():
+    elif starts_lower:
         classes |= BIT["lower"]
         # In lower case, "in" is no state and "bath" no town.
         if classes & BIT["common"]:
             classes &= ~_PLACES
-    elif text[0].isdigit():
+    return classes
+
+
+def _with_spelling(classes: int, text: str) -> int:
+    """The classes of what is no plain word."""
+    if not text[0].isdigit():
+        classes = _with_case(classes, text[0].isupper(), text[0].islower(), text.isupper())
+    else:
         classes |= BIT["time" if _TIME.fullmatch(text) else "number"]
         if len(text) == 4 and text.startswith(("19", "20")):
             classes |= BIT["year"]
-    if text.isalpha():
-        if len(text) > 5 and lower.endswith(endings := _ENDINGS.get(lower[-3:], ()), 3):
-            classes |= _CLASS_OF_ENDING[next(filter(lower.endswith, endings))]
-    elif _POSTCODE.fullmatch(text):
-        classes |= BIT["postcode"]
-    if lower in _SIGNS:
-        classes |= BIT[_SIGNS[lower]]
-    return classes
+    return classes | BIT["postcode"] if _POSTCODE.fullmatch(text) else classes
 
 
 def _shape_of_character(c: str) -> str:
@@ -117,8 +134,3 @@ def _kind(text: str, classes: int) -> str:
     if classes & BIT["time"]:
         return "time"
     return "9" * min(len(text), 6) if text.isdigit() else "9x" if text[0].isdigit() else "x9"
-
-
-@cache
-def _most_telling(classes: int) -> str:
-    return next((f":{name}" for name, bit in _TELLING_CLASSES if classes & bit), "")

@@ -3,7 +3,7 @@
 import re
 from itertools import groupby
 
-from scrapy_webstruct.page.tree import Element
+from scrapy_webstruct.page.tree import Element, Tree
 
 _LONG_LINE = 120
 _KEPT_OF_MENU = 2
@@ -16,13 +16,14 @@ _PLAIN_RUN = re.compile(rf" {_WORD}{{2}}({_WORD}+)(?={_WORD}{{2}})")
 _SIGN_RUN = re.compile(r"\W{6}(\W{12,}+)|(?<![!-~])[!-~]{300}([!-~]++)")
 
 
-def lines_outside_menus(lines: list[str], elements: list[Element]) -> list[int]:
+def lines_outside_menus(lines: list[str], elements: list[Element], tree: Tree) -> list[int]:
     """The numbers of the lines to keep: of many bare links in a row, only the first and last."""
+    tags, parents = tree.tags, tree.parents
     is_entry = [
-        (element.tag in ("a", "option") or _is_in_link(element))
+        (tags[e] in ("a", "option") or (tags[e] == "span" and tags[parents[e]] == "a"))
         and len(line) < 60
         and not _MAY_BE_DETAIL.search(line)
-        for line, element in zip(lines, elements, strict=True)
+        for line, e in zip(lines, elements, strict=True)
     ]
     kept: list[int] = []
     for is_menu, run in groupby(range(len(lines)), is_entry.__getitem__):
@@ -45,7 +46,3 @@ def _abridged(line: str) -> str:
 
 def _blank(run: re.Match[str]) -> str:
     return run[0][: run.start(run.lastindex or 0) - run.start()].ljust(len(run[0]))
-
-
-def _is_in_link(element: Element) -> bool:
-    return element.tag == "span" and bool(element.parent and element.parent.tag == "a")

@@ -11,8 +11,11 @@ from typing import TYPE_CHECKING
 from scrapy_webstruct.errors import MissingExtraError
 from scrapy_webstruct.page.decoding import decode_html
 from scrapy_webstruct.page.references import references, unescape
-from scrapy_webstruct.page.scanner import scan, tag_end
-from scrapy_webstruct.page.tree import HEADINGS, Element, XPaths, common_ancestor
+from scrapy_webstruct.page.rules import HEADINGS
+from scrapy_webstruct.page.scanner import scan
+from scrapy_webstruct.page.tags import tag_end
+from scrapy_webstruct.page.tree import ROOT, Element
+from scrapy_webstruct.page.xpaths import XPaths
 from scrapy_webstruct.values.languages import words
 
 if TYPE_CHECKING:
@@ -53,9 +56,7 @@ class HTMLDoc:
 
     def __init__(self, html: str, *, part_glued: bool = False) -> None:
         self.html = html
-        self._scan = scan(html)
-        self.elements = self._scan.elements
-        self.runs = self._scan.runs
+        self.tree, self.runs = scan(html)
         self.run_starts: list[int] = []
         self.run_ends: list[int] = []
         self._run_maps: dict[int, tuple[Sequence[int], Sequence[int]]] = {}
@@ -66,7 +67,7 @@ class HTMLDoc:
         length = previous_end = 0
         gap = ""
         run_starts, run_ends = self.run_starts, self.run_ends
-        for start, source, _, break_at, space_at in self.runs:
+        for start, source, _, break_at, space_at in zip(*self.runs, strict=True):
             shown = unescape(source) if "&" in source else source
             text = " ".join(shown.split())
             if break_at >= 0:
@@ -124,8 +125,8 @@ class HTMLDoc:
         """The text in pieces, cut at each tag. A break between blocks is a piece of its own."""
         spans: list[TextSpan] = []
         position = 0
-        for (offset, source, *_), start, end in zip(
-            self.runs, self.run_starts, self.run_ends, strict=True
+        for offset, source, start, end in zip(
+            self.runs.offsets, self.runs.sources, self.run_starts, self.run_ends, strict=True
         ):
             if start == end:
                 continue
@@ -144,7 +145,7 @@ class HTMLDoc:
     def tag_spans(self, tags: Collection[str] | None = None) -> list[TagSpan]:
         """The text of headings, emphasis, links and list items, or of the given ``tags``."""
         wanted = _MARKED_TAGS if tags is None else {tags} if isinstance(tags, str) else set(tags)
-        ranges = ((e.tag, *self.range_of(e)) for e in self.elements if e.tag in wanted)
+        ranges = ((tag, *self.range_of(e)) for e, tag in enumerate(self.tree.tags) if tag in wanted)
         return [TagSpan(tag, a, b, self.text[a:b]) for tag, a, b in ranges if a < b]
 
     def to_spacy(self, nlp: "Language | None" = None, tags: Collection[str] | None = None) -> "Doc":
@@ -165,10 +166,10 @@ class HTMLDoc:
 
     def range_of(self, element: Element) -> tuple[int, int]:
         """The part of the text that an element holds; an empty one stands before the next text."""
-        first, end = element.first_run, element.end_run
+        first, end = self.tree.first_runs[element], self.tree.end_runs[element]
         while first < end and self.run_starts[first] == self.run_ends[first]:
             first += 1
-        start = self.run_starts[first] if first < len(self.runs) else len(self.text)
+        start = self.run_starts[first] if first < len(self.run_starts) else len(self.text)
         return start, self.run_ends[end - 1] if first < end else start
 
     def text_of(self, element: Element) -> str:
@@ -177,40 +178,32 @@ class HTMLDoc:
 
     def raw_range(self, element: Element) -> tuple[int, int]:
         """The part of the source that a script or style holds."""
-        return self._scan.raw_text.get(element, (element.start, element.start))
+        return self.tree.brackets[element] + 1, self.tree.raw_ends[element]
 
     def element_at(self, index: int) -> Element:
         """The innermost element around a character of the text."""
-        return self.runs[bisect_right(self.run_ends, index)][2]
+        return self.runs.elements[bisect_right(self.run_ends, index)]
 
     def element_around(self, start: int, end: int) -> Element:
         """The innermost element around a part of the text."""
         run = bisect_right(self.run_ends, start)
         if start < end <= self.run_ends[run]:
-            return self.runs[run][2]
-        return common_ancestor(self.runs[run][2], self.element_at(end - 1))
-
-    @cached_property
-    def all_attributes(self) -> str:
-        """Each element's ``source``, joined: one search here is quicker than asking them all."""
-        return "".join([element.source for element in self.elements])
-
-    @property
-    def scripts(self) -> list[Element]:
-        return [element for element in self._scan.raw_text if element.tag == "script"]
+            return self.runs.elements[run]
+        return self.tree.common_ancestor(self.runs.elements[run], self.element_at(end - 1))
 
     def xpath(self, element: Element) -> str | None:
-        return self._xpaths.of(element)
+        is_unknown = element == ROOT or element in self.tree.unknown_to_lxml
+        return None if is_unknown else self._xpaths[element]
 
     @cached_property
     def _xpaths(self) -> XPaths:
-        return XPaths(self.elements, self._scan.unknown_to_lxml)
+        return XPaths(self.tree)
 
     def _source_of(self, index: int) -> tuple[int, int]:
         run = bisect_right(self.run_ends, index)
         if index < self.run_starts[run]:
             return self._source_of_gap(index, run)
-        offset, source = self.runs[run][:2]
+        offset, source = self.runs.offsets[run], self.runs.sources[run]
         inside = index - self.run_starts[run]
         if len(source) == self.run_ends[run] - self.run_starts[run] < 200 and "&" not in source:
             return offset + inside, offset + inside + 1
@@ -222,15 +215,16 @@ class HTMLDoc:
     def _source_of_gap(self, index: int, run: int) -> tuple[int, int]:
         """A break comes from the first tag that breaks, a space from the first white space."""
         previous = bisect_left(self.run_ends, index)
-        between = self.runs[previous + 1 : run + 1]
+        runs, between = self.runs, range(previous + 1, run + 1)
         if self.text[index] == "\n":
-            start = next(break_at for *_, break_at, _ in between if break_at >= 0)
+            start = next(runs.breaks[run] for run in between if runs.breaks[run] >= 0)
             return start, tag_end(self.html, start)
         end = self._source_of(index - 1)[1]
-        offset, source = self.runs[previous][:2]
+        offset, source = runs.offsets[previous], runs.sources[previous]
         if end < offset + len(source):
             return end, offset + len(source)
-        for offset, source, _, _, space_at in between:
+        for run in between:
+            offset, source, space_at = runs.offsets[run], runs.sources[run], runs.spaces[run]
             if space_at >= 0:
                 return space_at, space_at + 1
             if unescape(source)[:1].isspace():

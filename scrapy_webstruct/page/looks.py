@@ -4,9 +4,11 @@ Stored models refer to these classes by position, so new ones go at the end.
 """
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 
-from scrapy_webstruct.page.tree import HEADINGS, Element
+from scrapy_webstruct.page.rules import HEADINGS
+from scrapy_webstruct.page.tree import Element, Tree
 from scrapy_webstruct.values.phrases import any_of
 
 # A zone covers all inside an element; a hint covers an element and its inline content.
@@ -63,26 +65,36 @@ class Looks(dict[Element, tuple[int, str]]):
     A style is the first CSS class of an element, or of its parent.
     """
 
-    def __init__(self) -> None:
-        self._of_source: dict[str, tuple[int, str | None]] = {}
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        self._of_source: dict[str, tuple[int, str | None]] = {"": (0, None)}
 
     def __missing__(self, element: Element) -> tuple[int, str]:
-        unknown, known = [], element
-        while known not in self and known.depth > 2 and known.parent:
-            unknown.append(known)
-            known = known.parent
-        look = bits, style = self.get(known, (0, ""))
-        for inner in reversed(unknown):
-            if inner.tag in _CONTAINERS:
+        self.work_out([element])
+        return self[element]
+
+    def work_out(self, elements: Iterable[Element]) -> None:
+        """Many at once take less time than one by one."""
+        tree, of_source = self._tree, self._of_source
+        tags, sources, parents, depths = tree.tags, tree.sources, tree.parents, tree.depths
+        unknown = set()
+        for element in elements:
+            while element not in unknown and element not in self:
+                unknown.add(element)
+                element = parents[element]
+        for element in sorted(unknown):
+            # What the html and the body say of themselves is said of the whole page.
+            if depths[element] < 3:
+                self[element] = 0, ""
+                continue
+            (bits, style), tag, source = self[parents[element]], tags[element], sources[element]
+            if source not in of_source:
+                of_source[source] = _read_attributes(source)
+            own_bits, own_style = of_source[source]
+            if tag in _CONTAINERS:
                 bits &= _ZONES
-            bits |= _TAG_BITS.get(inner.tag, 0)
-            if source := inner.source:
-                if not (own := self._of_source.get(source)):
-                    own = self._of_source[source] = _read_attributes(source)
-                bits |= own[0]
-                style = style if own[1] is None else own[1]
-            look = self[inner] = bits, style
-        return look
+            bits |= own_bits | _TAG_BITS.get(tag, 0)
+            self[element] = bits, style if own_style is None else own_style
 
 
 def _read_attributes(source: str) -> tuple[int, str | None]:

@@ -1,165 +1,149 @@
-"""One pass over HTML that gives its elements and runs of text, each with its source offset."""
+"""Nest a page's tags to a tree, and find the runs of text between them with their offsets."""
 
-import re
-import sys
-from dataclasses import dataclass
+from typing import NamedTuple
 
-from scrapy_webstruct.page.tree import (
-    ALL_BARRIERS,
-    BARRIERS,
-    BREAKING,
-    CLOSED_BY,
-    HEAD_CONTENT,
-    VOID,
-    Element,
+import numpy as np
+
+from scrapy_webstruct.page.rules import ALL_BARRIERS, BARRIERS, CLOSED_BY, FRAME, HEAD_CONTENT, RAW
+from scrapy_webstruct.page.tags import (
+    EMPTY,
+    END,
+    START,
+    Indices,
+    Tags,
+    codes_of,
+    find_tags,
+    number_of_name,
 )
+from scrapy_webstruct.page.tree import ROOT, Element, Tree
 
-_ATTRIBUTES = r"""[^>=]*+(?:=(?:"[^"]*+"?|\s*+(?:"[^"]*+"?|'[^']*+'?|[^\s>]*+))[^>=]*+)*+"""
-# Text, then the tag or comment after it; a start tag takes its end tag along if only text is
-# between them. No branch backtracks, so the time is linear.
-_STEP = re.compile(
-    rf"""([^<]*+(?:<(?![a-zA-Z!?]|/.)[^<]*+)*+)
-    (?: </([a-zA-Z][^\s/>]*+)(?:>|{_ATTRIBUTES}>?)
-      | <([a-zA-Z][^\s/>]*+)({_ATTRIBUTES})(?:>([^<]*+)</\3>|(>)|)
-      | <!--(?:-?>|[^-]*+(?:-(?!-!?>)[^-]*+)*+(?:--!?>)?)
-      | <[^>]*+>?
-      | \Z )""",
-    re.VERBOSE | re.DOTALL | re.ASCII,
-)
-_UNQUOTED_END = re.compile(r"""=[^\s"'=]*+\Z""")
-_SHOWN_RAW = ("title", "textarea", "xmp")
-_RAW_END = {
-    tag: re.compile(rf"</{tag}(?=[\s/>])", re.IGNORECASE | re.ASCII)
-    for tag in ("script", "style", "iframe", "noembed", *_SHOWN_RAW)
-}
-_SCRIPT_MARK = re.compile(r"<!--|-->|</?script(?=[\s/>])", re.IGNORECASE | re.ASCII)
-_FRAME = frozenset({"html", "head", "body"})
-_UNUSUAL = VOID | _FRAME | _RAW_END.keys()
-# One shared string for each common tag is quicker to compare and to look up than many equal ones.
-_NAMES = {
-    written: sys.intern(tag)
-    for tag in (*BREAKING, *CLOSED_BY, *_UNUSUAL)
-    for written in (tag, tag.upper())
-}
 _LXML_DEPTH = 256
 _MAX_DEPTH = 400
-
-# Source offset, source text, element, and where the break and the white space before it start
-# (-1 without one).
-Run = tuple[int, str, Element, int, int]
-
-
-@dataclass(slots=True)
-class Scan:
-    elements: list[Element]  # in source order; the first stands for the document
-    runs: list[Run]
-    raw_text: dict[Element, tuple[int, int]]  # source ranges of scripts and styles
-    unknown_to_lxml: set[int]
+_IN_FRAME = 3  # the depth of what the head or the body holds
+_IMPLIED = -1  # the place of a tag without attributes
+_NOTED = FRAME | {"noframes"}
 
 
-def scan(html: str) -> Scan:
-    return _Scanner(html).run()
+class Runs(NamedTuple):
+    """The texts between tags that are more than white space."""
+
+    offsets: list[int]
+    sources: list[str]
+    elements: list[Element]
+    # Where the break and the white space before each start; -1 without one.
+    breaks: list[int]
+    spaces: list[int]
 
 
-def tag_end(html: str, start: int) -> int:
-    """Where the tag that starts at ``start`` ends."""
-    step = _STEP.match(html, start)
-    return start if not step else step.end() if step[5] is None else step.start(5)
+def scan(html: str) -> tuple[Tree, Runs]:
+    codes = codes_of(html)
+    tags = find_tags(html, codes)
+    # Each tag has the gap before it.
+    gap_starts = np.concatenate([[0], tags.resumes[:-1]])
+    bounds = np.array([gap_starts, tags.starts]).T.ravel()
+    has_gap = gap_starts < tags.starts
+    follows_text = np.logical_or.reduceat(codes > ord(" "), bounds)[::2] & has_gap
+    nesting = _Nesting()
+    nesting.read(tags, follows_text.tolist())
+    offsets = gap_starts[follows_text]
+    starts, ends = offsets.tolist(), tags.starts[follows_text].tolist()
+    runs = Runs(
+        starts,
+        [html[start:end] for start, end in zip(starts, ends, strict=True)],
+        nesting.holders,
+        _first_before_each(offsets, tags.starts[tags.is_breaking]),
+        _first_before_each(offsets, gap_starts[has_gap > follows_text]),
+    )
+    return nesting.tree(html, tags), runs
 
 
-class _Scanner:
-    def __init__(self, html: str) -> None:
-        self.html = html
-        self.elements = [Element(0, "#document", "", 0, None, 0)]
-        self.stack = self.elements.copy()
-        self.tags = ["#document"]
-        self.runs: list[Run] = []
-        self.raw_text: dict[Element, tuple[int, int]] = {}
+def _first_before_each(runs: Indices, marks: Indices) -> list[int]:
+    """The first mark since the run before."""
+    seen = np.concatenate([[0], marks.searchsorted(runs)])
+    firsts = np.concatenate([marks, [-1]])[seen[:-1]]
+    firsts[seen[1:] == seen[:-1]] = -1
+    found: list[int] = firsts.tolist()
+    return found
+
+
+class _Nesting:
+    def __init__(self) -> None:
+        # Each element's tag, place among the tags, parent, depth and first run.
+        self.elements = [("", _IMPLIED, ROOT, 0, 0)]
+        self.end_runs = [0]
+        self.holders: list[Element] = []
+        self.stack = [ROOT]
+        self.tags = [""]
         self.seen: set[str] = set()
         self.ignored_frames = 0
         self.lxml_stops_at: int | None = None
 
-    def run(self) -> Scan:
+    def read(self, found: Tags, follows_text: list[bool]) -> None:
         # The usual cases stand inline, because this loop is the largest part of a page's time.
-        html, elements, stack, tags, runs = (
-            self.html, self.elements, self.stack, self.tags, self.runs
-        )  # fmt: skip
-        break_at = space_at = -1
-        in_body = False
-        steps = _STEP.finditer(html)
-        while step := next(steps, None):
-            text, closed, tag, source, inner, bracket = step.groups()
-            if text:
-                if not text.isspace():
-                    if not in_body:
-                        self.place_text(step.start())
-                    runs.append((step.start(), text, stack[-1], break_at, space_at))
-                    break_at = space_at = -1
-                elif space_at < 0:
-                    space_at = step.start()
-            if closed:
-                closed = _NAMES.get(closed) or closed.lower()
-                if break_at < 0 and closed in BREAKING:
-                    break_at = step.end(1)
-                if closed == tags[-1] and closed not in _FRAME:
+        elements, end_runs, stack, tags = self.elements, self.end_runs, self.stack, self.tags
+        runs, usual_from = 0, _MAX_DEPTH
+        steps = zip(range(len(follows_text)), found.names, found.kinds.tolist(), follows_text)  # noqa: B905
+        for place, tag, kind, has_text in steps:
+            if has_text:
+                if len(stack) <= usual_from:
+                    self.place_text()
+                self.holders.append(stack[-1])
+                runs += 1
+            if kind == END:
+                if tag == tags[-1] and tag not in FRAME:
                     tags.pop()
-                    stack.pop().end_run = len(runs)
+                    end_runs[stack.pop()] = runs
                 else:
-                    self.close(closed)
-                    in_body = "body" in tags[:3]
-                continue
-            if not bracket and inner is None:
-                continue
-            tag, start = _NAMES.get(tag) or tag.lower(), step.end(1)
-            if break_at < 0 and tag in BREAKING:
-                break_at = start
-            while tag in CLOSED_BY and tags[-1] in CLOSED_BY[tag]:
-                self.pop()
-            if not in_body or tag in _FRAME or len(tags) > _LXML_DEPTH:
-                is_kept = self.place_element(tag, start)
-                in_body = "body" in tags[:3]
-                if not is_kept:
-                    steps = _STEP.finditer(html, step.end(4) + 1)
-                    continue
-            element = Element(len(elements), tag, source, start, stack[-1], len(runs))
-            elements.append(element)
-            if source and source[-1] == "/" and not _UNQUOTED_END.search(source):
-                if not bracket:
-                    steps = _STEP.finditer(html, step.start(5))
-            elif tag in _UNUSUAL or not in_body:
-                start = end = step.end(4) + 1
-                if tag not in VOID:
-                    stack.append(element)
+                    self.close(tag)
+            elif kind <= EMPTY:
+                while tags[-1] in CLOSED_BY.get(tag, ()):
+                    self.pop()
+                depth = len(stack)
+                if depth < usual_from or depth > _LXML_DEPTH or tag in _NOTED:
+                    if not self.place_element(tag):
+                        continue
+                    depth = len(stack)
+                    is_framed = "body" in self.seen or "head" in tags[:_IN_FRAME]
+                    usual_from = _IN_FRAME if is_framed else _MAX_DEPTH
+                elements.append((tag, place, stack[-1], depth, runs))
+                if kind == START:
+                    stack.append(len(end_runs))
                     tags.append(tag)
-                if tag in _RAW_END:
-                    end = _raw_end(html, tag, start) if bracket else step.end(5)
-                    if tag not in _SHOWN_RAW:
-                        self.raw_text[element] = start, end
-                    elif html[start:end].strip():
-                        runs.append((start, html[start:end], element, break_at, space_at))
-                        break_at = space_at = -1
-                if end > start or not bracket:
-                    steps = _STEP.finditer(html, end)
-            elif bracket:
-                stack.append(element)
-                tags.append(tag)
-            elif inner.strip():
-                runs.append((step.start(5), inner, element, break_at, space_at))
-                element.end_run += 1
-                break_at, space_at = step.end(5) if tag in BREAKING else -1, -1
-            elif inner and space_at < 0:
-                space_at = step.start(5)
-        while len(stack) > 1:
+                end_runs.append(runs)
+        while stack:
             self.pop()
-        stack[0].end_run = len(runs)
-        return Scan(elements, runs, self.raw_text, self.unknown_to_lxml())
+
+    def tree(self, html: str, found: Tags) -> Tree:
+        tags, places, parents, depths, first_runs = zip(*self.elements, strict=True)
+        chosen = np.fromiter(places, np.intp, len(places))
+        numbers, ends = found.numbers[chosen], found.ends[chosen]
+        for element in (chosen == _IMPLIED).nonzero()[0].tolist():
+            numbers[element] = number_of_name(tags[element])
+        bounds = zip(found.name_ends[chosen].tolist(), ends.tolist(), strict=True)
+        tree = Tree(
+            tags,
+            numbers,
+            [html[start:end] for start, end in bounds],
+            found.starts[chosen].data,
+            ends.data,
+            found.resumes[chosen].data,
+            parents,
+            depths,
+            first_runs,
+            self.end_runs,
+        )
+        tree.unknown_to_lxml.update(range(self.lxml_stops_at or len(tags), len(tags)))
+        for element, parent in enumerate(parents) if "noframes" in self.seen else ():
+            if tags[parent] == "noframes" or parent in tree.unknown_to_lxml:
+                tree.unknown_to_lxml.add(element)
+        return tree
 
     def pop(self) -> None:
         self.tags.pop()
-        self.stack.pop().end_run = len(self.runs)
+        self.end_runs[self.stack.pop()] = len(self.holders)
 
     def close(self, tag: str) -> None:
-        if self.ignored_frames and tag in _FRAME:
+        if self.ignored_frames and tag in FRAME:
             self.ignored_frames -= 1
         elif tag in self.tags:
             inner = self.tags[::-1].index(tag)
@@ -167,14 +151,15 @@ class _Scanner:
                 for _ in range(inner + 1):
                     self.pop()
 
-    def place_text(self, start: int) -> None:
+    def place_text(self) -> None:
         if self.tags[-1] == "head":
             self.pop()
-        self.imply_parents("p", start)
+        if self.tags[-1] not in RAW:
+            self.imply_parents("p")
 
-    def place_element(self, tag: str, start: int) -> bool:
+    def place_element(self, tag: str) -> bool:
         """Make ready for a start tag; a second html, head or body makes no element."""
-        self.imply_parents(tag, start)
+        self.imply_parents(tag)
         depth = len(self.tags) - 1
         if (
             (tag == "html" and depth)
@@ -190,65 +175,30 @@ class _Scanner:
         self.note_frame(tag)
         return True
 
-    def imply_parents(self, tag: str, start: int) -> None:
+    def imply_parents(self, tag: str) -> None:
         if tag != "html" and len(self.tags) == 1:
-            self.push_implied("html", start)
-        if tag in _FRAME or tag in ("frame", "frameset", "noframes") or "body" in self.seen:
+            self.push_implied("html")
+        if tag in FRAME or tag in ("frame", "frameset", "noframes") or "body" in self.seen:
             return
         if len(self.tags) == 2 and tag in HEAD_CONTENT:
             if "head" not in self.seen:
-                self.push_implied("head", start)
-        elif "head" not in self.tags[:3]:
-            self.push_implied("body", start)
+                self.push_implied("head")
+        elif "head" not in self.tags[:_IN_FRAME]:
+            self.push_implied("body")
 
-    def push_implied(self, tag: str, start: int) -> None:
+    def push_implied(self, tag: str) -> None:
         self.note_frame(tag)
-        element = Element(len(self.elements), tag, "", start, self.stack[-1], len(self.runs))
-        self.elements.append(element)
-        self.stack.append(element)
+        self.elements.append((tag, _IMPLIED, self.stack[-1], len(self.stack), len(self.holders)))
+        self.stack.append(len(self.end_runs))
         self.tags.append(tag)
+        self.end_runs.append(len(self.holders))
 
     def note_frame(self, tag: str) -> None:
         if tag == "html" and tag in self.seen:
             self.note_lxml_stop()
-        if tag in _FRAME or tag == "noframes":
+        if tag in _NOTED:
             self.seen.add(tag)
 
     def note_lxml_stop(self) -> None:
         if self.lxml_stops_at is None:
             self.lxml_stops_at = len(self.elements)
-
-    def unknown_to_lxml(self) -> set[int]:
-        """What follows ``</html>`` or too deep a nesting, and what ``<noframes>`` holds."""
-        count = len(self.elements)
-        unknown = set(range(self.lxml_stops_at or count, count))
-        if "noframes" in self.seen:
-            for element in self.elements:
-                parent = element.parent
-                if parent and (parent.tag == "noframes" or parent.index in unknown):
-                    unknown.add(element.index)
-        return unknown
-
-
-def _raw_end(html: str, tag: str, start: int) -> int:
-    """Where the text of a script, style or title ends."""
-    end = start
-    while (end := html.find("</", end)) >= 0 and not _RAW_END[tag].match(html, end):
-        end += 2
-    end = len(html) if end < 0 else end
-    if tag == "script" and html.find("<!--", start, end) >= 0:
-        return _commented_script_end(html, start)
-    return end
-
-
-def _commented_script_end(html: str, start: int) -> int:
-    """Inside ``<!--``, a script may write a whole script element of its own."""
-    in_comment = in_inner_script = False
-    for match in _SCRIPT_MARK.finditer(html, start):
-        mark = match[0].lower()
-        if mark == "</script" and not in_inner_script:
-            return match.start()
-        in_comment = mark == "<!--" or (in_comment and mark != "-->")
-        if mark != "<!--":
-            in_inner_script = in_comment and mark == "<script"
-    return len(html)

@@ -1,23 +1,22 @@
 """A page as lines and tokens that know their element and source offset."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from functools import cached_property
 from itertools import accumulate, compress
 from urllib.parse import urlsplit
 
 import numpy as np
-from numpy.typing import NDArray
 
 from scrapy_webstruct.errors import PageTooLargeError
 from scrapy_webstruct.page.abridging import abridged_lines, lines_outside_menus
 from scrapy_webstruct.page.document import HTMLDoc
 from scrapy_webstruct.page.looks import Looks
-from scrapy_webstruct.page.tree import BREAKING, Element, common_ancestor
+from scrapy_webstruct.page.rules import BREAKING
+from scrapy_webstruct.page.tags import Flags, Indices
+from scrapy_webstruct.page.tree import Element
 from scrapy_webstruct.values.emails import FoundEmail, find_emails
 from scrapy_webstruct.values.phones import FoundNumber, find_numbers
-
-Indices = NDArray[np.intp]
 
 # A word or a sign. Soft hyphens and combining accents belong to their word. For speed, the pattern
 # starts with one set of characters, and names the commonest letters first.
@@ -40,15 +39,15 @@ class Page(HTMLDoc):
         super().__init__(html, part_glued=True)
         self.url = url
         self.host = _host(url)
-        self.looks = Looks()
+        self.looks = Looks(self.tree)
         self.lines = self.text.split("\n") if self.text else []
         self.line_starts = [0, *accumulate([len(line) + 1 for line in self.lines])][:-1]
         run_ends = np.array(self.run_ends, np.intp)
         first_runs = run_ends.searchsorted(self.line_starts, "right").tolist()
         # The innermost element around each line's first word.
-        self.line_elements = [self.runs[run][2] for run in first_runs]
+        self.line_elements = list(map(self.runs.elements.__getitem__, first_runs))
         if abridged:
-            self._keep_lines(lines_outside_menus(self.lines, self.line_elements))
+            self._keep_lines(lines_outside_menus(self.lines, self.line_elements, self.tree))
         shown = abridged_lines(self.lines) if abridged else self.lines
         pieces = TOKEN.split("\n".join(shown), max_tokens and max_tokens + 1)
         if max_tokens and len(pieces) // 2 > max_tokens:
@@ -64,13 +63,13 @@ class Page(HTMLDoc):
         self.ends: Indices = offsets[1::2] + left_out
         self.run_of_token: Indices = run_ends.searchsorted(self.starts, "right")
 
-    def keep_tokens(self, is_kept: NDArray[np.bool_]) -> None:
+    def keep_tokens(self, is_kept: Flags) -> None:
         """Leave out the others, and the lines that then have none."""
         kept = is_kept.nonzero()[0]
         self.words = list(compress(self.words, is_kept.tolist()))
         self.starts, self.ends = self.starts[kept], self.ends[kept]
         self.run_of_token, lines = self.run_of_token[kept], self.line_of_token[kept]
-        starts_line = np.diff(lines, prepend=-1) > 0
+        starts_line = lines != np.concatenate([[-1], lines[:-1]])
         self.line_tokens, self.line_of_token = starts_line.nonzero()[0], starts_line.cumsum() - 1
         self._keep_lines(lines[starts_line].tolist())
 
@@ -89,8 +88,9 @@ class Page(HTMLDoc):
 
     @cached_property
     def title(self) -> str:
-        title = next((element for element in self.elements if element.tag == "title"), None)
-        in_picture = title and any(element.tag == "svg" for element in title.lineage())
+        tags = self.tree.tags
+        title = tags.index("title") if "title" in tags else None
+        in_picture = title and "svg" in map(tags.__getitem__, self.tree.lineage(title))
         return self.text_of(title) if title and not in_picture else ""
 
     @cached_property
@@ -99,34 +99,34 @@ class Page(HTMLDoc):
 
     @cached_property
     def links(self) -> list[Element]:
-        return [element for element in self.elements if element.tag == "a"]
+        return self.tree.with_tag("a")
 
     @cached_property
     def line_blocks(self) -> list[Element]:
-        blocks = []
+        tags, parents, blocks = self.tree.tags, self.tree.parents, []
         for element in self.line_elements:
-            while element.tag not in BREAKING and element.parent:
-                element = element.parent
+            while element and tags[element] not in BREAKING:
+                element = parents[element]
             blocks.append(element)
         return blocks
 
     @cached_property
     def line_joints(self) -> Indices:
         """The depth of the innermost element that holds both a line and the one before it."""
-        blocks = self.line_blocks
-        joints = [parent.depth for parent in map(common_ancestor, blocks, blocks[1:])]
+        blocks, tree = self.line_blocks, self.tree
+        joints = map(tree.depths.__getitem__, map(tree.common_ancestor, blocks, blocks[1:]))
         return np.array([0, *joints][: len(blocks)], np.intp)
 
     def token_range(self, start: int, end: int) -> tuple[int, int]:
         """The tokens that overlap a part of the text."""
-        return int(self.ends.searchsorted(start, "right")), int(self.starts.searchsorted(end))
+        return bisect_right(self.ends.data, start), bisect_left(self.starts.data, end)
 
     def line_at(self, index: int) -> int:
         return bisect_right(self.line_starts, index, 1) - 1
 
     def source_start_of_run(self, index: int) -> int:
         """A quick lower bound of ``source_index``."""
-        return self.runs[min(bisect_right(self.run_ends, index), len(self.runs) - 1)][0]
+        return self.runs.offsets[bisect_right(self.run_ends, index, 0, len(self.run_ends) - 1)]
 
     def is_parted_at(self, index: int) -> bool:
         """Whether a character is a space that the source lacks, put between glued words."""
@@ -137,9 +137,9 @@ class Page(HTMLDoc):
 
     def attribute_range(self, element: Element, text: str) -> tuple[int, int]:
         """Where a start tag's source has a text; the whole tag if it spells it another way."""
-        end = element.start + len(element.tag) + len(element.source) + 2
-        start = self.html.find(text, element.start, end) if text else -1
-        return (element.start, end) if start < 0 else (start, start + len(text))
+        first, end = self.tree.starts[element], self.tree.brackets[element] + 1
+        start = self.html.find(text, first, end) if text else -1
+        return (first, end) if start < 0 else (start, start + len(text))
 
 
 def _host(url: str | None) -> str | None:

@@ -44,7 +44,8 @@ def write_page(path: Path, page: Page, spans: list[Span]) -> None:
 def annotate(page: Page, spans: list[Span]) -> str:
     source = _OWN_WORDS.sub("_", page.html)
     colors = EntityColors()
-    title = next((run for run in page.runs if run[2].tag == "title"), None) if page.title else None
+    holders = [page.tree.tags[element] for element in page.runs.elements]
+    title = holders.index("title") if page.title else None
     in_body: list[tuple[int, int, str]] = []
     in_title: list[tuple[int, int, str]] = []
     for number, span in enumerate(spans):
@@ -55,9 +56,9 @@ def annotate(page: Page, spans: list[Span]) -> str:
             f' style="color:{foreground}; background-color:{background};">'
         )
         for run, start, end in _pieces(page, span):
-            if page.runs[run] is title:
+            if run == title:
                 in_title.append((start, end, tag))
-            elif page.runs[run][2].tag not in _TEXT_ONLY:
+            elif holders[run] not in _TEXT_ONLY:
                 in_body.append((start, end, tag))
     # Even a page without labels gets a colour, by which readers know the format.
     trailer = [
@@ -66,8 +67,9 @@ def annotate(page: Page, spans: list[Span]) -> str:
         for kind in list(colors) or ["ORG"]
         for foreground, background, index in [colors[kind]]
     ]
-    if title and in_title:
-        marked = _wrapped(source, in_title, title[0], title[0] + len(title[1]))
+    if title is not None and in_title:
+        offset = page.runs.offsets[title]
+        marked = _wrapped(source, in_title, offset, offset + len(page.runs.sources[title]))
         trailer.append(f"<wa-title>{marked}</wa-title>")
     html = _wrapped(source, in_body, 0, len(source))
     ends = [match.start() for match in re.finditer("</html", html, re.IGNORECASE)]
@@ -78,7 +80,7 @@ def annotate(page: Page, spans: list[Span]) -> str:
 def _pieces(page: Page, span: Span) -> Iterable[tuple[int, int, int]]:
     """Each run of text that a span covers, with the covered part of the source."""
     run = bisect_right(page.run_ends, span.start)
-    while run < len(page.runs) and page.run_starts[run] < span.end:
+    while run < len(page.run_starts) and page.run_starts[run] < span.end:
         start, end = max(span.start, page.run_starts[run]), min(span.end, page.run_ends[run])
         if start < end:
             yield run, *page.source_range(start, end)

@@ -12,8 +12,9 @@ from pathlib import Path
 
 import nh3
 
+from scrapy_webstruct.page.rules import BREAKING, HEADINGS
 from scrapy_webstruct.page.tokens import Page
-from scrapy_webstruct.page.tree import BREAKING, HEADINGS, Element
+from scrapy_webstruct.page.tree import Element, Tree
 
 _KEPT = HEADINGS | {
     "address", "article", "aside", "b", "blockquote", "br", "caption", "dd", "div", "dl", "dt",
@@ -54,26 +55,24 @@ def _written(page: Page) -> str:
     text = _UNWRITABLE.sub("\ufffd", page.text)
     parts: list[str] = []
     opened: list[tuple[Element, str]] = []
-    position = 0
-    for (*_, element, _, _), start, end in zip(
-        page.runs, page.run_starts, page.run_ends, strict=True
-    ):
+    tree, position = page.tree, 0
+    for element, start, end in zip(page.runs.elements, page.run_starts, page.run_ends, strict=True):
         if start == end:
             continue
         entered: list[Element] = []
-        for each in element.lineage():
-            if each.depth < len(opened) and opened[each.depth][0] is each:
+        for each in tree.lineage(element):
+            if tree.depths[each] < len(opened) and opened[tree.depths[each]][0] == each:
                 break
             entered.append(each)
-        shared = element.depth + 1 - len(entered)
+        shared = tree.depths[element] + 1 - len(entered)
         changed = [each for each, _ in opened[shared:]] + entered
         parts += [end_tag for _, end_tag in reversed(opened[shared:])]
         del opened[shared:]
         if position < start:
-            is_new_block = any(each.tag in BREAKING for each in changed)
+            is_new_block = any(tree.tags[each] in BREAKING for each in changed)
             parts.append("<br>" if text[position] == "\n" and not is_new_block else " ")
         for each in reversed(entered):
-            start_tag, end_tag = _tags(each)
+            start_tag, end_tag = _tags(tree, each)
             parts.append(start_tag)
             opened.append((each, end_tag))
         parts.append(f'<span data-at="{start}">{escape(text[start:end])}</span>')
@@ -81,10 +80,12 @@ def _written(page: Page) -> str:
     return "".join(parts + [end_tag for _, end_tag in reversed(opened)])
 
 
-def _tags(element: Element) -> tuple[str, str]:
-    tag = element.tag
+def _tags(tree: Tree, element: Element) -> tuple[str, str]:
+    tag = tree.tags[element]
     # A browser would drop these, and the break between their texts with them.
-    is_stray = tag in _TABLE_PARTS and all(each.tag != "table" for each in element.lineage())
+    is_stray = tag in _TABLE_PARTS and all(
+        tree.tags[each] != "table" for each in tree.lineage(element)
+    )
     if tag in _STAND_INS:
         tag, style = _STAND_INS[tag]
         return f'<{tag} class="{style}">', f"</{tag}>"

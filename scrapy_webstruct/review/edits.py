@@ -7,7 +7,6 @@ from scrapy_webstruct.contacts.items import Contact, Entity
 from scrapy_webstruct.errors import InputError
 from scrapy_webstruct.model.spans import Span
 from scrapy_webstruct.page.tokens import Page
-from scrapy_webstruct.page.tree import common_ancestor
 from scrapy_webstruct.review.sheet import Mark, Sheet
 from scrapy_webstruct.values.characters import visible
 from scrapy_webstruct.values.countries import country_code, region_of_host
@@ -197,7 +196,7 @@ class PageEditor:
 
     def _mark_at(self, kind: str, start: int, end: int) -> Mark:
         page, text = self.page, self.page.text[start:end]
-        xpath = page.xpath(common_ancestor(page.element_at(start), page.element_at(end - 1)))
+        xpath = page.xpath(page.element_around(start, end))
         value = visible(" ".join(text.split()))
         first, last = page.source_range(start, end)
         return Mark(self.url, kind, first, last, text, value, xpath=xpath, is_edited=True)
@@ -254,5 +253,5 @@ class PageEditor:
         page = self.page
         starts = (page.text_range(mark.start, mark.end)[0] for mark in (one, other))
         elements = (page.element_at(min(start, len(page.text) - 1)) for start in starts)
-        start, end = page.range_of(common_ancestor(*elements))
+        start, end = page.range_of(page.tree.common_ancestor(*elements))
         return end - start

@@ -11,7 +11,7 @@ def state():
 
 def test_the_last_reader_to_leave_restores_the_process():
     before = state()
-    first, second = quiet_process(), quiet_process()
+    first, second = quiet_process, quiet_process
     first.__enter__()
     with second:
         first.__exit__(None, None, None)

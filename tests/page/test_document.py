@@ -119,7 +119,7 @@ def test_xpaths_find_the_same_element_in_lxml(html):
     html = re.sub(r"<([a-z][\w:]*)", lambda m: f"<{m[1]} n='{next(numbers)}' ", html) + "<hr>"
     doc = parse(html)
     root = lxml.html.etree.fromstring(html, lxml.html.HTMLParser())
-    found = {e.attributes.get("n"): doc.xpath(e) for e in doc.elements}
+    found = {doc.tree.attributes(e).get("n"): doc.xpath(e) for e in range(len(doc.tree))}
     for node in root.xpath("/*[1]/descendant-or-self::*[@n]"):
         assert root.xpath(found[node.get("n")])[0] is node
 

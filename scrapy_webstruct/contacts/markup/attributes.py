@@ -1,9 +1,6 @@
 """Markup in the attributes of elements: microdata, RDFa and h-card."""
 
-import re
-from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
-from itertools import accumulate
 from typing import NamedTuple
 
 from scrapy_webstruct.contacts.markup.nodes import (
@@ -42,7 +39,7 @@ class _Marks(NamedTuple):
 
 
 class _Syntax(NamedTuple):
-    sign: re.Pattern[str]  # in the attributes of a thing; it starts with a rare letter, for speed
+    signs: tuple[str, ...]  # one is in the attributes of a thing
     hints: tuple[str, ...]  # one is in those of a property, in lower case
     marks: Callable[[dict[str, str]], _Marks]
 
@@ -73,39 +70,35 @@ def _card(attributes: dict[str, str]) -> _Marks:
 
 
 _SYNTAXES = (
-    _Syntax(re.compile("ype(?<=item[tT]ype)"), ("itemprop", "itemscope", "itemtype"), _microdata),
-    _Syntax(re.compile("ypeof="), ("property", "typeof"), _rdfa),
-    _Syntax(re.compile("card(?:(?<=vcard)|(?<=h-card))"), ("class",), _card),
+    _Syntax(("itemtype", "itemType"), ("itemprop", "itemscope", "itemtype"), _microdata),
+    _Syntax(("ypeof=",), ("property", "typeof"), _rdfa),
+    _Syntax(("vcard", "h-card"), ("class",), _card),
 )
 
 
 def read_nodes(doc: HTMLDoc) -> Iterator[Node]:
     """Each thing, holders before what they hold."""
-    ends: list[int] = []
     for syntax in _SYNTAXES:
-        if signs := [sign.start() for sign in syntax.sign.finditer(doc.all_attributes)]:
-            ends = ends or list(accumulate([len(element.source) for element in doc.elements]))
-            roots = dict.fromkeys(bisect_right(ends, position) for position in signs)
+        if roots := doc.tree.with_source(*syntax.signs):
             yield from _Reader(doc, syntax).read(roots)
 
 
 class _Reader:
     def __init__(self, doc: HTMLDoc, syntax: _Syntax) -> None:
-        self.doc = doc
+        self.doc, self.tree = doc, doc.tree
         self.syntax = syntax
         self.nodes: list[Node] = []
         self.node_at: dict[Element, Node] = {}
 
-    def read(self, roots: Iterable[int]) -> list[Node]:
+    def read(self, roots: Iterable[Element]) -> list[Node]:
         done = 0
-        for index in roots:
-            if index < done:
+        for element in roots:
+            if element < done:
                 continue
-            element = self.doc.elements[index]
-            marks = self.syntax.marks(element.attributes)
+            marks = self.syntax.marks(self.tree.attributes(element))
             if marks.types is None:
                 continue
-            outer = (self.node_at[e] for e in element.lineage() if e in self.node_at)
+            outer = (self.node_at[e] for e in self.tree.lineage(element) if e in self.node_at)
             node = self.add_node(element, marks, next(outer, None) if marks.properties else None)
             # Of a product or an article we need only to know what it is.
             if any(kind_of_type(name) not in ("other", "event") for name in marks.types):
@@ -113,32 +106,33 @@ class _Reader:
         return self.nodes
 
     def read_inside(self, root: Element, root_node: Node) -> int:
-        elements = self.doc.elements
-        open_nodes = [(root.depth, root_node)]
-        for index in range(root.index + 1, len(elements)):
-            element = elements[index]
-            if element.depth <= root.depth:
-                return index
-            while element.depth <= open_nodes[-1][0]:
+        tree = self.tree
+        open_nodes = [(tree.depths[root], root_node)]
+        for element in range(root + 1, len(tree)):
+            depth = tree.depths[element]
+            if depth <= tree.depths[root]:
+                return element
+            while depth <= open_nodes[-1][0]:
                 open_nodes.pop()
-            if not any(map(element.source.lower().__contains__, self.syntax.hints)):
+            if not any(map(tree.sources[element].lower().__contains__, self.syntax.hints)):
                 continue
-            attributes, holder = element.attributes, open_nodes[-1][1]
+            attributes, holder = tree.attributes(element), open_nodes[-1][1]
             marks = self.syntax.marks(attributes)
             if marks.types is not None:
                 node = self.add_node(element, marks, holder if marks.properties else None)
-                open_nodes.append((element.depth, node))
+                open_nodes.append((depth, node))
                 continue
             for name in marks.properties:
                 if name in TEXT_PROPERTIES and (text := self.value(element, attributes, name)):
                     holder.add(name, text)
-        return len(elements)
+        return len(tree)
 
     def add_node(self, element: Element, marks: _Marks, holder: Node | None) -> Node:
         node = self.node_at[element] = Node(holder, marks.properties[0] if marks.properties else "")
+        start = self.tree.starts[element]
         for name, texts in (("@type", marks.types or []), ("@id", [marks.id] if marks.id else [])):
             for text in texts:
-                node.add(name, Text(text, element.start, element.start, element.index))
+                node.add(name, Text(text, start, start, element))
         if holder:
             for name in marks.properties:
                 holder.add(name, node)
@@ -154,13 +148,14 @@ class _Reader:
             name in _LINK_PROPERTIES or (is_contact and link.lower().startswith(_CONTACT_SCHEMES))
         ):
             return self.attribute(element, link)
-        for attribute in ("content", "datetime", "alt", *(["value"] * (element.tag == "data"))):
+        is_data = self.tree.tags[element] == "data"
+        for attribute in ("content", "datetime", "alt", *["value"] * is_data):
             if attributes.get(attribute, "").strip():
                 return self.attribute(element, attributes[attribute])
         start, end = self.doc.range_of(element)
         if not 0 < end - start <= MAX_TEXT_LENGTH:
             return None
-        return Text(self.doc.text[start:end], *self.doc.source_range(start, end), element.index)
+        return Text(self.doc.text[start:end], *self.doc.source_range(start, end), element)
 
     def hidden_email(self, element: Element, link: str) -> Text | None:
         code = link.partition(_CLOUDFLARE_LINK)[2]
@@ -172,9 +167,9 @@ class _Reader:
         if len(value) > MAX_TEXT_LENGTH:
             return None
         value = value.strip()
-        offset = element.start + len("<") + len(element.tag)
-        found = element.source.find(value)
-        start, end = offset + found, offset + found + len(value)
-        if found < 0:
-            start, end = element.start, offset + len(element.source) + len(">")
-        return Text(" ".join(value.split()), start, end, element.index)
+        source, bracket = self.tree.sources[element], self.tree.brackets[element]
+        start, end = self.tree.starts[element], bracket + 1
+        if (found := source.find(value)) >= 0:
+            start = bracket - len(source) + found
+            end = start + len(value)
+        return Text(" ".join(value.split()), start, end, element)

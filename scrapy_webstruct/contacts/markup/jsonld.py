@@ -41,12 +41,12 @@ _OF_INTEREST = ("Organization", "WebSite", "ublisher", "ddress", "elephone", "ma
 
 def read_nodes(doc: HTMLDoc) -> Iterator[Node]:
     """Each object of each script, holders before what they hold."""
-    for element in doc.scripts:
-        if "ld+json" in _type_of(element.source):
+    for element in doc.tree.with_tag("script"):
+        if "ld+json" in _type_of(doc.tree.sources[element]):
             start, end = doc.raw_range(element)
             source = doc.html[start:end]
             if any(word in source for word in _OF_INTEREST):
-                yield from _parse(source, start, element.index)
+                yield from _parse(source, start, element)
 
 
 def _type_of(attributes: str) -> str:

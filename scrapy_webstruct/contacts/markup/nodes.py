@@ -40,7 +40,7 @@ _NO_PARTY = re.compile(
 
 
 class Text(NamedTuple):
-    """``start`` and ``end`` index the source; ``element`` is an index of the doc's elements."""
+    """``start`` and ``end`` index the source."""
 
     text: str
     start: int

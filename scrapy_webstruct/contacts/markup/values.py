@@ -26,7 +26,7 @@ _BLANK = re.compile(r"\W*|n/?a|null|none|undefined|.*(?:\{\{|\{%|%%|\$\{).*", re
 
 
 class MarkupValue(NamedTuple):
-    """``start`` and ``end`` index the source; ``element`` is an index of the doc's elements."""
+    """``start`` and ``end`` index the source."""
 
     type: str
     text: str

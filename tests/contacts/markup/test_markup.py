@@ -89,7 +89,7 @@ def test_offsets_tell_equal_values_apart():
     north, south = read_markup(doc)
     for value in north.values + south.values:
         assert doc.html[value.start : value.end] == value.text
-        assert doc.elements[value.element].tag == "script"
+        assert doc.tree.tags[value.element] == "script"
     assert north.values[-1].end < south.values[0].start
     assert not north.is_owner and not south.is_owner
 

@@ -1,0 +1,199 @@
+"""Find a page's tags: the plain ones all at once in NumPy, the others one by one with a pattern."""
+
+import re
+from collections.abc import Collection
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scrapy_webstruct.page.rules import BREAKING, CLOSED_BY, RAW, SHOWN_RAW, VOID
+
+Indices = NDArray[np.intp]
+Flags = NDArray[np.bool_]
+Codes = NDArray[np.uint8]
+
+START, EMPTY, END, COMMENT = range(4)
+
+_ATTRIBUTES = r"""[^>=]*+(?:=(?:"[^"]*+"?|\s*+(?:"[^"]*+"?|'[^']*+'?|[^\s>]*+))[^>=]*+)*+"""
+# A tag or a comment. No branch backtracks, so the time is linear.
+_TAG = re.compile(
+    rf"""<(?: (/?)([a-zA-Z][^\s/>]*+)({_ATTRIBUTES})(>?)
+           | !--(?:-?>|[^-]*+(?:-(?!-!?>)[^-]*+)*+(?:--!?>)?)
+           | (?:[!?]|/(?=.))[^>]*+>? )""",
+    re.VERBOSE | re.DOTALL | re.ASCII,
+)
+_UNQUOTED_END = re.compile(r"""=[^\s"'=]*+\Z""")
+_RAW_END = {tag: re.compile(rf"</{tag}(?=[\s/>])", re.IGNORECASE | re.ASCII) for tag in RAW}
+_SCRIPT_MARK = re.compile(r"<!--|-->|</?script(?=[\s/>])", re.IGNORECASE | re.ASCII)
+
+_SPACE = b" \t\n\r\f\v"
+# Reading past the page's end finds these; the last start is that of the mark for the end.
+_PADDING = b"<!>\"'     "
+_WITHOUT_RULES = "circle defs g label path picture rect source stop svg symbol time use video"
+# A name of up to seven letters is one number, and the last letter weighs most.
+_NAMES = sorted(
+    {"", *BREAKING, *CLOSED_BY, *RAW, *VOID, *_WITHOUT_RULES.split()},
+    key=lambda name: (len(name), name[::-1]),
+)
+_NUMBER_OF_NAME = {name: number for number, name in enumerate(_NAMES)}
+_KEYS = np.array([int.from_bytes(n.encode(), "little") for n in _NAMES if len(n) < 8], np.uint64)
+_NAME_BYTES = bytes(
+    0x80 if code in _SPACE + b"/>" else code if 0 < code < 0x80 else 0x7F for code in range(256)
+).lower()
+_STOP_BITS = np.uint64(0x8080808080808080)
+# The name's length, and the kind of its start tag.
+_TRAITS = np.array([[len(name), name in VOID] for name in _NAMES], np.intp).T
+
+
+def table_of_names(names: Collection[str]) -> Flags:
+    """Whether each tag number is of one of these names; the last place is for all others."""
+    return np.array([*(name in names for name in _NAMES), False])
+
+
+def _table(members: bytes) -> Flags:
+    return np.array([code in members for code in range(256)])
+
+
+_IS_RAW, _IS_BREAKING = table_of_names(RAW), table_of_names(BREAKING)
+_OPENS_TAG = _table(bytes(code for code in range(128) if chr(code).isalpha()) + b"/!?")
+_BEFORE_VALUE = _table(b"=" + _SPACE)
+_AFTER_VALUE = _table(b"\"'" + _SPACE)
+
+
+class Tags(NamedTuple):
+    """A page's tags and comments in order; the last is a comment of no length at the end.
+
+    Attributes stand from ``name_ends`` to the ">" at ``ends``. Text goes on at ``resumes``, which
+    is past the content of a script or style.
+    """
+
+    names: list[str]
+    numbers: Indices  # equal for equal names
+    kinds: Indices
+    starts: Indices
+    name_ends: Indices
+    ends: Indices
+    resumes: Indices
+    is_breaking: Flags
+
+
+def codes_of(html: str) -> Codes:
+    """A byte for each character, which is "?" for those beyond Latin-1."""
+    return np.frombuffer(html.encode("latin-1", "replace") + _PADDING, np.uint8)
+
+
+def number_of_name(name: str) -> int:
+    """A standard tag has one number on all pages."""
+    return _NUMBER_OF_NAME[name]
+
+
+def find_tags(html: str, codes: Codes) -> Tags:
+    starts = (codes == ord("<")).nonzero()[0]
+    starts = starts[_OPENS_TAG.take(codes[1:][starts])]
+    brackets = (codes == ord(">")).nonzero()[0]
+    ends = brackets[brackets.searchsorted(starts)]
+    is_end = codes[1:][starts] == ord("/")
+    name_starts = starts + 1 + is_end
+    numbers, is_odd = _name_numbers(codes, name_starts)
+    lengths, kinds = _TRAITS.take(numbers, axis=1)
+    name_ends = name_starts + lengths
+    has_slash = codes[ends - 1] == ord("/")
+    kinds[has_slash] = EMPTY
+    kinds[is_end] = END
+    is_odd |= _IS_RAW[numbers] > is_end
+    is_odd[:-1] |= starts[1:] < ends[:-1]
+    # In <a href=x/> the slash belongs to the value.
+    is_odd |= (has_slash & (ends > name_ends + 1)) > _AFTER_VALUE.take(codes[ends - 2])
+    for quote in b"\"'":
+        is_odd |= _may_be_quoted(codes, starts, ends, quote)
+    table = np.array([starts, numbers, kinds, name_ends, ends, ends + 1])
+    names = _NUMBER_OF_NAME.copy()
+    starts, numbers, kinds, name_ends, ends, resumes = _with_odd_ones_read(
+        html, table, is_odd.nonzero()[0], names
+    )
+    is_breaking = _IS_BREAKING.take(numbers, mode="clip")
+    written = np.array(list(names), object)[numbers].tolist()
+    return Tags(written, numbers, kinds, starts, name_ends, ends, resumes, is_breaking)
+
+
+def tag_end(html: str, start: int) -> int:
+    """Where the tag that starts at ``start`` ends."""
+    tag = _TAG.match(html, start)
+    return tag.end() if tag else start
+
+
+def _name_numbers(codes: Codes, starts: Indices) -> tuple[Indices, Flags]:
+    """The place of each name in ``_NAMES``, and whether it was not found there."""
+    eights: NDArray[np.uint64] = np.ndarray(len(codes) - 7, "<u8", codes, 0, (1,))
+    letters = np.frombuffer(eights[starts].tobytes().translate(_NAME_BYTES), "<u8")
+    stops = letters & _STOP_BITS
+    keys = letters & (stops - 1) & ~stops
+    numbers = _KEYS[1:].searchsorted(keys, "right")
+    return numbers, (_KEYS[numbers] != keys) | (numbers == 0)
+
+
+def _may_be_quoted(codes: Codes, starts: Indices, ends: Indices, quote: int) -> Flags:
+    """Whether the last quote before each tag's first ">" may open a value."""
+    quotes = (codes == quote).nonzero()[0]
+    last = quotes[quotes.searchsorted(ends) - 1]
+    before = codes[last - 1]
+    is_spaced = _BEFORE_VALUE.take(before) & _BEFORE_VALUE.take(codes[last - 2])
+    return ((before == ord("=")) | is_spaced) & (last > starts)
+
+
+def _with_odd_ones_read(html: str, table: Indices, odd: Indices, names: dict[str, int]) -> Indices:
+    """The table with those columns corrected, less all that only looked like a tag."""
+    columns, rows, reach = [], [], 0
+    for column, start in zip(odd.tolist(), table[0][odd].tolist(), strict=True):
+        if start >= reach:
+            row, reach = _read_tag(html, start, names)
+            columns.append(column)
+            rows.append((*row, reach))
+    corrected = np.array(rows).T
+    table[:, columns] = corrected[:-1]
+    reaches = np.zeros(table.shape[1], np.intp)
+    reaches[columns] = corrected[-1]
+    is_tag = table[-1] >= 0
+    is_tag[1:] &= table[0, 1:] >= np.maximum.accumulate(reaches[:-1])
+    return table.compress(is_tag, axis=1)
+
+
+def _read_tag(html: str, start: int, names: dict[str, int]) -> tuple[tuple[int, ...], int]:
+    """A column of the table, and up to where no other tag can start."""
+    tag = _TAG.match(html, start)
+    if not tag:
+        return (start, 0, COMMENT, start, start, start if start == len(html) else -1), start
+    (slash, name, source, bracket), end = tag.groups(), tag.end()
+    if not bracket:
+        return (start, 0, COMMENT, start, start, end), end
+    name = name.lower()
+    is_empty = name in VOID or (source[-1:] == "/" and not _UNQUOTED_END.search(source))
+    kind = END if slash else EMPTY if is_empty else START
+    reach = _raw_end(html, name, end) if name in RAW and kind == START else end
+    number, resume = names.setdefault(name, len(names)), end if name in SHOWN_RAW else reach
+    return (start, number, kind, tag.end(2), end - 1, resume), reach
+
+
+def _raw_end(html: str, tag: str, start: int) -> int:
+    """Where the text of a script, style or title ends."""
+    end = start
+    while (end := html.find("</", end)) >= 0 and not _RAW_END[tag].match(html, end):
+        end += 2
+    end = len(html) if end < 0 else end
+    if tag == "script" and html.find("<!--", start, end) >= 0:
+        return _commented_script_end(html, start)
+    return end
+
+
+def _commented_script_end(html: str, start: int) -> int:
+    """Inside ``<!--``, a script may write a whole script element of its own."""
+    in_comment = in_inner_script = False
+    for match in _SCRIPT_MARK.finditer(html, start):
+        mark = match[0].lower()
+        if mark == "</script" and not in_inner_script:
+            return match.start()
+        in_comment = mark == "<!--" or (in_comment and mark != "-->")
+        if mark != "<!--":
+            in_inner_script = in_comment and mark == "<script"
+    return len(html)

@@ -1,0 +1,56 @@
+"""The XPath by which lxml finds each element."""
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from scrapy_webstruct.page.rules import BREAKING
+from scrapy_webstruct.page.tags import Indices
+from scrapy_webstruct.page.tree import ROOT, Element, Tree
+
+_PLAIN_TAG = re.compile(r"[a-z][a-z0-9-]{0,60}")
+_USUAL_TAGS = BREAKING | {"a", "span"}
+
+
+class XPaths(dict[Element, str]):
+    """Worked out when first asked for; ask only for elements that lxml has."""
+
+    def __init__(self, tree: Tree) -> None:
+        self[ROOT] = ""
+        self._tree = tree
+        self._parents = np.fromiter(tree.parents, np.intp, len(tree))
+        self._parents[[ROOT, *tree.unknown_to_lxml]] = -1
+        self._among_like = _positions((self._parents << 32) + tree.tag_numbers)
+
+    def __missing__(self, element: Element) -> str:
+        tags, parents, steps = self._tree.tags, self._tree.parents, []
+        while element not in self:
+            steps.append(element)
+            element = parents[element]
+        path = self[element]
+        for element in reversed(steps):
+            tag = tags[element]
+            if tag not in _USUAL_TAGS and not _PLAIN_TAG.fullmatch(tag):
+                path = f"{path}/*[{self._among_all[element] or 1}]"
+            elif position := self._among_like[element]:
+                path = f"{path}/{tag}[{position}]"
+            else:
+                path = f"{path}/{tag}"
+            self[element] = path
+        return path
+
+    @cached_property
+    def _among_all(self) -> Sequence[int]:
+        return _positions(self._parents)
+
+
+def _positions(keys: Indices) -> Sequence[int]:
+    """Each key's position among its equals, from 1; 0 for one that has none."""
+    order = keys.argsort(kind="stable")
+    ordered = keys[order]
+    firsts, ends = ordered.searchsorted(ordered), ordered.searchsorted(ordered, "right")
+    positions = np.empty_like(order)
+    positions[order] = (np.arange(1, len(keys) + 1) - firsts) * (ends - firsts > 1)
+    return positions.data
