@@ -32,7 +32,7 @@ def main():
         judges = Judges(*(Forest(stored[name]) for name in Judges._fields))
         for case in held_out:
             page = case.reading.page
-            found = as_records(score, read_page(page, case.model, judges).contacts)
+            found = as_records(score, read_page(page, case.model, judges, skims=True).contacts)
             tally.add(["train"], {"records": case.records}, page.html.encode(), found)
     scores = [tally.f1("train"), tally.f1("train", kinds=score.CORE), tally.f1("train", "record")]
     print_table(["Set", "Value", "Core", "Record"], [["train", *scores]])

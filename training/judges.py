@@ -10,14 +10,14 @@ from scrapy_webstruct.contacts.grouping import Group
 from scrapy_webstruct.contacts.mentions import CHANNELS, Mention, key_of
 from scrapy_webstruct.contacts.reading import Reading
 from scrapy_webstruct.model.projection import project
-from scrapy_webstruct.model.skimming import skim
+from scrapy_webstruct.model.skimming import tag_skimmed
 from scrapy_webstruct.model.spans import LabelledPage
 from scrapy_webstruct.model.tagger import Model
 from training.forests import fit_forest
 from training.matching import Record, agree, records_with
 from training.sources import abridged
 
-_TREES = {"owner": 120, "contender": 70, "value": 250, "link": 150, "pair": 150, "heading": 100}
+_TREES = {"owner": 120, "contender": 70, "value": 160, "link": 150, "pair": 150, "heading": 100}
 
 
 class Case:
@@ -34,9 +34,8 @@ class Case:
     ) -> None:
         self.site, self.records, self.model, self.weight = labelled.site, records, model, weight
         page = abridged(labelled).page
-        if skimmed:
-            skim(page, model.lexicon)
-        self.reading = Reading(page, model.tag(page), model.lexicon)
+        tagging = tag_skimmed(model, page) if skimmed else model.tag(page)
+        self.reading = Reading(page, tagging, model.lexicon)
         projection = project(labelled.page, records)
         self._placed = list(zip(projection.spans, projection.records, strict=True))
         names = Counter(name for record in records for name in record.get("ORG", ()))

@@ -124,7 +124,13 @@ def _has_fax_icon(page: Page, start: int) -> bool:
 
 def _links(page: Page) -> Iterator[Mention]:
     sources = page.tree.sources
-    hinted = [link for link in page.links if _LINK_HINT.search(sources[link])]
+    hinted = [
+        link
+        for link in page.links
+        if (' href="http' not in (source := sources[link]) and ' href="/' not in source)
+        or "wa.me" in source or "whatsapp" in source
+        if _LINK_HINT.search(source)
+    ]
     hidden = page.tree.with_source("data-cfemail", "/email-protection#")
     for element in dict.fromkeys([*hinted, *hidden]):
         for kind, text in _link_values(page, element):

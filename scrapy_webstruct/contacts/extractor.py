@@ -9,19 +9,19 @@ from scrapy_webstruct.contacts.forest import Judges, bundled_judges
 from scrapy_webstruct.contacts.generic import group_entities
 from scrapy_webstruct.contacts.items import Contact, Result
 from scrapy_webstruct.contacts.mentions import CHANNELS, TYPES, text_mention
+from scrapy_webstruct.contacts.preparing import prepare_values
 from scrapy_webstruct.contacts.quiet import quiet_process
 from scrapy_webstruct.contacts.reading import Reading
 from scrapy_webstruct.contacts.records import write_contact
 from scrapy_webstruct.contacts.scope import Scope, compile_scope
 from scrapy_webstruct.errors import InputError, PageTooLargeError
 from scrapy_webstruct.model.file import is_model_file, load_model
-from scrapy_webstruct.model.skimming import skim
+from scrapy_webstruct.model.skimming import tag_skimmed
 from scrapy_webstruct.model.spans import SpanFinder, Tagging
 from scrapy_webstruct.model.tagger import Model
 from scrapy_webstruct.page.decoding import decode_html
 from scrapy_webstruct.page.tokens import Page
 from scrapy_webstruct.values.countries import country_code
-from scrapy_webstruct.values.phones.plans import load_usual_plans
 from scrapy_webstruct.values.sites import site_of
 
 # A page that is denser than real pages are would take far more memory than its size suggests.
@@ -57,11 +57,12 @@ class ContactExtractor:
         self._min_confidence = min_confidence
         self._max_bytes = max_bytes
         self._allow_pickle = allow_pickle
-        self._tagger = _open_model(model, allow_pickle)
+        with quiet_process:
+            self._tagger = _open_model(model, allow_pickle)
+            self._judges = bundled_judges()
+            prepare_values()
         is_file = isinstance(model, str | os.PathLike) and os.path.isfile(model)
         self._model = os.path.abspath(model) if is_file else model  # type: ignore[call-overload]
-        self._judges = bundled_judges()
-        load_usual_plans()
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Only the arguments travel; the other process loads the model for itself."""
@@ -93,12 +94,11 @@ class ContactExtractor:
     def _read(self, html: str, url: str | None, region: str | None) -> Result:
         max_tokens = max(self._max_bytes // _BYTES_A_TOKEN, _LEAST_TOKEN_LIMIT)
         page = Page(html, url, abridged=self._model is None, max_tokens=max_tokens)
-        if self._model is None:
-            skim(page, load_model().lexicon)
         return read_page(
             page,
             self._tagger,
             self._judges,
+            skims=self._model is None,
             region=region or self._region,
             scope=Scope(page, self._scope) if self._scope else None,
             min_confidence=self._min_confidence,
@@ -110,13 +110,15 @@ def read_page(
     tagger: SpanFinder,
     judges: Judges,
     *,
+    skims: bool = False,
     region: str | None = None,
     scope: Scope | None = None,
     min_confidence: float = 0.0,
 ) -> Result:
-    tagging = (
-        tagger.tag(page) if isinstance(tagger, Model) else Tagging.of(page, tagger.find_spans(page))
-    )
+    if isinstance(tagger, Model):
+        tagging = tag_skimmed(tagger, page) if skims else tagger.tag(page)
+    else:
+        tagging = Tagging.of(page, tagger.find_spans(page))
     site = site_of(page.url) if page.url else None
     known = set(getattr(tagger, "types", None) or TYPES)
     # With a model of a user's own, the ORG and CITY of a job post belong to that post.

@@ -32,12 +32,11 @@ class Extra(NamedTuple):
 def find_extras(reading: Reading) -> Iterator[Extra]:
     page, layout = reading.page, reading.layout
     region = next(iter(reading.regions), None)
-    for element in page.links:
-        if SOCIAL_LINK.search(page.tree.sources[element]):
-            href = page.tree.attributes(element).get("href", "")
-            mention = element_mention(page, "SOCIAL", href, element, "link")
-            if not _is_in_prose(reading, mention):
-                yield from social_extra(mention)
+    for element in page.tree.matching(SOCIAL_LINK, page.links):
+        href = page.tree.attributes(element).get("href", "")
+        mention = element_mention(page, "SOCIAL", href, element, "link")
+        if not _is_in_prose(reading, mention):
+            yield from social_extra(mention)
     for start, end, kind, value in find_ids(page.text, region):
         mention = text_mention(page, "ID", start, end)
         is_in_notice = mention.line in layout.copyright_lines[-4:]

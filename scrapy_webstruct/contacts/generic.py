@@ -2,11 +2,10 @@
 
 from dataclasses import dataclass
 from itertools import pairwise
-from statistics import fmean
 
 from scrapy_webstruct.contacts.items import EntityGroup
 from scrapy_webstruct.contacts.mentions import Mention
-from scrapy_webstruct.contacts.records import evidence
+from scrapy_webstruct.contacts.records import evidence, mean_confidence
 from scrapy_webstruct.page.tokens import Page
 
 
@@ -30,7 +29,7 @@ def group_entities(page: Page, mentions: list[Mention], site: str | None) -> lis
         for mention in piece.mentions:
             group.entities.setdefault(mention.type, []).append(mention.text)
             group.evidence.append(evidence(mention.type, mention.text, mention, page))
-        group.confidence = round(fmean(mention.confidence for mention in piece.mentions), 3)
+        group.confidence = mean_confidence(piece.mentions)
         groups.append(group)
     return groups
 

@@ -1,39 +1,32 @@
 """What speaks for a mention being a value of a record, and not prose or a third party's detail."""
 
-from bisect import bisect_left
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from scrapy_webstruct.contacts.forest import Row, table_of
-from scrapy_webstruct.contacts.layout import FAR, TYPE_NUMBER, Census, Layout, keys_of
-from scrapy_webstruct.contacts.mentions import TYPES, Mention, key_of
+from scrapy_webstruct.contacts.layout import FAR, TYPE_NUMBER, Layout, keys_of
+from scrapy_webstruct.contacts.mentions import TYPES, Mention
 from scrapy_webstruct.contacts.owner import is_owner
 from scrapy_webstruct.model.columns import unpack
 from scrapy_webstruct.model.decoding import Scores
-from scrapy_webstruct.model.words import BIT, LISTED_CLASSES
 from scrapy_webstruct.page.looks import ELEMENT_CLASSES
-from scrapy_webstruct.page.tags import Indices
-from scrapy_webstruct.page.tokens import Page
-from scrapy_webstruct.page.tree import ROOT, Tree
-from scrapy_webstruct.values.characters import fold
+from scrapy_webstruct.page.tags import Flags
 from scrapy_webstruct.values.countries import country_code, is_postcode
 from scrapy_webstruct.values.hours import to_opening_hours
 from scrapy_webstruct.values.states import countries_of_state
 
-Flags = NDArray[np.bool_]
 Block = NDArray[Any]  # some columns of a table with a row for each mention
 
 _NEIGHBOURS = ("PER", "FUNC", "SUBJ", "STREET", "CITY", "ZIPCODE", "TEL", "EMAIL", "HOURS")
 _OUR_NAME, _OTHER_NAME = len(TYPES), len(TYPES) + 1
 _KINDS_AROUND = np.array([*(TYPE_NUMBER[kind] for kind in _NEIGHBOURS), _OUR_NAME, _OTHER_NAME])
-_RANKED = [_NEIGHBOURS.index(kind) for kind in ("STREET", "TEL", "EMAIL")]
-_LISTED = sum(BIT[name] for name in LISTED_CLASSES)
+_IS_TYPE = np.eye(len(TYPES), dtype=np.float32)
+_OFF_THE_PAGE = 10_000
 _RIVALS = 6
-_TINY_CHANCE = 1e-4
+_TINY_CHANCE = np.float32(1e-4)
 
 
 class Candidates:
@@ -41,188 +34,127 @@ class Candidates:
 
     def __init__(self, layout: Layout, mentions: list[Mention], owner: Mention | None) -> None:
         self.layout, self.page, self.mentions = layout, layout.page, mentions
-        places = [(TYPE_NUMBER[m.type], m.start, m.end, m.line) for m in mentions]
-        self.types, self.starts, self.ends, self.lines = np.array(places).T
-        self.is_ours = np.array(
-            [m.type in ("ORG", "SUBJ") and is_owner(m, owner) for m in mentions]
-        )
-        self.families = [
-            _numbered(_look(self.page.tree, m) for m in mentions),
-            _numbered((m.type, m.key) for m in mentions),
-        ]
-        # As a neighbour, a firm's name is either the owner's or another's.
-        self.kinds = self.types.copy()
-        self.kinds[self.types == TYPE_NUMBER["ORG"]] = _OTHER_NAME
-        self.kinds[self.is_ours & (self.kinds == _OTHER_NAME)] = _OUR_NAME
+        self.traits = self._traits(owner)
+        self.types, _, self.starts, self.ends, self.lines, *_ = self.traits
+        # The mentions by their ends, between two stand-ins far off the page.
+        self.order = self.ends.argsort(kind="stable")
+        far, beyond = len(self.page.lines) + FAR, len(self.page.text) + _OFF_THE_PAGE
+        around = np.empty((4, len(mentions) + 2), np.intp)
+        around[:, 1:-1] = self.traits[1:5].take(self.order, axis=1)
+        around[:, 0] = -1, -_OFF_THE_PAGE, -_OFF_THE_PAGE, -far
+        around[:, -1] = -1, beyond, beyond, far
+        # Each one's line under its kind, and again with the sign turned.
+        is_kind, lines = around[0, :, None] == _KINDS_AROUND, around[3, :, None]
+        by_kind = np.where(is_kind, lines, -far), np.where(is_kind, -lines, -far)
+        self.around = np.concatenate([around[:3].T, *by_kind], axis=1)
 
-    def first_look(self, chances: Scores, lexicon: dict[str, int]) -> Scores:
+    def _traits(self, owner: Mention | None) -> NDArray[np.intp]:
+        """Rows of types, kinds, starts, ends, lines, owner's names, zones, and two families."""
+        tree, looks = self.page.tree, self.page.looks
+        of_look: dict[tuple[int, str, int, str], int] = {}
+        of_text: dict[tuple[int, str], int] = {}
+        traits: list[int] = []
+        for m in self.mentions:
+            kind = number = TYPE_NUMBER[m.type]
+            is_ours = m.type in ("ORG", "SUBJ") and is_owner(m, owner)
+            # As a neighbour, a firm's name is either the owner's or another's.
+            if m.type == "ORG":
+                kind = _OUR_NAME if is_ours else _OTHER_NAME
+            tag = tree.tags[m.element]
+            look = number, tag, tree.depths[m.element], "" if tag == "a" else tree.sources[m.element]
+            traits += number, kind, m.start, m.end, m.line, is_ours, looks[m.element][0]
+            traits.append(of_look.setdefault(look, len(of_look)))
+            traits.append(of_text.setdefault((number, m.key), len(of_text)))
+        return np.fromiter(traits, np.intp).reshape(len(self.mentions), -1).T.copy()
+
+    def first_look(self, chances: Scores) -> Scores:
         """``chances`` are the CRF's, with a column for each type."""
         mentions = self.mentions
         is_sure = np.array([m.tagged > 0.4 or m.origin == "link" or m.has_cue for m in mentions])
-        of_tagger = self._chances(chances)
-        columns = [
-            self.types[:, None] == np.arange(len(TYPES)),
-            of_tagger,
+        self._own = [
+            _IS_TYPE.take(self.types, axis=0),
+            self._chances(chances),
             table_of([_own_features(self.layout, mention) for mention in mentions]),
-            self._word_classes(lexicon),
-            self._zones(),
-            table_of(self._mail_features()),
-            np.array([self.layout.page_kinds]).repeat(len(mentions), axis=0),
-            *self._neighbours(is_sure),
-            *self._peers(is_sure, of_tagger[:, 0]),
+            unpack(self.traits[6], len(ELEMENT_CLASSES)),
         ]
-        self._rows: Scores = np.concatenate(columns, axis=1, dtype=np.float32)
-        return self._rows
+        return np.concatenate([*self._own, *self._neighbours(is_sure)], axis=1, dtype=np.float32)
 
-    def second_look(self, places: list[int], is_sure: Flags, chances: Scores) -> Scores:
+    def second_look(self, places: list[int], is_sure: Flags, chances: list[float]) -> Scores:
         """Some of the mentions again, now among those that the first judge has passed."""
-        around = [*self._neighbours(is_sure), *self._peers(is_sure, chances)]
-        sure = [self.mentions[place] for place in is_sure.nonzero()[0].tolist()]
-        in_tree = list(_tree_features(self.page, [self.mentions[place] for place in places], sure))
-        rivals = list(self._rivals(places, chances.tolist()))
-        of_all = np.concatenate([self._rows, *around], axis=1, dtype=np.float32)
-        return np.concatenate(
-            [of_all.take(places, axis=0), table_of(in_tree), table_of(rivals)], axis=1
-        )
+        rivals = self._rivals(places, chances)
+        peers = self._peers(is_sure, np.array(chances))
+        columns = [*self._own, *self._neighbours(is_sure), *peers, rivals]
+        rows: Scores = np.concatenate(columns, axis=1, dtype=np.float32).take(places, axis=0)
+        return rows
 
-    def _rivals(self, places: list[int], chances: list[float]) -> Iterator[Row]:
+    def _rivals(self, places: list[int], chances: list[float]) -> Block:
         """The best overlapping reading that is longer, shorter, or of another type."""
+        mentions, best = self.mentions, [[0.0, 0.0, 0.0] for _ in chances]
         for rank, place in enumerate(places):
-            mention, best = self.mentions[place], [0.0, 0.0, 0.0]
-            for other_place in places[max(rank - _RIVALS, 0) : rank + _RIVALS]:
-                other = self.mentions[other_place]
-                if other.start < mention.end and mention.start < other.end and other is not mention:
-                    kind = 2 if other.type != mention.type else len(other.key) < len(mention.key)
-                    best[kind] = max(best[kind], chances[other_place])
-            yield best
+            for other in places[rank + 1 : rank + _RIVALS]:
+                if mentions[other].start >= mentions[place].end:
+                    break
+                for one, rival in ((place, other), (other, place)):
+                    is_shorter = len(mentions[rival].key) < len(mentions[one].key)
+                    kind = 2 if mentions[rival].type != mentions[one].type else is_shorter
+                    best[one][kind] = max(best[one][kind], chances[rival])
+        return table_of(best)
 
     def _chances(self, chances: Scores) -> Block:
-        """The CRF's chance of the own type, of each type, and of the own type at the bounds."""
+        """The CRF's chance of each type; of the own, of the others, and of the own at the bounds."""
         padded = np.zeros((len(chances) + 3, len(TYPES)), np.float32)
         padded[1:-2] = chances
-        firsts = self.page.ends.searchsorted(self.starts, "right") + 1
-        ends = np.maximum(self.page.starts.searchsorted(self.ends) + 1, firsts + 1)
-        sums = np.add.reduceat(padded, np.array([firsts, ends]).T.ravel())[::2]
-        means = sums / (ends - firsts)[:, None]
-        at_bounds = padded[np.array([firsts - 1, firsts, ends - 1, ends]), self.types]
-        own = means[np.arange(len(means)), self.types]
-        found = [own[:, None], means, (means.sum(axis=1) - own)[:, None], at_bounds.T]
-        return np.concatenate(found, axis=1).clip(_TINY_CHANCE)
-
-    def _word_classes(self, lexicon: dict[str, int]) -> Scores:
-        """The share of each mention's words that are in each list."""
-        words = [mention.text.lower().split(None, 8)[:8] or [""] for mention in self.mentions]
-        classes = [lexicon.get(w.strip(".,:()"), 0) & _LISTED for some in words for w in some]
-        sizes = np.array([len(some) for some in words])
-        bits = unpack(np.array(classes), len(LISTED_CLASSES))
-        shares: Scores = np.add.reduceat(bits, sizes.cumsum() - sizes) / sizes[:, None]
-        return shares
-
-    def _zones(self) -> Block:
-        found = np.array([self.page.looks[mention.element][0] for mention in self.mentions])
-        return unpack(found, len(ELEMENT_CLASSES))
+        firsts = self.page.ends.searchsorted(self.starts, "right")
+        lasts = np.maximum(self.page.starts.searchsorted(self.ends), firsts + 1)
+        bounds = np.array([firsts, firsts + 1, lasts, lasts + 1]).T
+        means = np.add.reduceat(padded, bounds[:, 1::2].ravel())[::2] / (lasts - firsts)[:, None]
+        own = means[np.arange(len(means)), self.types][:, None]
+        others = np.add.reduce(means, 1, keepdims=True) - own
+        found = np.concatenate([means, own, others, padded[bounds, self.types[:, None]]], axis=1)
+        return np.maximum(found, _TINY_CHANCE)
 
     def _neighbours(self, is_sure: Flags) -> Iterator[Block]:
-        """How far the nearest mention of each type is, and of any; how many came before."""
-        sure = is_sure.nonzero()[0]
-        sure = sure[self.ends[sure].argsort(kind="stable")]
-        # The sure mentions, between two stand-ins far off the page.
-        around = np.zeros((4, len(sure) + 2), np.intp)
-        around[:, 1:-1] = self.kinds[sure], self.starts[sure], self.ends[sure], self.lines[sure]
-        far, beyond = len(self.page.lines) + FAR, len(self.page.text) + 10_000
-        around[:, 0], around[:, -1] = (-1, -10_000, -10_000, -far), (-1, beyond, beyond, far)
-        kinds, starts, ends, lines = around
+        """How far the nearest sure mention of each kind is, and of any."""
+        around = self.around[np.concatenate([[True], is_sure[self.order], [True]])]
+        (kinds, starts, ends), size = around[:, :3].T, len(_KINDS_AROUND)
         before = ends.searchsorted(self.starts, "right") - 1
         after = np.maximum.accumulate(starts).searchsorted(np.maximum(self.ends, self.starts + 1))
-        is_kind = kinds[:, None] == _KINDS_AROUND
-        last = np.maximum.accumulate(np.where(is_kind, lines[:, None], -far))
-        following = np.minimum.accumulate(np.where(is_kind, lines[:, None], far)[::-1])[::-1]
-        yield np.minimum(self.lines[:, None] - last[before], FAR)
-        yield is_kind.cumsum(axis=0)[before].take(_RANKED, axis=1)
-        yield np.minimum(following[after] - self.lines[:, None], FAR)
+        last = np.maximum.accumulate(around[:, 3:-size])
+        following = np.maximum.accumulate(around[::-1, -size:])[::-1]
+        lines = self.lines[:, None]
+        yield np.minimum(lines - last[before], FAR)
+        yield np.minimum(-lines - following[after], FAR)
         gaps = self.starts - ends[before], starts[after] - self.ends
-        yield np.array([kinds[before], kinds[after], after - before - 1, self.is_ours, *gaps]).T
+        yield np.array([kinds[before], kinds[after], after - before, self.traits[5], *gaps]).T
 
-    def _peers(self, is_sure: Flags, chance: Scores) -> Iterator[Block]:
+    def _peers(self, is_sure: Flags, chance: NDArray[np.float64]) -> Iterator[Block]:
         """In repeated cards, and of a repeated text, a mention is likely what its peers are."""
-        for family in self.families:
+        rows = []
+        for family in self.traits[-2:]:
             others = np.bincount(family)[family] - 1
             of_others = np.bincount(family, chance)[family] - chance
-            yield np.array(
-                [others, np.where(others, of_others / np.maximum(others, 1), -1), of_others]
-            ).T
+            rows += others, np.where(others, of_others / np.maximum(others, 1), -1), of_others
+        yield np.array(rows).T
         type_of_text = np.zeros(len(self.mentions), np.intp)
-        type_of_text[self.families[1][is_sure]] = self.types[is_sure] + 1
+        type_of_text[self.traits[-1][is_sure]] = self.types[is_sure] + 1
         counts = np.bincount(type_of_text, minlength=len(TYPES) + 1)
         yield counts[None, 1:].repeat(len(self.mentions), axis=0)
 
-    def _mail_features(self) -> list[Row]:
-        """An address's share of its domain; whether a name or heading has a mailbox."""
-        emails = [m.value.partition("@") for m in self.mentions if m.type == "EMAIL"]
-        hosts = Counter(host for *_, host in emails)
-        pieces = {box[n : n + 4] for box, *_ in emails for n in range(len(box) - 2)}
-        return [
-            [hosts[m.value.partition("@")[2]] / len(emails), -1]
-            if m.type == "EMAIL"
-            else [
-                -1,
-                sum(word[:4] in pieces for word in fold(m.text[:60]).split()) if emails else -1,
-            ]
-            for m in self.mentions
-        ]
-
-
-def _numbered(keys: Iterable[object]) -> Indices:
-    numbers: dict[object, int] = {}
-    return np.array([numbers.setdefault(key, len(numbers)) for key in keys])
-
-
-def _tree_features(page: Page, mentions: list[Mention], sure: list[Mention]) -> Iterator[Row]:
-    """How near in the tree the values before and after are, and what else is in there."""
-    census, tree = Census(page, sure), page.tree
-    starts = census.starts
-    towns = {mention.key for mention in sure if mention.type == "CITY"}
-    for mention in mentions:
-        before = bisect_left(starts, mention.start) - 1
-        row: Row = []
-        depths = []
-        after = bisect_left(starts, max(mention.end, mention.start + 1))
-        # Words left over between a street and its town say that the street is cut short.
-        stop = min(starts[after] if after < len(sure) else mention.end, mention.end + 60)
-        row.append(sum(map(str.isalpha, page.text[mention.end : stop])))
-        for place in (before, after):
-            other = sure[place].element if 0 <= place < len(sure) else ROOT
-            parent = tree.common_ancestor(mention.element, other)
-            inside = census.inside(parent)
-            climb = tree.depths[mention.element] - tree.depths[parent]
-            row += [climb, inside[0] / (len(sure) or 1), *inside]
-            depths.append(tree.depths[parent])
-        words = (mention.text, *mention.text.split()[:4]) if mention.type == "SUBJ" else ()
-        is_town = not towns.isdisjoint(map(key_of, words))
-        yield [*row, depths[1] - depths[0], is_town]
-
-
-def _look(tree: Tree, mention: Mention) -> tuple[str, str, int, str]:
-    element, tag = mention.element, tree.tags[mention.element]
-    return mention.type, tag, tree.depths[element], "" if tag == "a" else tree.sources[element]
-
 
 def _own_features(layout: Layout, mention: Mention) -> Row:
-    parts = mention.text.split() or [" "]
     line, text = layout.lines[mention.line], layout.page.text
     return [
         mention.tagged,
-        mention.guess or 0,
+        mention.guess or 0.0,
         mention.origin == "link",
         bool(mention.links),
         mention.has_cue,
         _validity(layout, mention),
-        len(parts),
+        mention.text.count(" "),
         len(mention.key),
-        len([part for part in parts if part[0].isupper()]) / len(parts),
-        0 if mention.key.isalpha() else sum(map(str.isdigit, mention.key)),
+        mention.text.istitle(),
+        mention.key.isalpha(),
         mention.text.count(","),
-        ":" in mention.text,
         text.count("\n", mention.start, mention.end),
         mention.key in keys_of("generic_titles"),
         mention.key in keys_of("head_office_words"),
@@ -232,7 +164,6 @@ def _own_features(layout: Layout, mention: Mention) -> Row:
         text[mention.start - 1 : mention.start] == "\n",
         text[mention.end : mention.end + 1] in "\n:,",
         line[-1:] in ".!?",
-        line.endswith(":"),
         mention.start / (len(text) or 1),
         layout.lines_after_third_party(mention.line),
     ]

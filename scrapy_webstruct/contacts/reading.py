@@ -119,7 +119,7 @@ class Reading:
         if not self.candidates:
             return []
         self._table = Candidates(self.layout, self.candidates, self.owner)
-        return self._table.first_look(self.chances, self.lexicon)
+        return self._table.first_look(self.chances)
 
     def choose_contenders(self, judge: Forest, rows: Rows) -> None:
         set_confidences(self.candidates, judge.probabilities(rows))
@@ -134,7 +134,7 @@ class Reading:
             return []
         sure = set(best_apart(self.page.text, self.candidates, _LEAST_SURE))
         is_sure = np.array([mention in sure for mention in self.candidates])
-        chances = np.array([mention.confidence for mention in self.candidates], np.float32)
+        chances = [mention.confidence for mention in self.candidates]
         return self._table.second_look(self.contenders, is_sure, chances)
 
     def choose_values(self, judge: Forest, rows: Rows) -> None:

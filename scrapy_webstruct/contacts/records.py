@@ -40,8 +40,12 @@ def write_contact(reading: Reading, group: Group, site: str | None) -> Contact:
         field = FIELD_OF_TYPE[mention.type]
         value = mention.value if mention.type in CHANNELS else getattr(contact, field)
         contact.evidence.append(evidence(field, value, mention, reading.page))
-    contact.confidence = round(sum([mention.confidence for mention in chosen]) / len(chosen), 3)
+    contact.confidence = mean_confidence(chosen)
     return contact
+
+
+def mean_confidence(mentions: list[Mention]) -> float:
+    return round(sum([mention.confidence for mention in mentions]) / len(mentions), 3)
 
 
 def evidence(field: str, value: str, mention: Mention, page: Page) -> Evidence:

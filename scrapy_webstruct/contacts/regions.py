@@ -60,11 +60,16 @@ def _language(page: Page) -> str:
     """Templates leave ``lang="en"`` on any page, so the commonest words can overrule it."""
     root = page.tree.attributes(1) if len(page.tree) > 1 else {}
     declared = root.get("lang") or root.get("xml:lang") or ""
-    used = set(page.words[:1500])
+    used = _all_function_words().intersection(page.words[:1500])
     counts = {code: len(common & used) for code, common in _function_words().items()}
     best = max(counts, key=counts.__getitem__)
     is_clear = counts[best] >= 3 + counts.get(declared[:2].lower(), 3 if declared else 0)
     return best if is_clear else declared
+
+
+@cache
+def _all_function_words() -> frozenset[str]:
+    return frozenset().union(*_function_words().values())
 
 
 @cache

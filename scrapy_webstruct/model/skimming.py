@@ -1,58 +1,72 @@
-"""Choose the tokens worth tagging: those near a word that could start or mark an entity."""
+"""Choose the text worth tagging, with a tiny network that reads five segments at a time."""
 
-from itertools import repeat
-from operator import itemgetter
+import json
+from functools import cache
+from math import log
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from scrapy_webstruct.model.words import BIT
-from scrapy_webstruct.page.tags import Flags
+from scrapy_webstruct.model.decoding import Scores
+from scrapy_webstruct.model.segments import Segments
+from scrapy_webstruct.model.spans import Tagging
+from scrapy_webstruct.model.tagger import Model
+from scrapy_webstruct.page.tags import Indices
 from scrapy_webstruct.page.tokens import Page
 
-_SHORT_LINE = 16
-_WORDS_AROUND_DETAIL, _WORDS_AROUND_NAME, _LINES_AROUND_DETAIL = 5, 3, 2
-_TITLES = BIT["role"] | BIT["honorific"] | BIT["legal_form"]
-_PLACES = BIT["town"] | BIT["town_part"] | BIT["state"] | BIT["country"]
-_LAST_LETTER = 0x24F
-_CHARACTERS = [chr(code) for code in range(_LAST_LETTER + 1)]
-_IS_CAPITAL = np.array([character.isupper() for character in _CHARACTERS])
-_IS_DETAIL = np.array([character.isdigit() or character in "@©" for character in _CHARACTERS])
+BUNDLED_SKIMMER = Path(__file__).with_name("skimmer.json")
+
+REACH = 2  # segments on each side
+# With this chance of an entity a segment stays: alone, with one on each side, and with two.
+_LEAST_CHANCES = (0.015, 0.15, 0.5)
+_ALONE, _WITH_ONE, _WITH_TWO = (log(chance / (1 - chance)) for chance in _LEAST_CHANCES)
 
 
-def skim(page: Page, lexicon: dict[str, int]) -> None:
-    """A long line keeps the words around its telling ones; a short one stays or goes whole."""
+class Skimmer:
+    """One hidden layer; ``first`` has weights for each place in the window, column and unit."""
+
+    def __init__(self, stored: dict[str, Any]) -> None:
+        self.first = np.concatenate(np.array(stored["first"], np.float32), axis=1)
+        self.first_bias = np.array(stored["first_bias"], np.float32)
+        self.second = np.array(stored["second"], np.float32)
+        self.second_bias = float(stored["second_bias"])
+
+    def log_odds(self, table: Scores) -> Scores:
+        """That each segment holds a part of an entity."""
+        count, window = len(table), 2 * REACH + 1
+        terms = np.zeros((count + 2 * REACH, self.first.shape[1]), np.float32)
+        table.dot(self.first, terms[REACH:-REACH])
+        by_place, hidden = terms.reshape(len(terms), window, -1), self.first_bias
+        for place in range(window):
+            hidden = hidden + by_place[place : place + count, place]
+        odds: Scores = np.maximum(hidden, 0).dot(self.second) + self.second_bias
+        return odds
+
+
+@cache
+def bundled_skimmer() -> Skimmer:
+    return Skimmer(json.loads(BUNDLED_SKIMMER.read_bytes()))
+
+
+def tag_skimmed(model: Model, page: Page) -> Tagging:
+    """Tag a part of the page; the other tokens have no chance of any type."""
+    kept = tokens_worth_tagging(page, model.lexicon)
+    tagging = model.tag(page.part(kept))
+    chances = np.zeros((len(page.words), len(tagging.types)), np.float32)
+    chances[kept] = tagging.chances
+    return tagging._replace(chances=chances)
+
+
+def tokens_worth_tagging(page: Page, lexicon: dict[str, int]) -> Indices:
+    """The first line, and what the phone and e-mail finders saw, always stay."""
     if not page.words:
-        return
-    details, names = _telling_tokens(page, lexicon)
-    lines = page.line_of_token
-    has_detail = np.zeros(len(page.lines), bool)
-    has_detail[lines[details]] = True
-    of_short = _spread(has_detail, _LINES_AROUND_DETAIL)
-    of_short[lines[names]] = True
-    of_long = _spread(details, _WORDS_AROUND_DETAIL) | _spread(names, _WORDS_AROUND_NAME)
-    is_short = np.bincount(lines) <= _SHORT_LINE
-    page.keep_tokens(np.where(is_short[lines], of_short[lines], of_long) | (lines == 0))
-
-
-def _telling_tokens(page: Page, lexicon: dict[str, int]) -> tuple[Flags, Flags]:
-    """Those of a contact's details, and those of a place's or a firm's name."""
-    lower = list(map(str.lower, page.words))
-    classes = np.fromiter(map(lexicon.get, lower, repeat(0)), np.int64, len(lower))
-    initials = "".join(map(itemgetter(0), page.words)).encode("utf-32-le", "surrogatepass")
-    codes = np.frombuffer(initials, np.uint32)
-    is_capital, is_rare = _IS_CAPITAL.take(codes, mode="clip"), classes & BIT["common"] == 0
-    details = _IS_DETAIL.take(codes, mode="clip")
-    # Short names of days, such as "we" and "so", are mostly other words.
-    details |= (classes & BIT["weekday"] > 0) & (page.ends - page.starts > 3)
-    details |= (classes & _TITLES > 0) & (is_capital | is_rare)
-    details |= (classes & BIT["given_name"] > 0) & is_capital & is_rare
-    of_owner = page.title_words | {"copyright"}
-    names = np.fromiter(map(of_owner.__contains__, lower), bool, len(lower))
-    names |= (classes & BIT["org_word"] > 0) | ((classes & _PLACES > 0) & is_rare)
-    return details, names & is_capital
-
-
-def _spread(flags: Flags, reach: int) -> Flags:
-    near = flags.copy()
-    near.put(flags.nonzero()[0][:, None] + np.arange(-reach, reach + 1), True, "clip")
-    return near
+        return np.zeros(0, np.intp)
+    segments = Segments(page, lexicon)
+    odds = bundled_skimmer().log_odds(segments.table)
+    is_kept = (odds > _ALONE) | segments.is_sure | (segments.lines == 0)
+    for reach, is_likely in ((1, (odds > _WITH_ONE) | segments.is_sure), (2, odds > _WITH_TWO)):
+        is_kept[reach:] |= is_likely[:-reach]
+        is_kept[:-reach] |= is_likely[reach:]
+    kept: Indices = is_kept[segments.of_token].nonzero()[0]
+    return kept

@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from contextlib import suppress
 
 from w3lib.encoding import resolve_encoding
 
@@ -37,6 +38,9 @@ def decode_html(data: bytes | str, encoding: str | None = None) -> str:
         return data.decode("utf-16-le" if from_header == "utf-16" else from_header, "replace")
     if wide := _utf16_without_bom(data):
         return data.decode(wide, "replace")
+    with suppress(UnicodeDecodeError):
+        if not data.isascii():
+            return data.decode()
     as_utf8 = data.decode("utf-8", "replace")
     if _is_clearly_utf8(as_utf8):
         return as_utf8

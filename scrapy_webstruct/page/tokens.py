@@ -2,8 +2,9 @@
 
 import re
 from bisect import bisect_left, bisect_right
+from copy import copy
 from functools import cached_property
-from itertools import accumulate, compress
+from itertools import accumulate
 from urllib.parse import urlsplit
 
 import numpy as np
@@ -13,7 +14,7 @@ from scrapy_webstruct.page.abridging import abridged_lines, lines_outside_menus
 from scrapy_webstruct.page.document import HTMLDoc
 from scrapy_webstruct.page.looks import Looks
 from scrapy_webstruct.page.rules import BREAKING
-from scrapy_webstruct.page.tags import Flags, Indices
+from scrapy_webstruct.page.tags import Indices
 from scrapy_webstruct.page.tree import Element
 from scrapy_webstruct.values.emails import FoundEmail, find_emails
 from scrapy_webstruct.values.phones import FoundNumber, find_numbers
@@ -63,20 +64,23 @@ class Page(HTMLDoc):
         self.ends: Indices = offsets[1::2] + left_out
         self.run_of_token: Indices = run_ends.searchsorted(self.starts, "right")
 
-    def keep_tokens(self, is_kept: Flags) -> None:
-        """Leave out the others, and the lines that then have none."""
-        kept = is_kept.nonzero()[0]
-        self.words = list(compress(self.words, is_kept.tolist()))
-        self.starts, self.ends = self.starts[kept], self.ends[kept]
-        self.run_of_token, lines = self.run_of_token[kept], self.line_of_token[kept]
+    def part(self, kept: Indices) -> "Page":
+        """The page with only these tokens, and the lines that they are on."""
+        part = copy(self)
+        part.words = list(map(self.words.__getitem__, kept.tolist()))
+        part.starts, part.ends = self.starts[kept], self.ends[kept]
+        part.run_of_token, lines = self.run_of_token[kept], self.line_of_token[kept]
         starts_line = lines != np.concatenate([[-1], lines[:-1]])
-        self.line_tokens, self.line_of_token = starts_line.nonzero()[0], starts_line.cumsum() - 1
-        self._keep_lines(lines[starts_line].tolist())
+        part.line_tokens, part.line_of_token = starts_line.nonzero()[0], starts_line.cumsum() - 1
+        part._keep_lines(lines[starts_line].tolist())
+        return part
 
     def _keep_lines(self, kept: list[int]) -> None:
         self.lines = [self.lines[line] for line in kept]
         self.line_starts = [self.line_starts[line] for line in kept]
         self.line_elements = [self.line_elements[line] for line in kept]
+        for of_lines in ("line_blocks", "line_joints"):
+            vars(self).pop(of_lines, None)
 
     @cached_property
     def emails(self) -> list[FoundEmail]:

@@ -73,6 +73,13 @@ class Tree:
         found: list[Element] = (self.tag_numbers == number_of_name(tag)).nonzero()[0].tolist()
         return found
 
+    def matching(self, pattern: re.Pattern[str], elements: list[Element]) -> list[Element]:
+        """Those with the pattern in their attributes; one search is quicker than one for each."""
+        sources = list(map(self.sources.__getitem__, elements))
+        places = [match.start() for match in pattern.finditer("\0".join(sources))]
+        ends = _ends_of(sources) if places else []
+        return list({elements[bisect_right(ends, place)]: None for place in places})
+
     def with_source(self, *texts: str) -> list[Element]:
         """The elements that have one of the texts in their attributes."""
         found = set()
@@ -89,4 +96,8 @@ class Tree:
 
     @cached_property
     def _source_ends(self) -> list[int]:
-        return list(accumulate([len(source) + 1 for source in self.sources]))
+        return _ends_of(self.sources)
+
+
+def _ends_of(sources: Sequence[str]) -> list[int]:
+    return list(accumulate([len(source) + 1 for source in sources]))

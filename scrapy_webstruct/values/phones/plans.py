@@ -1,7 +1,7 @@
 """Check digits against the world's numbering plans."""
 
 import re
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
 import phonenumbers
@@ -9,7 +9,7 @@ from phonenumbers import COUNTRY_CODE_TO_REGION_CODE, PhoneMetadata
 
 from scrapy_webstruct.values.languages import languages
 
-_USUAL_REGIONS = 2  # of each language
+_USUAL_REGIONS = 5  # of each language
 
 
 class Phone(NamedTuple):
@@ -27,7 +27,6 @@ def parse(digits: str, region: str | None = None, country_code: str | None = Non
     return phone or _any_number(digits, region, country_code)
 
 
-@cache
 def load_usual_plans() -> None:
     """Read and compile the likeliest countries' plans now, so that the first pages need not."""
     for language in languages().values():
@@ -35,6 +34,9 @@ def load_usual_plans() -> None:
             if plan := _plan_of(region):
                 for form in (plan.general_form, *(form for _, form in plan.kinds)):
                     re.compile(form)
+    # A number that no plan has is tried in all regions that share its country code.
+    for digits in ("+12000000000", "+442000000"):
+        _any_number(digits, None, None)
 
 
 def _any_number(digits: str, region: str | None, country_code: str | None) -> Phone | None:

@@ -1,0 +1,23 @@
+"""Read and compile with the model what a crawl's first pages would otherwise wait for."""
+
+from functools import cache
+
+from scrapy_webstruct.contacts.candidates import trimmed_mention
+from scrapy_webstruct.contacts.layout import Layout
+from scrapy_webstruct.page.tokens import Page
+from scrapy_webstruct.values.ids import find_ids
+from scrapy_webstruct.values.phones.plans import load_usual_plans
+from scrapy_webstruct.values.sites import is_public_suffix
+from scrapy_webstruct.values.states import countries_of_state
+
+
+@cache
+def prepare_values() -> None:
+    load_usual_plans()
+    # Each of these builds its tables on its first call.
+    page = Page("Dr Ann Lee, company no. 1234567")
+    trimmed_mention(page, "PER", 0, len("Dr Ann Lee"))
+    find_ids(page.text)
+    countries_of_state("")
+    is_public_suffix("png")
+    _ = Layout(page).page_kinds
