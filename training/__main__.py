@@ -1,4 +1,4 @@
-"""Build the bundled model and its judges: python -m training DATA."""
+"""Build the bundled model, its skimmer and its judges: python -m training DATA."""
 
 import argparse
 import gc
@@ -6,16 +6,19 @@ import json
 import sys
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from scrapy_webstruct.contacts.forest import BUNDLED_JUDGES
 from scrapy_webstruct.model.columns import Encoder
 from scrapy_webstruct.model.examples import make_examples
 from scrapy_webstruct.model.file import BUNDLED_MODEL, load_model, save_model
+from scrapy_webstruct.model.skimming import BUNDLED_SKIMMER
 from training.crf import FOLDS, CommonWords, fold_of, train_crfs, train_draft
 from training.filler import Filler
 from training.generation import generate_pages
 from training.judges import Case, train_judges
 from training.lexicon import MIN_SITES, build_lexicon, count_sites
+from training.skimmer import fit_skimmer
 from training.sources import abridged, corpus_pages, pool_pages, record_pages
 from training.swapping import swap_values
 from training.weak_labels import weak_examples
@@ -23,6 +26,7 @@ from training.weak_labels import weak_examples
 _FOLD_MODELS = Path("build/folds")
 _GENERATED_FOR_A_FOLD = 2200
 _GENERATED_FOR_DRAFT = 1000
+_GENERATED_FOR_SKIMMER = 600
 _GENERATED_FOR_JUDGES = 500
 _WEIGHT_OF_GENERATED, _WEIGHT_OF_UNSKIMMED = 0.25, 0.5
 
@@ -55,6 +59,16 @@ def train_tagger(data: Path) -> None:
         save_model(of_fold, _FOLD_MODELS / f"{fold}.crf")
 
 
+def train_skimmer(data: Path) -> None:
+    """It does not see the pages with records, so that it skims them as it would new ones."""
+    model = load_model()
+    generated = generate_pages(data, _filler(data), range(_GENERATED_FOR_SKIMMER))
+    labelled = map(abridged, [*corpus_pages(data), *(page for page, _ in generated)])
+    lessons = [(page, model.find_spans(page)) for page in pool_pages(data)]
+    lessons += [(lesson.page, lesson.spans) for lesson in labelled]
+    _write_json(BUNDLED_SKIMMER, fit_skimmer(lessons, model.lexicon))
+
+
 def judged_cases(data: Path) -> tuple[list[Case], list[Case]]:
     """The real pages, and further lessons; each is tagged by a CRF that has not seen it."""
     models = [load_model(_FOLD_MODELS / f"{fold}.crf") for fold in range(FOLDS)]
@@ -76,6 +90,10 @@ def _filler(data: Path) -> Filler:
     return Filler(pool_pages(data))
 
 
+def _write_json(path: Path, stored: dict[str, Any]) -> None:
+    path.write_text(json.dumps(stored, separators=(",", ":")) + "\n")
+
+
 def _say(step: str) -> None:
     print(step, file=sys.stderr, flush=True)
 
@@ -84,18 +102,20 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m training", description=__doc__)
     parser.add_argument("data", type=Path, help="the folder with train/, corpus/, pool/ and lists/")
     parser.add_argument(
-        "--only", choices=["tagger", "judges"], help=f"keep the other; needs {_FOLD_MODELS}"
+        "--only", choices=["tagger", "skimmer", "judges"], help=f"judges need {_FOLD_MODELS}"
     )
     arguments = parser.parse_args()
     # With so many pages in memory, the cycle collector would take a good part of the time.
     gc.disable()
-    if arguments.only != "judges":
+    if arguments.only in (None, "tagger"):
         train_tagger(arguments.data)
-    if arguments.only != "tagger":
+    if arguments.only in (None, "skimmer"):
+        _say("Training the skimmer")
+        train_skimmer(arguments.data)
+    if arguments.only in (None, "judges"):
         _say("Training the judges")
         real, further = judged_cases(arguments.data)
-        judges = train_judges(real + further)
-        BUNDLED_JUDGES.write_text(json.dumps(judges, separators=(",", ":")) + "\n")
+        _write_json(BUNDLED_JUDGES, train_judges(real + further))
 
 
 if __name__ == "__main__":

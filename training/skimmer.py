@@ -18,10 +18,10 @@ _PASSES = 8
 _WINDOW = 2 * REACH + 1
 
 
-def train_skimmer(
+def fit_skimmer(
     pages: Iterable[tuple[Page, list[Span]]], lexicon: dict[str, int]
 ) -> dict[str, Any]:
-    lessons = [_lesson(page, spans, lexicon) for page, spans in pages if page.words]
+    lessons = [_lesson(page, spans, lexicon) for page, spans in pages if len(page.starts)]
     rows, answers = map(np.concatenate, zip(*lessons, strict=True))
     network = MLPClassifier(
         (_UNITS,), alpha=0.03, batch_size=400, learning_rate_init=0.002, max_iter=_PASSES,

@@ -128,7 +128,8 @@ def _links(page: Page) -> Iterator[Mention]:
         link
         for link in page.links
         if (' href="http' not in (source := sources[link]) and ' href="/' not in source)
-        or "wa.me" in source or "whatsapp" in source
+        or "wa.me" in source
+        or "whatsapp" in source
         if _LINK_HINT.search(source)
     ]
     hidden = page.tree.with_source("data-cfemail", "/email-protection#")

@@ -61,7 +61,12 @@ class Candidates:
             if m.type == "ORG":
                 kind = _OUR_NAME if is_ours else _OTHER_NAME
             tag = tree.tags[m.element]
-            look = number, tag, tree.depths[m.element], "" if tag == "a" else tree.sources[m.element]
+            look = (
+                number,
+                tag,
+                tree.depths[m.element],
+                "" if tag == "a" else tree.sources[m.element],
+            )
             traits += number, kind, m.start, m.end, m.line, is_ours, looks[m.element][0]
             traits.append(of_look.setdefault(look, len(of_look)))
             traits.append(of_text.setdefault((number, m.key), len(of_text)))
@@ -159,7 +164,7 @@ def _own_features(layout: Layout, mention: Mention) -> Row:
         mention.key in keys_of("generic_titles"),
         mention.key in keys_of("head_office_words"),
         len(line),
-        len(layout.page.words),
+        len(layout.page.starts),
         layout.share_of_line(mention),
         text[mention.start - 1 : mention.start] == "\n",
         text[mention.end : mention.end + 1] in "\n:,",

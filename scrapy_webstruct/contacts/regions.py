@@ -18,6 +18,7 @@ from scrapy_webstruct.values.phones import normalize_phone
 
 _INTERNATIONAL = re.compile(r"\W*?(?:\+|00)")
 _MOST_REGIONS = 4
+_SAMPLE = 5000
 
 
 def page_regions(page: Page, mentions: list[Mention], default: str | None) -> list[str]:
@@ -60,7 +61,9 @@ def _language(page: Page) -> str:
     """Templates leave ``lang="en"`` on any page, so the commonest words can overrule it."""
     root = page.tree.attributes(1) if len(page.tree) > 1 else {}
     declared = root.get("lang") or root.get("xml:lang") or ""
-    used = _all_function_words().intersection(page.words[:1500])
+    if declared[:2].lower() not in ("", "en"):
+        return declared
+    used = _all_function_words().intersection(page.text[:_SAMPLE].split())
     counts = {code: len(common & used) for code, common in _function_words().items()}
     best = max(counts, key=counts.__getitem__)
     is_clear = counts[best] >= 3 + counts.get(declared[:2].lower(), 3 if declared else 0)

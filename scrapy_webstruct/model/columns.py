@@ -114,6 +114,7 @@ class Columns:
     def __init__(self, page: Page, encoder: Encoder) -> None:
         self.page = page
         self.of_token = dict(zip(_OF_WORD, encoder.rows(page.words).T.copy(), strict=True))
+        self.runs = np.fromiter(page.run_ends, np.intp).searchsorted(page.starts, "right")
         self.line_ends: Indices = shift(page.line_tokens, 1)
         self.line_ends[-1] = len(page.words)
         self._add_layout()
@@ -143,7 +144,7 @@ class Columns:
         position = np.minimum(np.arange(2, count + 2) - page.line_tokens[page.line_of_token], 4)
         position[self.line_ends - 1] = 5
         position[page.line_tokens[self.line_ends - page.line_tokens == 1]] = 1
-        edge = (page.run_of_token != shift(page.run_of_token, -1)) + 1
+        edge = (self.runs != shift(self.runs, -1)) + 1
         echo = np.ones(count, np.int64)
         in_title = page.title_words
         address = (page.host or "").removeprefix("www.").rpartition(".")[0]
@@ -178,7 +179,7 @@ class Columns:
         tags, depths, parents = page.tree.tags, page.tree.depths, page.tree.parents
         starts_run = self.of_token["edge"] == 2
         starts_run[0] = True
-        elements = [page.runs.elements[run] for run in page.run_of_token[starts_run].tolist()]
+        elements = [page.runs.elements[run] for run in self.runs[starts_run].tolist()]
         looks.work_out(elements)
         zones, styles = zip(*map(looks.__getitem__, elements), strict=True)
         of_run = [

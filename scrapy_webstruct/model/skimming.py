@@ -53,14 +53,14 @@ def tag_skimmed(model: Model, page: Page) -> Tagging:
     """Tag a part of the page; the other tokens have no chance of any type."""
     kept = tokens_worth_tagging(page, model.lexicon)
     tagging = model.tag(page.part(kept))
-    chances = np.zeros((len(page.words), len(tagging.types)), np.float32)
+    chances = np.zeros((len(page.starts), len(tagging.types)), np.float32)
     chances[kept] = tagging.chances
     return tagging._replace(chances=chances)
 
 
 def tokens_worth_tagging(page: Page, lexicon: dict[str, int]) -> Indices:
     """The first line, and what the phone and e-mail finders saw, always stay."""
-    if not page.words:
+    if not len(page.starts):
         return np.zeros(0, np.intp)
     segments = Segments(page, lexicon)
     odds = bundled_skimmer().log_odds(segments.table)

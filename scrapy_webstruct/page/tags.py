@@ -1,7 +1,8 @@
 """Find a page's tags: the plain ones all at once in NumPy, the others one by one with a pattern."""
 
 import re
-from collections.abc import Collection
+from bisect import bisect_left
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -145,9 +146,10 @@ def _may_be_quoted(codes: Codes, starts: Indices, ends: Indices, quote: int) -> 
 def _with_odd_ones_read(html: str, table: Indices, odd: Indices, names: dict[str, int]) -> Indices:
     """The table with those columns corrected, less all that only looked like a tag."""
     columns, rows, reach = [], [], 0
+    closers = table[0][table[2] == END].data
     for column, start in zip(odd.tolist(), table[0][odd].tolist(), strict=True):
         if start >= reach:
-            row, reach = _read_tag(html, start, names)
+            row, reach = _read_tag(html, start, names, closers)
             columns.append(column)
             rows.append((*row, reach))
     corrected = np.array(rows).T
@@ -159,7 +161,9 @@ def _with_odd_ones_read(html: str, table: Indices, odd: Indices, names: dict[str
     return table.compress(is_tag, axis=1)
 
 
-def _read_tag(html: str, start: int, names: dict[str, int]) -> tuple[tuple[int, ...], int]:
+def _read_tag(
+    html: str, start: int, names: dict[str, int], closers: Sequence[int]
+) -> tuple[tuple[int, ...], int]:
     """A column of the table, and up to where no other tag can start."""
     tag = _TAG.match(html, start)
     if not tag:
@@ -170,17 +174,18 @@ def _read_tag(html: str, start: int, names: dict[str, int]) -> tuple[tuple[int, 
     name = name.lower()
     is_empty = name in VOID or (source[-1:] == "/" and not _UNQUOTED_END.search(source))
     kind = END if slash else EMPTY if is_empty else START
-    reach = _raw_end(html, name, end) if name in RAW and kind == START else end
+    reach = _raw_end(html, name, end, closers) if name in RAW and kind == START else end
     number, resume = names.setdefault(name, len(names)), end if name in SHOWN_RAW else reach
     return (start, number, kind, tag.end(2), end - 1, resume), reach
 
 
-def _raw_end(html: str, tag: str, start: int) -> int:
-    """Where the text of a script, style or title ends."""
-    end = start
-    while (end := html.find("</", end)) >= 0 and not _RAW_END[tag].match(html, end):
-        end += 2
-    end = len(html) if end < 0 else end
+def _raw_end(html: str, tag: str, start: int, closers: Sequence[int]) -> int:
+    """Where the text of a script, style or title ends; ``closers`` are the places of all "</"."""
+    for end in closers[bisect_left(closers, start) :]:
+        if _RAW_END[tag].match(html, end):
+            break
+    else:
+        end = len(html)
     if tag == "script" and html.find("<!--", start, end) >= 0:
         return _commented_script_end(html, start)
     return end

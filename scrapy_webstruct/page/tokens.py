@@ -1,9 +1,8 @@
 """A page as lines and tokens that know their element and source offset."""
 
-import re
 from bisect import bisect_left, bisect_right
 from copy import copy
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import accumulate
 from urllib.parse import urlsplit
 
@@ -14,14 +13,11 @@ from scrapy_webstruct.page.abridging import abridged_lines, lines_outside_menus
 from scrapy_webstruct.page.document import HTMLDoc
 from scrapy_webstruct.page.looks import Looks
 from scrapy_webstruct.page.rules import BREAKING
+from scrapy_webstruct.page.splitting import TOKEN, split_tokens
 from scrapy_webstruct.page.tags import Indices
 from scrapy_webstruct.page.tree import Element
 from scrapy_webstruct.values.emails import FoundEmail, find_emails
 from scrapy_webstruct.values.phones import FoundNumber, find_numbers
-
-# A word or a sign. Soft hyphens and combining accents belong to their word. For speed, the pattern
-# starts with one set of characters, and names the commonest letters first.
-TOKEN = re.compile(r"(\S(?:(?<=\w)[a-z\w\xad\u0300-\u036f]*+(?:'s\b|’s\b|:(?<=\d:)\d\d\w*+|)|))")
 
 
 class Page(HTMLDoc):
@@ -42,34 +38,30 @@ class Page(HTMLDoc):
         self.host = _host(url)
         self.looks = Looks(self.tree)
         self.lines = self.text.split("\n") if self.text else []
-        self.line_starts = [0, *accumulate([len(line) + 1 for line in self.lines])][:-1]
-        run_ends = np.array(self.run_ends, np.intp)
-        first_runs = run_ends.searchsorted(self.line_starts, "right").tolist()
+        self.line_starts = _line_starts(self.lines)
+        first_runs = map(partial(bisect_right, self.run_ends), self.line_starts)
         # The innermost element around each line's first word.
         self.line_elements = list(map(self.runs.elements.__getitem__, first_runs))
         if abridged:
             self._keep_lines(lines_outside_menus(self.lines, self.line_elements, self.tree))
         shown = abridged_lines(self.lines) if abridged else self.lines
-        pieces = TOKEN.split("\n".join(shown), max_tokens and max_tokens + 1)
-        if max_tokens and len(pieces) // 2 > max_tokens:
+        starts, ends, self.initials = split_tokens("\n".join(shown))
+        if 0 < max_tokens < len(starts):
             raise PageTooLargeError(f"the page is over the limit of {max_tokens:,} words and signs")
-        self.words: list[str] = pieces[1::2]
-        offsets = np.fromiter(map(len, pieces), np.intp, len(pieces)).cumsum()
-        sizes = np.fromiter(map(len, shown), np.intp, len(shown)) + 1
-        shown_starts = sizes.cumsum() - sizes
-        self.line_tokens: Indices = offsets[:-1:2].searchsorted(shown_starts)
-        self.line_of_token: Indices = shown_starts.searchsorted(offsets[:-1:2], "right") - 1
-        left_out = (np.array(self.line_starts, np.intp) - shown_starts)[self.line_of_token]
-        self.starts: Indices = offsets[:-1:2] + left_out
-        self.ends: Indices = offsets[1::2] + left_out
-        self.run_of_token: Indices = run_ends.searchsorted(self.starts, "right")
+        shown_starts = np.fromiter(_line_starts(shown), np.intp)
+        self.line_tokens: Indices = starts.searchsorted(shown_starts)
+        self.line_of_token: Indices = shown_starts.searchsorted(starts, "right") - 1
+        left_out = (np.fromiter(self.line_starts, np.intp) - shown_starts)[self.line_of_token]
+        self.starts: Indices = starts + left_out
+        self.ends: Indices = ends + left_out
 
     def part(self, kept: Indices) -> "Page":
         """The page with only these tokens, and the lines that they are on."""
         part = copy(self)
-        part.words = list(map(self.words.__getitem__, kept.tolist()))
+        for derived in ("words", "line_blocks", "line_joints"):
+            vars(part).pop(derived, None)
         part.starts, part.ends = self.starts[kept], self.ends[kept]
-        part.run_of_token, lines = self.run_of_token[kept], self.line_of_token[kept]
+        part.initials, lines = self.initials[kept], self.line_of_token[kept]
         starts_line = lines != np.concatenate([[-1], lines[:-1]])
         part.line_tokens, part.line_of_token = starts_line.nonzero()[0], starts_line.cumsum() - 1
         part._keep_lines(lines[starts_line].tolist())
@@ -79,8 +71,14 @@ class Page(HTMLDoc):
         self.lines = [self.lines[line] for line in kept]
         self.line_starts = [self.line_starts[line] for line in kept]
         self.line_elements = [self.line_elements[line] for line in kept]
-        for of_lines in ("line_blocks", "line_joints"):
-            vars(self).pop(of_lines, None)
+
+    @cached_property
+    def words(self) -> list[str]:
+        return self.words_at(slice(None))
+
+    def words_at(self, tokens: Indices | slice) -> list[str]:
+        text, bounds = self.text, (self.starts[tokens].tolist(), self.ends[tokens].tolist())
+        return [text[start:end] for start, end in zip(*bounds, strict=True)]
 
     @cached_property
     def emails(self) -> list[FoundEmail]:
@@ -144,6 +142,10 @@ class Page(HTMLDoc):
         first, end = self.tree.starts[element], self.tree.brackets[element] + 1
         start = self.html.find(text, first, end) if text else -1
         return (first, end) if start < 0 else (start, start + len(text))
+
+
+def _line_starts(lines: list[str]) -> list[int]:
+    return [0, *accumulate([len(line) + 1 for line in lines])][:-1]
 
 
 def _host(url: str | None) -> str | None:
