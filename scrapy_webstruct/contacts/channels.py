@@ -15,6 +15,7 @@ _LINK_HINT = re.compile(
     r"""=(?<=[fF\s]=)["']?\s*+"""
     r"""(?:(?i:mailto|tel|callto|fax|whatsapp|\w{0,5}&#)|[^\s"'=]{0,12}(?:wa\.me|whatsapp))"""
 )
+_CLOUDFLARE = re.compile("mail(?:(?<=data-cfemail)|(?<=/email)-protection#)")
 _HIDDEN = re.compile(r"display\s*:\s*none|(?<![\w-])hidden(?![\w-])|displaynone", re.IGNORECASE)
 _FAX_ICON = re.compile(r"(?<![a-z])(?:fax|print)", re.IGNORECASE)
 _NOT_A_NUMBER = frozenset({"STREET", "ZIPCODE", "HOURS"})
@@ -132,7 +133,7 @@ def _links(page: Page) -> Iterator[Mention]:
         or "whatsapp" in source
         if _LINK_HINT.search(source)
     ]
-    hidden = page.tree.with_source("data-cfemail", "/email-protection#")
+    hidden = page.tree.with_source(_CLOUDFLARE)
     for element in dict.fromkeys([*hinted, *hidden]):
         for kind, text in _link_values(page, element):
             yield element_mention(page, kind, text, element, "link")

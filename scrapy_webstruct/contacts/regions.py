@@ -1,7 +1,6 @@
 """Tell the country that a page's numbers and addresses belong to."""
 
 import re
-from collections import Counter
 from functools import cache
 
 from scrapy_webstruct.contacts.mentions import NUMBERS, Mention
@@ -23,24 +22,25 @@ _SAMPLE = 5000
 
 def page_regions(page: Page, mentions: list[Mention], default: str | None) -> list[str]:
     """Likeliest first, by a vote of the address, the domain, other numbers and the language."""
-    votes: Counter[str] = Counter()
+    votes: dict[str, float] = {}
 
     def vote(regions: list[str | None] | list[str], weight: float) -> None:
-        for rank, region in enumerate(dict.fromkeys(filter(None, regions))):
-            votes[region] += weight * (0.6 + 0.4 / (1 + rank))  # type: ignore[assignment]
+        for rank, region in enumerate({region: None for region in regions if region}):
+            votes[region] = votes.get(region, 0) + weight * (0.6 + 0.4 / (1 + rank))
 
     numbers = [m for n in mentions if n.type in NUMBERS for m in (n, *n.links)]
     phones = [normalize_phone(m.text, ()) for m in numbers[:40] if _INTERNATIONAL.match(m.text)]
     vote([phone.region for phone in phones if phone and phone.valid], 3)
     vote([region_of_host(page.host or "")], 4)
     vote([default], 3.5)
-    vote(regions_of_language(_language(page)), 1.5)
+    vote(regions_of_language(_language(page)[:20]), 1.5)
     if postcode := next((m for m in mentions if m.type == "ZIPCODE" and m.confidence > 0.5), None):
         near = {m.type: m.text for m in mentions if abs(m.start - postcode.start) < 50}
         fitting = countries_of_address(postcode.text, near.get("STATE"))
         vote(fitting, 5 if len(fitting) == 1 else 1)
         vote([country_code(near.get("COUNTRY", ""))], 5)
-    return [region for region, score in votes.most_common(_MOST_REGIONS) if score > 0.99]
+    ranked = sorted(votes, key=votes.__getitem__, reverse=True)
+    return [region for region in ranked[:_MOST_REGIONS] if votes[region] > 0.99]
 
 
 def address_country(parts: dict[str, str], likely: list[str]) -> str | None:

@@ -19,7 +19,7 @@ BUNDLED_SKIMMER = Path(__file__).with_name("skimmer.json")
 
 REACH = 2  # segments on each side
 # With this chance of an entity a segment stays: alone, with one on each side, and with two.
-_LEAST_CHANCES = (0.015, 0.15, 0.5)
+_LEAST_CHANCES = (0.02, 0.1, 0.3)
 _ALONE, _WITH_ONE, _WITH_TWO = (log(chance / (1 - chance)) for chance in _LEAST_CHANCES)
 
 

@@ -80,15 +80,10 @@ class Tree:
         ends = _ends_of(sources) if places else []
         return list({elements[bisect_right(ends, place)]: None for place in places})
 
-    def with_source(self, *texts: str) -> list[Element]:
-        """The elements that have one of the texts in their attributes."""
-        found = set()
-        for text in texts:
-            place = 0
-            while (place := self._all_sources.find(text, place)) >= 0:
-                found.add(element := bisect_right(self._source_ends, place))
-                place = self._source_ends[element]
-        return sorted(found)
+    def with_source(self, pattern: re.Pattern[str]) -> list[Element]:
+        """All elements with the pattern in their attributes."""
+        places = [match.start() for match in pattern.finditer(self._all_sources)]
+        return list({bisect_right(self._source_ends, place): None for place in places})
 
     @cached_property
     def _all_sources(self) -> str:

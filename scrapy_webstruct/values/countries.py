@@ -94,6 +94,7 @@ def region_of_host(host: str) -> str | None:
     return _REGION_OF_DOMAIN.get(last) or (last.upper() if last.upper() in _codes() else None)
 
 
+@lru_cache(maxsize=256)
 def regions_of_language(lang_attribute: str) -> list[str]:
     """The region that a tag such as ``de-CH`` names, then its language's usual ones."""
     language, *subtags = re.split("[-_]", lang_attribute.strip().lower())

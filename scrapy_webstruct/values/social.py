@@ -53,6 +53,8 @@ _NETWORKS = {
     "vimeo.com": _Network("vimeo", "vimeo.com", r"([a-z][\w-]+)"),
     "t.me": _Network("telegram", "t.me", r"(?:s/)?([a-z]\w{3,31})"),
 }
+_PATHS = {network.name: re.compile(network.path, re.IGNORECASE) for network in _NETWORKS.values()}
+_NOT_IN_A_NAME = re.compile(r"""[\s<>"{}$]""")
 _OWN_SUBDOMAIN = re.compile(r"^(?:www|m|mobile|web|business|[a-z]{2}(?:-[a-z]{2})?)\.")
 _NATIONAL_PINTEREST = re.compile(r"pinterest\.(?:com?\.)?[a-z]{2}")
 # The networks' own pages and accounts, site builders' accounts, and templates' blanks.
@@ -92,8 +94,8 @@ def social_profile(url: str) -> tuple[str, str] | None:
         number = parse_qs(parts.query).get("id", [""])[0]
         is_number = number.isascii() and number.isdigit()
         return ("facebook", f"https://{network.host}/{path}?id={number}") if is_number else None
-    match = re.fullmatch(network.path, path, re.IGNORECASE)
-    if not match or re.search(r"""[\s<>"{}$]""", unquote(match[1])):
+    match = _PATHS[network.name].fullmatch(path)
+    if not match or _NOT_IN_A_NAME.search(unquote(match[1])):
         return None
     if _NO_PROFILE.fullmatch(match[1].rpartition("/")[2].lstrip("@")):
         return None

@@ -1,5 +1,6 @@
 """Markup in the attributes of elements: microdata, RDFa and h-card."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
@@ -39,7 +40,7 @@ class _Marks(NamedTuple):
 
 
 class _Syntax(NamedTuple):
-    signs: tuple[str, ...]  # one is in the attributes of a thing
+    sign: re.Pattern[str]  # in the attributes of a thing; it starts with a rare letter, for speed
     hints: tuple[str, ...]  # one is in those of a property, in lower case
     marks: Callable[[dict[str, str]], _Marks]
 
@@ -70,16 +71,16 @@ def _card(attributes: dict[str, str]) -> _Marks:
 
 
 _SYNTAXES = (
-    _Syntax(("itemtype", "itemType"), ("itemprop", "itemscope", "itemtype"), _microdata),
-    _Syntax(("ypeof=",), ("property", "typeof"), _rdfa),
-    _Syntax(("vcard", "h-card"), ("class",), _card),
+    _Syntax(re.compile("ype(?<=item[tT]ype)"), ("itemprop", "itemscope", "itemtype"), _microdata),
+    _Syntax(re.compile("ypeof="), ("property", "typeof"), _rdfa),
+    _Syntax(re.compile("card(?:(?<=vcard)|(?<=h-card))"), ("class",), _card),
 )
 
 
 def read_nodes(doc: HTMLDoc) -> Iterator[Node]:
     """Each thing, holders before what they hold."""
     for syntax in _SYNTAXES:
-        if roots := doc.tree.with_source(*syntax.signs):
+        if roots := doc.tree.with_source(syntax.sign):
             yield from _Reader(doc, syntax).read(roots)
 
 
