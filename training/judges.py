@@ -17,7 +17,7 @@ from training.forests import fit_forest
 from training.matching import Record, agree, records_with
 from training.sources import abridged
 
-_TREES = {"owner": 120, "contender": 70, "value": 160, "link": 150, "pair": 150, "heading": 100}
+_TREES = {"owner": 120, "contender": 70, "value": 160, "link": 120, "pair": 150, "heading": 100}
 
 
 class Case:

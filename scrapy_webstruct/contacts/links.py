@@ -1,44 +1,34 @@
 """What speaks for two neighbouring values being of one record."""
 
-from bisect import bisect_left
 from itertools import groupby, pairwise
-from operator import mul
 
 from scrapy_webstruct.contacts.forest import Row
-from scrapy_webstruct.contacts.layout import BOLD, FAR, FOOTER, HEADER, Census, H, Layout, keys_of
-from scrapy_webstruct.contacts.mentions import TYPES, Mention, key_of
-from scrapy_webstruct.page.rules import HEADINGS
+from scrapy_webstruct.contacts.layout import BOLD, FAR, FOOTER, HEADER, Census, H, Layout
+from scrapy_webstruct.contacts.mentions import TYPES, Mention
 from scrapy_webstruct.page.tree import Element
 from scrapy_webstruct.values.characters import fold
 
-_LEADING = ("PER", "FUNC", "SUBJ", "STREET")
 _AROUND = ("PER", "STREET", "TEL")
 _IS_TYPE = {kind: [float(kind == other) for other in TYPES] for kind in TYPES}
 _IS_AROUND = {kind: [float(kind == other) for other in _AROUND] for kind in ("", *TYPES)}
 _NONE_NEAR = 9
-_NO_BREAK = 99
 
 
-def describe_links(layout: Layout, mentions: list[Mention], doubts: list[Mention]) -> list[Row]:
-    """One row for each two neighbouring mentions. A doubtful heading between still parts them."""
+def describe_links(layout: Layout, mentions: list[Mention]) -> list[Row]:
+    """One row for each two neighbouring mentions."""
     census = Census(layout.page, mentions)
     gaps = [_Gap(layout, *pair) for pair in pairwise(mentions)]
-    depths = [-1] * 3 + [gap.depth for gap in gaps] + [-1] * 3
+    depths = [-1, *[gap.depth for gap in gaps], -1]
     lines = [FAR, *[gap.lines for gap in gaps], FAR]
     types = ["", *[mention.type for mention in mentions], ""]
     of_page = _leads(mentions, "PER", "FUNC"), types.count("PER"), types.count("STREET")
-    turns, doubted = _turns(types[1:-1]), _doubts_between(mentions, doubts)
-    behind, ahead = _steps_back(types[1:-1]), _steps_back(types[-2:0:-1])[::-1]
+    turns, since, until = _turns(types[1:-1]), _since(types[1:-1]), _since(types[-2:0:-1])[::-1]
     rows: list[Row] = []
     for place, gap in enumerate(gaps):
-        first, second, depth = gap.first, gap.second, gap.depth
-        (since, *leading), (until, *following) = behind[place], ahead[place]
-        left, right = census.inside(gap.left), census.inside(gap.right)
+        first, second = gap.first, gap.second
         inside, opening = census.inside(gap.parent), census.firsts[gap.parent]
-        earlier, later = depths[place : place + 3], depths[place + 4 : place + 7]
         rows.append(
             [
-                *doubted[place],
                 _is_mailbox_of(first, second) or _is_mailbox_of(second, first),
                 *_IS_TYPE[first.type],
                 *_IS_TYPE[second.type],
@@ -49,49 +39,28 @@ def describe_links(layout: Layout, mentions: list[Mention], doubts: list[Mention
                 # Cards in a row open with one type, and close with one.
                 types[opening + 1] == second.type,
                 types[opening + inside[0]] == first.type,
-                since,
-                until,
-                # Below 0, the gaps back to the last mention of this type hold a stronger break.
-                (min(earlier[-since:]) if since else _NO_BREAK) - depth,
-                (min(later[:until]) if until else _NO_BREAK) - depth,
-                earlier[-1] - depth,
-                later[0] - depth,
+                since[place + 1],
+                until[place],
+                depths[place] - gap.depth,
+                depths[place + 2] - gap.depth,
                 gap.lines - lines[place],
                 gap.lines - lines[place + 2],
-                *leading,
-                *following,
                 *gap.features(),
                 *inside,
-                *left,
-                *right,
-                len(left) - 1 - [*map(mul, left[1:], right[1:])].count(0),
                 *of_page,
             ]
         )
     return rows
 
 
-def _steps_back(types: list[str]) -> list[list[int]]:
-    """From each gap to the last mention of the type after it, and of each leading type."""
+def _since(types: list[str]) -> list[int]:
+    """How far each mention stands after the last of its type."""
     last = dict.fromkeys(TYPES, -_NONE_NEAR)
     steps = []
-    for place, (kind, following) in enumerate(pairwise(types)):
+    for place, kind in enumerate(types):
+        steps.append(place - last[kind] if place - last[kind] < _NONE_NEAR else _NONE_NEAR)
         last[kind] = place
-        back = map(last.__getitem__, (following, *_LEADING))
-        steps.append([place - seen if place - seen < 8 else _NONE_NEAR for seen in back])
     return steps
-
-
-def _doubts_between(mentions: list[Mention], doubts: list[Mention]) -> list[Row]:
-    """For each gap, the best chance of a heading and of a name that were turned down."""
-    starts = [mention.start for mention in mentions]
-    best = [[0.0, 0.0] for _ in mentions]
-    for doubt in doubts:
-        if doubt.type in ("SUBJ", "PER"):
-            gap, column = bisect_left(starts, doubt.start + 1) - 1, doubt.type == "PER"
-            if gap >= 0 and doubt.start >= mentions[gap].end:
-                best[gap][column] = max(best[gap][column], doubt.confidence)
-    return best
 
 
 def _turns(types: list[str]) -> list[Row]:
@@ -140,53 +109,24 @@ class _Gap:
 
     def features(self) -> Row:
         layout, first, second = self.layout, self.first, self.second
-        page, left, right = layout.page, self.left, self.right
-        tags, sources, depths = page.tree.tags, page.tree.sources, page.tree.depths
-        blocks = page.line_blocks[second.line - self.lines + 1 : second.line]
+        tree, left, right = layout.page.tree, self.left, self.right
+        tags, depth = tree.tags, tree.depths[self.parent]
         line_start = layout.line_starts[second.line]
         return [
             self.lines,
             second.start - first.end,
-            depths[first.element] - depths[self.parent],
-            depths[second.element] - depths[self.parent],
+            tree.depths[first.element] - depth,
+            tree.depths[second.element] - depth,
             left != right and tags[left] == tags[right],
-            left != right and sources[left] == sources[right],
+            left != right and tree.sources[left] == tree.sources[right],
             tags[self.parent] == "tr",
             tags[right] == "tr",
             tags[right] == "li",
-            self._blank_lines(),
-            *self._line_above(),
             second.start - (first.end if first.end > line_start else line_start),
             second.has_cue,
-            len([block for block in blocks if tags[block] in HEADINGS]) if blocks else 0,
-            layout.is_in(first.element, H),
-            layout.is_in(first.element, BOLD),
-            layout.is_in(first.element, FOOTER),
-            layout.is_in(first.element, HEADER),
-            layout.is_in(second.element, H),
-            layout.is_in(second.element, BOLD),
-            layout.is_in(second.element, FOOTER),
-            layout.share_of_line(first),
-            layout.share_of_line(second),
+            layout.is_in(first.element, H | BOLD),
+            layout.is_in(second.element, H | BOLD),
+            layout.is_in(first.element, FOOTER | HEADER),
             first.confidence,
             second.confidence,
         ]
-
-    def _line_above(self) -> Row:
-        """An untagged line above the second mention may head a new record, or only label it."""
-        if self.lines < 2:
-            return [-1.0, -1.0, -1.0]
-        page, line = self.layout.page, self.second.line - 1
-        text = page.lines[line]
-        is_label = key_of(text[:40]) in keys_of("generic_titles")
-        return [len(text), is_label, self.layout.is_in(page.line_elements[line], H | BOLD)]
-
-    def _blank_lines(self) -> int:
-        """More ``<br>`` and ``<hr>`` than lines between the two make a visible gap."""
-        page = self.layout.page
-        if not 0 < self.lines < 4:
-            return -1
-        start = page.source_start_of_run(self.first.end - 1)
-        end = page.source_start_of_run(self.second.start)
-        between = page.html[start : end if end - start < 2000 else start + 2000].lower()
-        return between.count("<br") + 2 * between.count("<hr") - self.lines + 1

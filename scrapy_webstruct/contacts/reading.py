@@ -165,7 +165,7 @@ class Reading:
         return is_other and name.confidence >= _LEAST_FIRM
 
     def ask_links(self) -> list[Row]:
-        return describe_links(self.layout, self.values, self.doubts)
+        return describe_links(self.layout, self.values)
 
     def link(self, judge: Forest, rows: list[Row]) -> None:
         columns = find_columns(self.page.tree, self.values)

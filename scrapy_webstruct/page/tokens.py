@@ -126,10 +126,6 @@ class Page(HTMLDoc):
     def line_at(self, index: int) -> int:
         return bisect_right(self.line_starts, index, 1) - 1
 
-    def source_start_of_run(self, index: int) -> int:
-        """A quick lower bound of ``source_index``."""
-        return self.runs.offsets[bisect_right(self.run_ends, index, 0, len(self.run_ends) - 1)]
-
     def is_parted_at(self, index: int) -> bool:
         """Whether a character is a space that the source lacks, put between glued words."""
         if index < 0 or self.text[index : index + 1] != " ":
