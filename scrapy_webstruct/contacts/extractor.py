@@ -7,8 +7,8 @@ from typing import Any
 from scrapy_webstruct.contacts.extras import CONFIDENCE, add_extras, find_extras
 from scrapy_webstruct.contacts.forest import Judges, bundled_judges
 from scrapy_webstruct.contacts.generic import group_entities
-from scrapy_webstruct.contacts.items import Contact, Result
-from scrapy_webstruct.contacts.mentions import CHANNELS, TYPES, text_mention
+from scrapy_webstruct.contacts.items import Contact, Entity, Result, defer_entities
+from scrapy_webstruct.contacts.mentions import CHANNELS, TYPES, Mention, text_mention
 from scrapy_webstruct.contacts.preparing import prepare_values
 from scrapy_webstruct.contacts.quiet import quiet_process
 from scrapy_webstruct.contacts.reading import Reading
@@ -137,11 +137,19 @@ def read_page(
         lexicon = (tagger if isinstance(tagger, Model) else load_model()).lexicon
         reading = Reading(page, tagging, lexicon, region, scope)
         reading.judge(judges)
-        others = [mention for mention in others if mention.type not in TYPES] + reading.entities()
+        # Before the records are written, which drops the unsure values from their groups.
+        of_reading = partial(reading.entities, reading.grouped())
+        others = [mention for mention in others if mention.type not in TYPES]
         result.contacts = _contacts(reading, site, min_confidence)
-    entities = (mention.entity(page) for mention in others if mention.confidence >= min_confidence)
-    result.entities = sorted(entities, key=lambda entity: entity.start)
+        defer_entities(result, lambda: _entities(page, others + of_reading(), min_confidence))
+    else:
+        result.entities = _entities(page, others, min_confidence)
     return result
+
+
+def _entities(page: Page, mentions: list[Mention], min_confidence: float) -> list[Entity]:
+    entities = [mention.entity(page) for mention in mentions if mention.confidence >= min_confidence]
+    return sorted(entities, key=lambda entity: entity.start)
 
 
 def _contacts(reading: Reading, site: str | None, min_confidence: float) -> list[Contact]:

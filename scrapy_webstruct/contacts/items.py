@@ -1,7 +1,8 @@
 """What extraction gives back."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Literal, TypedDict
+from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
 Origin = Literal["text", "link", "markup"]
 
@@ -88,9 +89,25 @@ class EntityGroup:
 
 @dataclass
 class Result:
-    """All that one page gave."""
+    """All that one page gave. Its ``entities`` are worked out when first read."""
 
     html: str = field(repr=False)
     entities: list[Entity] = field(default_factory=list)
     contacts: list[Contact] = field(default_factory=list)
     groups: list[EntityGroup] = field(default_factory=list)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"entities": self.entities, **vars(self)}
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name):
+            if name == "entities" and (find := vars(self).get("_find_entities")):
+                self.entities = find()
+                vars(self).pop("_find_entities", None)
+            return object.__getattribute__(self, name)
+
+
+def defer_entities(result: Result, find: Callable[[], list[Entity]]) -> None:
+    del result.entities
+    vars(result)["_find_entities"] = find

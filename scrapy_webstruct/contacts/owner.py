@@ -244,6 +244,8 @@ def is_owner(mention: Mention, owner: Mention | None) -> bool:
 @lru_cache(maxsize=4096)
 def without_legal_form(name: str) -> str:
     """The key of a name, less the "Ltd" or "GmbH & Co. KG" at its end."""
+    if not (key := key_of(name)).endswith(_legal_endings()):
+        return key
     parts, ends = list(map(key_of, _BETWEEN_WORDS.split(name))), _legal_ends()
     while len(parts) > 1:
         sizes = [n for n in range(1, len(parts))[:5] if "".join(parts[-n:]) in ends]
@@ -256,6 +258,11 @@ def without_legal_form(name: str) -> str:
 @cache
 def _legal_ends() -> frozenset[str]:
     return keys_of("legal_forms") | {""}
+
+
+@cache
+def _legal_endings() -> tuple[str, ...]:
+    return tuple(filter(None, keys_of("legal_forms")))
 
 
 def _initials(name: str) -> str:

@@ -200,7 +200,7 @@ class Reading:
         self.groups = complete(self.page, groups, Doubts(self.page, self.doubts, self.values))
 
     def ask_headings(self) -> list[Row]:
-        values = sorted({m: 0 for g in self.groups for m in g.mentions}, key=start_of)
+        values = sorted(self.grouped(), key=start_of)
         found = find_headings(self.layout, self.groups, values)
         self.headings = [heading for heading in found if self.covers(heading.mention)]
         return describe_headings(
@@ -217,9 +217,11 @@ class Reading:
             return self.scope.has_text(mention.start)
         return self.scope.has_element(mention.element)
 
-    def entities(self) -> list[Mention]:
-        """The records' values, and what else the CRF tagged, such as a town in prose."""
-        values = {mention: None for group in self.groups for mention in group.mentions}
+    def grouped(self) -> dict[Mention, None]:
+        return {mention: None for group in self.groups for mention in group.mentions}
+
+    def entities(self, values: dict[Mention, None]) -> list[Mention]:
+        """The grouped values, and what else the CRF tagged, such as a town in prose."""
         coverage = Coverage(self.page.text, values)
         tagged = [m for m in self.mentions if m.tagged and m not in values and coverage.take(m)]
         others = [mention.with_confidence(mention.tagged) for mention in tagged]

@@ -96,7 +96,9 @@ def main() -> None:
 
 
 def extract_page(extractor: Any, html: bytes | str, url: str | None, encoding: str | None) -> Any:
-    return extractor.extract(html, url=url, encoding=encoding)
+    result = extractor.extract(html, url=url, encoding=encoding)
+    _ = result.entities  # now, where a failure counts against this page alone
+    return result
 
 
 class ExtractorRecipe:

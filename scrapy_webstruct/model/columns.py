@@ -113,7 +113,7 @@ class Columns:
 
     def __init__(self, page: Page, encoder: Encoder) -> None:
         self.page = page
-        self.of_token = dict(zip(_OF_WORD, encoder.rows(page.words).T.copy(), strict=True))
+        self.of_token = dict(zip(_OF_WORD, encoder.rows(page.words).T, strict=True))
         self.runs = np.fromiter(page.run_ends, np.intp).searchsorted(page.starts, "right")
         self.line_ends: Indices = shift(page.line_tokens, 1)
         self.line_ends[-1] = len(page.words)

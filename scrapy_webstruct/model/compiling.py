@@ -60,7 +60,7 @@ class Scorer:
             weights.append(table.weights)
         self.weights, self.row_of_key = np.vstack(weights), np.concatenate(lookups)
         self.first_keys = np.cumsum([len(lookup) for lookup in lookups])[:-1, None]
-        *self.parts, strides = np.array(parts, np.int32).reshape(-1, _MOST_PARTS, 3).T
+        *self.parts, strides = np.array(parts, np.intp).reshape(-1, _MOST_PARTS, 3).T
         self.strides = strides[:, :, None].copy()
         *self.octets, first_rows = np.array(octets, np.intp).reshape(-1, 4).T
         self.first_rows = first_rows[:, None]
@@ -97,7 +97,7 @@ class Scorer:
             padded[:, lead : lead + len(known[0])] = known
         # Views of each source at each offset: as numbers, and octet by octet.
         shape, row = (len(sources), 2 * _MARGIN + 1), padded.strides[0]
-        numbers = np.ndarray((*shape, size), np.int32, padded.astype(np.int32), 0, (row // 2, 4, 4))
+        numbers = np.ndarray((*shape, size), padded.dtype, padded, 0, (row, 8, 8))
         octets = np.ndarray((*shape, 8, size), np.uint8, padded, 0, (row, 8, 1, 8))
         terms = numbers[*self.parts] * self.strides
         of_keys = self.row_of_key.take(terms[0] + terms[1] + terms[2] + self.first_keys)

@@ -1,6 +1,8 @@
 """Viterbi and marginals for many short sequences at once."""
 
-from typing import NamedTuple
+from math import inf
+from operator import itemgetter
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,12 +11,14 @@ from scrapy_webstruct.page.tags import Indices
 
 Scores = NDArray[np.float32]
 
+# A score, the last tag, and the path before that.
+_Path = tuple[float, int, "_Path | None"]
+
 OUTSIDE = 0
-_NEGLIGIBLE = 0.02
 _TINY = np.float32(1e-30)
 # These keep float32 clear of overflow and of slow subnormal numbers.
 _FLOOR, _CEILING = np.float32(-35), np.float32(45)
-_ROUNDING, _SLACK = 0.99, 1e-6
+_ROUNDING = 0.99
 
 
 class Decoded(NamedTuple):
@@ -23,7 +27,7 @@ class Decoded(NamedTuple):
 
 
 def decode(emissions: Scores, transitions: Scores, bounds: Indices) -> Decoded:
-    """The best tags, and the marginals; a sequence that is all but surely O counts as sure."""
+    """The best tags, and the marginals."""
     starts, lengths = bounds[:-1], bounds[1:] - bounds[:-1]
     emissions = emissions - emissions[:, OUTSIDE, None]
     transitions = transitions - transitions[OUTSIDE, OUTSIDE]
@@ -31,24 +35,23 @@ def decode(emissions: Scores, transitions: Scores, bounds: Indices) -> Decoded:
     forward, backward, log_sums = _sweep(potentials, _exp(transitions), starts, lengths)
     marginals = _normalized(forward / potentials * backward)
     tags = marginals.argmax(axis=1)
-    # A path with another tag at a token is at most as likely as that tag there. So Viterbi is
-    # needed only where some other tag outweighs the path of each token's likeliest tag.
+    # A path with some tag at a token is at most as likely as that tag there. So Viterbi need try
+    # only the tags that outweigh the path of each token's likeliest tag.
     chosen = np.arange(0, marginals.size, len(transitions)) + tags
     moves = np.zeros(len(tags), np.float32)
     moves[1:] = transitions[tags[:-1], tags[1:]]
     moves[starts] = 0
-    of_path = _exp(np.add.reduceat(emissions.take(chosen) + moves, starts) - log_sums)
-    is_rival = marginals > (of_path * _ROUNDING - _SLACK).repeat(lengths)[:, None]
-    is_rival.put(chosen, False)
-    is_open = np.zeros(len(tags), bool)
-    is_open[is_rival.ravel().nonzero()[0] // len(transitions)] = True
+    of_path = np.exp(np.minimum(np.add.reduceat(emissions.take(chosen) + moves, starts) - log_sums, 0))
     if emissions.max() > _CEILING:
-        is_open[:] = True
-    if len(open_tokens := is_open.nonzero()[0]):
-        _settle(tags, open_tokens, emissions, transitions, bounds)
-    # The all-O path scores 0, so its probability is one over the sum of all paths.
-    is_plain = (log_sums <= _NEGLIGIBLE).repeat(lengths)
-    marginals[is_plain] = np.arange(len(transitions)) == OUTSIDE
+        of_path[np.maximum.reduceat(emissions.max(axis=1), starts) > _CEILING] = 0
+    is_rival = marginals >= (of_path * _ROUNDING).repeat(lengths)[:, None]
+    is_rival.put(chosen, False)
+    rivals: dict[int, list[int]] = {}
+    for place in is_rival.ravel().nonzero()[0].tolist():
+        token, label = divmod(place, len(transitions))
+        rivals.setdefault(token, [tags.item(token)]).append(label)
+    if rivals:
+        _settle(tags, rivals, emissions, transitions, set(bounds.tolist()))
     return Decoded(tags, marginals)
 
 
@@ -106,31 +109,35 @@ def _sweep(
 
 
 def _settle(
-    tags: Indices, tokens: Indices, emissions: Scores, transitions: Scores, bounds: Indices
+    tags: Indices, rivals: dict[int, list[int]], emissions: Scores, transitions: Scores, edges: set[int]
 ) -> None:
-    """Viterbi over each run of the given tokens, between the settled tags on its two sides."""
-    scores, into = emissions.take(tokens, axis=0), transitions.T.copy()
-    places, edges = tokens.tolist(), set(bounds.tolist())
-    open_tokens = set(places)
-    # For each depth into a run, the rows that continue the row before them.
-    rows_at: list[list[int]] = []
-    depth = 0
-    for row, token in enumerate(places):
-        if token not in edges and token - 1 in open_tokens:
-            if depth == len(rows_at):
-                rows_at.append([])
-            rows_at[depth].append(row)
-            depth += 1
+    """Viterbi over each run of tokens with rival tags, between the settled tags on its sides."""
+    move, emission = transitions.data, emissions.data
+    paths: list[_Path] = []
+    for token, labels in rivals.items():
+        if token in edges:
+            paths = [(emission[token, label], label, None) for label in labels]
         else:
-            depth = 0
-            if token not in edges:
-                scores[row] += transitions[tags[token - 1]]
-        if token + 1 not in edges and token + 1 not in open_tokens:
-            scores[row] += into[tags[token + 1]]
-    steps = [(rows - 1, rows) for rows in map(np.array, rows_at)]
-    for before, after in steps:
-        scores[after] += (scores.take(before, axis=0).T[:, :, None] + transitions[:, None]).max(0)
-    best = scores.argmax(axis=1)
-    for before, after in reversed(steps):
-        best[before] = (scores.take(before, axis=0) + into.take(best[after], axis=0)).argmax(axis=1)
-    tags[tokens] = best
+            before = paths or [(0.0, tags.item(token - 1), None)]
+            paths = []
+            for label in labels:
+                score, path = _best_into(label, before, move)
+                paths.append((score + emission[token, label], label, path if token - 1 in rivals else None))
+        if token + 1 in edges or token + 1 not in rivals:
+            best: _Path | None
+            if token + 1 in edges:
+                best = max(paths, key=itemgetter(0))
+            else:
+                best = _best_into(tags.item(token + 1), paths, move)[1]
+            while best:
+                _, tags[token], best = best
+                token -= 1
+            paths = []
+
+
+def _best_into(label: int, paths: list[_Path], move: Any) -> tuple[float, _Path]:
+    best, chosen = -inf, paths[0]
+    for path in paths:
+        if (score := path[0] + move[path[1], label]) > best:
+            best, chosen = score, path
+    return best, chosen

@@ -27,20 +27,19 @@ class Skimmer:
     """One hidden layer; ``first`` has weights for each place in the window, column and unit."""
 
     def __init__(self, stored: dict[str, Any]) -> None:
-        self.first = np.concatenate(np.array(stored["first"], np.float32), axis=1)
-        self.first_bias = np.array(stored["first_bias"], np.float32)
+        self.first = np.vstack(np.array(stored["first"], np.float32).transpose(0, 2, 1))
+        self.first_bias = np.array(stored["first_bias"], np.float32)[:, None]
         self.second = np.array(stored["second"], np.float32)
         self.second_bias = float(stored["second_bias"])
 
     def log_odds(self, table: Scores) -> Scores:
         """That each segment holds a part of an entity."""
-        count, window = len(table), 2 * REACH + 1
-        terms = np.zeros((count + 2 * REACH, self.first.shape[1]), np.float32)
-        table.dot(self.first, terms[REACH:-REACH])
-        by_place, hidden = terms.reshape(len(terms), window, -1), self.first_bias
-        for place in range(window):
-            hidden = hidden + by_place[place : place + count, place]
-        odds: Scores = np.maximum(hidden, 0).dot(self.second) + self.second_bias
+        terms = self.first.dot(table.T).reshape(2 * REACH + 1, len(self.second), -1)
+        hidden = terms[REACH] + self.first_bias
+        for step in range(1, REACH + 1):
+            hidden[:, step:] += terms[REACH - step, :, :-step]
+            hidden[:, :-step] += terms[REACH + step, :, step:]
+        odds: Scores = self.second.dot(np.maximum(hidden, 0)) + self.second_bias
         return odds
 
 

@@ -38,6 +38,7 @@ _NAMES = sorted(
     key=lambda name: (len(name), name[::-1]),
 )
 _NUMBER_OF_NAME = {name: number for number, name in enumerate(_NAMES)}
+_RAW_NAMES = {_NUMBER_OF_NAME[name]: name for name in RAW}
 _KEYS = np.array([int.from_bytes(n.encode(), "little") for n in _NAMES if len(n) < 8], np.uint64)
 _NAME_BYTES = bytes(
     0x80 if code in _SPACE + b"/>" else code if 0 < code < 0x80 else 0x7F for code in range(256)
@@ -102,7 +103,6 @@ def find_tags(html: str, codes: Codes) -> Tags:
     has_slash = codes[ends - 1] == ord("/")
     kinds[has_slash] = EMPTY
     kinds[is_end] = END
-    is_odd |= _IS_RAW[numbers] > is_end
     is_odd[:-1] |= starts[1:] < ends[:-1]
     # In <a href=x/> the slash belongs to the value.
     is_odd |= (has_slash & (ends > name_ends + 1)) > _AFTER_VALUE.take(codes[ends - 2])
@@ -111,7 +111,7 @@ def find_tags(html: str, codes: Codes) -> Tags:
     table = np.array([starts, numbers, kinds, name_ends, ends, ends + 1])
     names = _NUMBER_OF_NAME.copy()
     starts, numbers, kinds, name_ends, ends, resumes = _with_odd_ones_read(
-        html, table, is_odd.nonzero()[0], names
+        html, table, is_odd, names
     )
     is_breaking = _IS_BREAKING.take(numbers, mode="clip")
     written = np.array(list(names), object)[numbers].tolist()
@@ -143,40 +143,40 @@ def _may_be_quoted(codes: Codes, starts: Indices, ends: Indices, quote: int) -> 
     return ((before == ord("=")) | is_spaced) & (last > starts)
 
 
-def _with_odd_ones_read(html: str, table: Indices, odd: Indices, names: dict[str, int]) -> Indices:
+def _with_odd_ones_read(html: str, table: Indices, is_odd: Flags, names: dict[str, int]) -> Indices:
     """The table with those columns corrected, less all that only looked like a tag."""
-    columns, rows, reach = [], [], 0
+    starts, numbers, kinds, _, _, resumes = (row.data for row in table)
     closers = table[0][table[2] == END].data
-    for column, start in zip(odd.tolist(), table[0][odd].tolist(), strict=True):
-        if start >= reach:
-            row, reach = _read_tag(html, start, names, closers)
-            columns.append(column)
-            rows.append((*row, reach))
-    corrected = np.array(rows).T
-    table[:, columns] = corrected[:-1]
-    reaches = np.zeros(table.shape[1], np.intp)
-    reaches[columns] = corrected[-1]
+    reaches = np.zeros(len(starts), np.intp)  # no tag can start before the reach of one before it
+    reach, needs_pattern = 0, is_odd.data
+    for column in (is_odd | (_IS_RAW[table[1]] & (table[2] == START))).nonzero()[0].tolist():
+        if starts[column] < reach:
+            continue
+        if needs_pattern[column]:
+            table[1:, column] = _read_tag(html, starts[column], names)
+        reach = resumes[column]
+        if kinds[column] == START and (name := _RAW_NAMES.get(numbers[column])):
+            reach = _raw_end(html, name, reach, closers)
+            if name not in SHOWN_RAW:
+                resumes[column] = reach
+        reaches[column] = reach
     is_tag = table[-1] >= 0
     is_tag[1:] &= table[0, 1:] >= np.maximum.accumulate(reaches[:-1])
     return table.compress(is_tag, axis=1)
 
 
-def _read_tag(
-    html: str, start: int, names: dict[str, int], closers: Sequence[int]
-) -> tuple[tuple[int, ...], int]:
-    """A column of the table, and up to where no other tag can start."""
+def _read_tag(html: str, start: int, names: dict[str, int]) -> tuple[int, ...]:
+    """The rest of a tag's column; text resumes at -1 after what is no tag."""
     tag = _TAG.match(html, start)
     if not tag:
-        return (start, 0, COMMENT, start, start, start if start == len(html) else -1), start
+        return 0, COMMENT, start, start, start if start == len(html) else -1
     (slash, name, source, bracket), end = tag.groups(), tag.end()
     if not bracket:
-        return (start, 0, COMMENT, start, start, end), end
+        return 0, COMMENT, start, start, end
     name = name.lower()
     is_empty = name in VOID or (source[-1:] == "/" and not _UNQUOTED_END.search(source))
     kind = END if slash else EMPTY if is_empty else START
-    reach = _raw_end(html, name, end, closers) if name in RAW and kind == START else end
-    number, resume = names.setdefault(name, len(names)), end if name in SHOWN_RAW else reach
-    return (start, number, kind, tag.end(2), end - 1, resume), reach
+    return names.setdefault(name, len(names)), kind, tag.end(2), end - 1, end
 
 
 def _raw_end(html: str, tag: str, start: int, closers: Sequence[int]) -> int:

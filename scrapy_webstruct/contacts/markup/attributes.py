@@ -70,17 +70,19 @@ def _card(attributes: dict[str, str]) -> _Marks:
     return _Marks(list(dict.fromkeys(filter(None, names))), [CARD] if is_thing else None)
 
 
+_TYPE = re.compile("ype(?:(?<=item[tT]ype)|of=)")
 _SYNTAXES = (
-    _Syntax(re.compile("ype(?<=item[tT]ype)"), ("itemprop", "itemscope", "itemtype"), _microdata),
-    _Syntax(re.compile("ypeof="), ("property", "typeof"), _rdfa),
+    _Syntax(_TYPE, ("itemprop", "itemscope", "itemtype"), _microdata),
+    _Syntax(_TYPE, ("property", "typeof"), _rdfa),
     _Syntax(re.compile("card(?:(?<=vcard)|(?<=h-card))"), ("class",), _card),
 )
 
 
 def read_nodes(doc: HTMLDoc) -> Iterator[Node]:
     """Each thing, holders before what they hold."""
+    with_sign = {sign: doc.tree.with_source(sign) for sign in {syntax.sign for syntax in _SYNTAXES}}
     for syntax in _SYNTAXES:
-        if roots := doc.tree.with_source(syntax.sign):
+        if roots := with_sign[syntax.sign]:
             yield from _Reader(doc, syntax).read(roots)
 
 
