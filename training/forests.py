@@ -5,11 +5,10 @@ from typing import Any
 import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier
 
-from scrapy_webstruct.contacts.forest import Forest, Row
+from scrapy_webstruct.contacts.forest import DEPTH, Forest, Row
 
 Lessons = list[tuple[Row, bool]]  # of one page
 
-_DEPTH = 4
 _TOTAL_RATE = 11
 _SMALLEST_LEAF = 15
 _SHARE_OF_FEATURES = 0.3
@@ -29,7 +28,7 @@ def fit_forest(pages: list[Lessons], of_pages: list[float], trees: int) -> dict[
         learning_rate=_TOTAL_RATE / trees,
         max_bins=63,
         max_iter=trees,
-        max_depth=_DEPTH,
+        max_depth=DEPTH,
         min_samples_leaf=_SMALLEST_LEAF,
         l2_regularization=3,
         max_features=_SHARE_OF_FEATURES,
@@ -47,7 +46,7 @@ def _export(model: Any) -> dict[str, Any]:
     features, limits, leaves = [], [], []
     for (tree,) in model._predictors:
         level, inner = [tree.nodes[0]], []
-        for _ in range(_DEPTH):
+        for _ in range(DEPTH):
             inner += level
             level = [
                 n if n["is_leaf"] else tree.nodes[n[side]]

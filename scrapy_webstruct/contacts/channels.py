@@ -125,18 +125,18 @@ def _has_fax_icon(page: Page, start: int) -> bool:
 
 def _links(page: Page) -> Iterator[Mention]:
     sources = page.tree.sources
-    hinted = [
-        link
-        for link in page.links
-        if (' href="http' not in (source := sources[link]) and ' href="/' not in source)
-        or "wa.me" in source
-        or "whatsapp" in source
-        if _LINK_HINT.search(source)
-    ]
+    hinted = [link for link in page.links if _may_be_channel(sources[link])]
     hidden = page.tree.with_source(_CLOUDFLARE)
     for element in dict.fromkeys([*hinted, *hidden]):
         for kind, text in _link_values(page, element):
             yield element_mention(page, kind, text, element, "link")
+
+
+def _may_be_channel(attributes: str) -> bool:
+    is_web_link = ' href="http' in attributes or ' href="/' in attributes
+    if is_web_link and "wa.me" not in attributes and "whatsapp" not in attributes:
+        return False
+    return bool(_LINK_HINT.search(attributes))
 
 
 def _link_values(page: Page, element: Element) -> list[tuple[str, str]]:

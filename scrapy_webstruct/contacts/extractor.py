@@ -148,7 +148,9 @@ def read_page(
 
 
 def _entities(page: Page, mentions: list[Mention], min_confidence: float) -> list[Entity]:
-    entities = [mention.entity(page) for mention in mentions if mention.confidence >= min_confidence]
+    entities = [
+        mention.entity(page) for mention in mentions if mention.confidence >= min_confidence
+    ]
     return sorted(entities, key=lambda entity: entity.start)
 
 

@@ -17,31 +17,27 @@ BUNDLED_JUDGES = Path(__file__).with_name("judges.json")
 Row = list[float]
 Rows = Sequence[Row] | NDArray[np.float32]
 
-_ROWS_AT_ONCE = 1000
+DEPTH = 4
+_LEAVES = 1 << DEPTH
+_ROWS_AT_ONCE = 200
 
 
 class Forest:
-    """Full binary trees of one depth up to 8, in heap order; a row goes right if over the limit."""
+    """Full binary trees of depth 4, in heap order; a row goes right if over the limit."""
 
     def __init__(self, stored: dict[str, Any]) -> None:
         self.bias = float(stored["bias"])
-        self.trees, inner_nodes = len(stored["features"]), len(stored["features"][0])
-        self.depth = inner_nodes.bit_length()
-        # On each level the left children come first, so that each side is one block of memory.
-        nodes, level = [], [0]
-        for _ in range(self.depth):
-            nodes += level
-            level = [2 * node + side for side in (1, 2) for node in level]
-        features = np.array(stored["features"], np.intp).T[nodes]
+        # With a spare node, the turns of one tree fill two bytes.
+        nodes = [*range(_LEAVES - 1), 0]
+        features = np.array(stored["features"], np.int64)[:, nodes].ravel()
+        limits = np.array(stored["limits"], np.float32)[:, nodes].ravel()
         # Many nodes ask the same question, and each question is answered once.
-        limits = np.array(stored["limits"], np.float32).T[nodes]
         pairs = features << 32 | limits.view(np.uint32)
-        questions, of_node = np.unique(pairs, return_inverse=True)
+        questions, self.question_of_node = np.unique(pairs, return_inverse=True)
         self.features = questions >> 32
-        self.limits = questions.astype(np.uint32).view(np.float32)[:, None]
-        self.question_of_node = of_node.reshape(features.shape)
+        self.limits = questions.astype(np.uint32).view(np.float32)
         self.leaves = np.array(stored["leaves"], np.float32).ravel()
-        self.first_leaves = np.arange(self.trees) * (inner_nodes + 1)
+        self.first_leaves = np.arange(0, len(self.leaves), _LEAVES)
 
     def probabilities(self, rows: Rows) -> list[float]:
         found: list[float] = []
@@ -51,24 +47,20 @@ class Forest:
         return found
 
     def _scores(self, table: NDArray[np.float32]) -> NDArray[np.float32]:
-        count = len(table)
-        # NumPy copies blocks of up to 32 bytes far more quickly if their size is a power of two.
-        width = count if count > 32 else 1 << (count - 1).bit_length()
-        answers = np.zeros((len(self.features), width), bool)
-        np.greater(table.T.take(self.features, axis=0), self.limits, answers[:, :count])
-        turns = answers.view(np.uint8).take(self.question_of_node, axis=0)
-        # From the bottom up, each node takes the leaf of the child that the row would go to.
-        nodes = len(turns) // 2 + 1
-        leaves = turns[nodes - 1 :]
-        for height in range(1, self.depth):
-            nodes //= 2
-            left, step = leaves[:nodes], leaves[nodes:] + (1 << height)
-            step -= left
-            step *= turns[nodes - 1 : 2 * nodes - 1]
-            leaves = left + step
-        chosen = self.leaves.take(np.add(leaves[0].T[:count], self.first_leaves, order="C"))
-        scores: NDArray[np.float32] = np.add.reduce(chosen, 1)
+        answers = table.take(self.features, axis=1) > self.limits
+        turns = np.packbits(answers.take(self.question_of_node, axis=1), bitorder="little")
+        leaves = _leaf_of_turns().take(turns.view("<u2").reshape(len(table), -1))
+        scores: NDArray[np.float32] = np.add.reduce(self.leaves.take(leaves + self.first_leaves), 1)
         return scores
+
+
+@cache
+def _leaf_of_turns() -> NDArray[np.uint8]:
+    """Where each pattern of turns leads; bit ``n`` is set if node ``n`` sends a row right."""
+    turns, node = np.arange(1 << _LEAVES), np.zeros(1 << _LEAVES, np.intp)
+    for _ in range(DEPTH):
+        node = 2 * node + 1 + (turns >> node & 1)
+    return (node - (_LEAVES - 1)).astype(np.uint8)
 
 
 def table_of(rows: Rows) -> NDArray[np.float32]:

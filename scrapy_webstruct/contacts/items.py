@@ -1,7 +1,7 @@
 """What extraction gives back."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
 Origin = Literal["text", "link", "markup"]
@@ -97,9 +97,9 @@ class Result:
     groups: list[EntityGroup] = field(default_factory=list)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {"entities": self.entities, **vars(self)}
+        return {each.name: getattr(self, each.name) for each in fields(self)}
 
-    if not TYPE_CHECKING:
+    if not TYPE_CHECKING:  # or type checkers would allow any name
 
         def __getattr__(self, name):
             if name == "entities" and (find := vars(self).get("_find_entities")):

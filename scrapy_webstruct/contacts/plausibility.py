@@ -34,13 +34,14 @@ class Candidates:
 
     def __init__(self, layout: Layout, mentions: list[Mention], owner: Mention | None) -> None:
         self.layout, self.page, self.mentions = layout, layout.page, mentions
-        self.traits = self._traits(owner)
-        self.types, _, self.starts, self.ends, self.lines, *_ = self.traits
+        traits = self._traits(owner)
+        self.types, _, self.starts, self.ends, self.lines = traits[:5]
+        self.is_ours, self.zones, *self.families = traits[5:]
         # The mentions by their ends, between two stand-ins far off the page.
         self.order = self.ends.argsort(kind="stable")
         far, beyond = len(self.page.lines) + FAR, len(self.page.text) + _OFF_THE_PAGE
         around = np.empty((4, len(mentions) + 2), np.intp)
-        around[:, 1:-1] = self.traits[1:5].take(self.order, axis=1)
+        around[:, 1:-1] = traits[1:5].take(self.order, axis=1)
         around[:, 0] = -1, -_OFF_THE_PAGE, -_OFF_THE_PAGE, -far
         around[:, -1] = -1, beyond, beyond, far
         # Each one's line under its kind, and again with the sign turned.
@@ -80,7 +81,7 @@ class Candidates:
             _IS_TYPE.take(self.types, axis=0),
             self._chances(chances),
             table_of([_own_features(self.layout, mention) for mention in mentions]),
-            unpack(self.traits[6], len(ELEMENT_CLASSES)),
+            unpack(self.zones, len(ELEMENT_CLASSES)),
         ]
         return np.concatenate([*self._own, *self._neighbours(is_sure)], axis=1, dtype=np.float32)
 
@@ -106,7 +107,7 @@ class Candidates:
         return table_of(best)
 
     def _chances(self, chances: Scores) -> Block:
-        """The CRF's chance of each type; of the own, of the others, and of the own at the bounds."""
+        """The CRF's chance of each type, of the own, of all others, and the own at the bounds."""
         padded = np.zeros((len(chances) + 3, len(TYPES)), np.float32)
         padded[1:-2] = chances
         firsts = self.page.ends.searchsorted(self.starts, "right")
@@ -116,7 +117,8 @@ class Candidates:
         own = means[np.arange(len(means)), self.types][:, None]
         others = np.add.reduce(means, 1, keepdims=True) - own
         found = np.concatenate([means, own, others, padded[bounds, self.types[:, None]]], axis=1)
-        return np.maximum(found, _TINY_CHANCE)
+        found[found < _TINY_CHANCE] = _TINY_CHANCE
+        return found
 
     def _neighbours(self, is_sure: Flags) -> Iterator[Block]:
         """How far the nearest sure mention of each kind is, and of any."""
@@ -130,18 +132,18 @@ class Candidates:
         yield np.minimum(lines - last[before], FAR)
         yield np.minimum(-lines - following[after], FAR)
         gaps = self.starts - ends[before], starts[after] - self.ends
-        yield np.array([kinds[before], kinds[after], after - before, self.traits[5], *gaps]).T
+        yield np.array([kinds[before], kinds[after], after - before, self.is_ours, *gaps]).T
 
     def _peers(self, is_sure: Flags, chance: NDArray[np.float64]) -> Iterator[Block]:
         """In repeated cards, and of a repeated text, a mention is likely what its peers are."""
-        rows = []
-        for family in self.traits[-2:]:
+        rows: list[Block] = []
+        for family in self.families:
             others = np.bincount(family)[family] - 1
             of_others = np.bincount(family, chance)[family] - chance
             rows += others, np.where(others, of_others / np.maximum(others, 1), -1), of_others
         yield np.array(rows).T
         type_of_text = np.zeros(len(self.mentions), np.intp)
-        type_of_text[self.traits[-1][is_sure]] = self.types[is_sure] + 1
+        type_of_text[self.families[-1][is_sure]] = self.types[is_sure] + 1
         counts = np.bincount(type_of_text, minlength=len(TYPES) + 1)
         yield counts[None, 1:].repeat(len(self.mentions), axis=0)
 

@@ -20,12 +20,8 @@ from scrapy_webstruct.contacts.layout import FAR, FOOTER, Layout
 from scrapy_webstruct.contacts.leftovers import is_believable, likely_places
 from scrapy_webstruct.contacts.links import describe_links
 from scrapy_webstruct.contacts.mentions import NUMBERS, TYPES, Mention, start_of
-from scrapy_webstruct.contacts.owner import (
-    Name,
-    describe_names,
-    find_names,
-    is_owner,
-)
+from scrapy_webstruct.contacts.names import Name, find_names
+from scrapy_webstruct.contacts.owner import describe_names, is_owner
 from scrapy_webstruct.contacts.pairs import (
     candidate_pairs,
     describe_pairs,
@@ -233,7 +229,7 @@ class Reading:
 
 @lru_cache(maxsize=64)
 def _to_own_types(*types: str) -> Scores:
-    return np.equal.outer(np.array(types, str), np.array(TYPES)).astype(np.float32)
+    return np.array(np.equal.outer(np.array(types, str), np.array(TYPES)), np.float32)
 
 
 def read_number(mention: Mention, regions: list[str]) -> None:

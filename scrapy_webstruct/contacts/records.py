@@ -2,7 +2,7 @@
 
 from scrapy_webstruct.contacts.grouping import Group, is_po_box
 from scrapy_webstruct.contacts.items import FIELD_OF_TYPE, Contact, Evidence
-from scrapy_webstruct.contacts.mentions import ADDRESS_PARTS, CHANNELS, NUMBERS, Mention
+from scrapy_webstruct.contacts.mentions import ADDRESS_PARTS, CHANNELS, Mention
 from scrapy_webstruct.contacts.reading import Reading, read_number
 from scrapy_webstruct.contacts.regions import address_country
 from scrapy_webstruct.page.tokens import Page
@@ -106,7 +106,7 @@ def _country(
     reading: Reading, by_type: dict[str, list[Mention]], address: dict[str, Mention]
 ) -> str | None:
     """The address's country. It may differ from the page's, so the numbers are read again."""
-    numbers = [mention for kind in NUMBERS for mention in by_type.get(kind, ())]
+    numbers = [mention for kind in ("TEL", "FAX") for mention in by_type.get(kind, ())]
     dialled = [m.phone.region for m in numbers if m.phone and m.phone.valid and m.phone.region]
     parts = {kind: mention.text for kind, mention in address.items()}
     country = address_country(parts, [*dialled, *reading.regions]) if address else None

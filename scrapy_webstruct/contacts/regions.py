@@ -17,7 +17,7 @@ from scrapy_webstruct.values.phones import normalize_phone
 
 _INTERNATIONAL = re.compile(r"\W*?(?:\+|00)")
 _MOST_REGIONS = 4
-_SAMPLE = 5000
+_SAMPLE = 4000  # characters in which the language is sought
 
 
 def page_regions(page: Page, mentions: list[Mention], default: str | None) -> list[str]:

@@ -131,7 +131,8 @@ class Columns:
         column, place = part
         if place in self._anchors:
             tokens, is_on_page = self._anchors[place]
-            return self.of_token[column][tokens] * is_on_page
+            at_place: Integers = self.of_token[column][tokens] * is_on_page
+            return at_place
         values = self.of_token[column] if column in self.of_token else self.of_line[column]
         if place:
             values = shift(values, int(place))
@@ -161,7 +162,7 @@ class Columns:
         """Mark what the e-mail and phone finders saw, and add it to the word classes."""
         page = self.page
         found = np.ones(len(page.words), np.int64)
-        contents = self.of_token["classes"].copy()
+        contents: Integers = self.of_token["classes"].copy()
         marks: list[tuple[int, int, str]] = [
             (n.start, n.end, n.cue or "number") for n in page.numbers
         ]

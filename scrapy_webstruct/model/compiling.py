@@ -1,6 +1,7 @@
 """Compile a model's tables, so that a few array operations score all templates at once."""
 
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,9 +40,10 @@ class Scorer:
         self.per_line = per_line
         self.sources: list[Part] = []
         weights, lookups = [np.zeros((1, labels), np.float32)], [np.zeros(0, np.int32)]
-        parts: list[tuple[int, ...]] = []  # a source, an offset and a stride
+        # Of first, second and third parts: a source, an offset and a stride.
+        parts: list[list[tuple[int, ...]]] = [[] for _ in range(_MOST_PARTS)]
         octets: list[tuple[int, ...]] = []  # a source, an offset, an octet and its first row
-        for table in tables:
+        for table in sorted(tables, key=lambda table: -len(parts_of(table.template))):
             template, first_row = parts_of(table.template), sum(map(len, weights))
             places = list(map(self._place_of, template))
             if members := SETS.get(template[0].column):
@@ -54,14 +56,14 @@ class Scorer:
             sizes = [len(encoder.vocabularies[part.column]) + 1 for part in template]
             lookup = np.zeros(sizes, np.int32)
             lookup[tuple(table.keys.T)] = np.arange(len(table.keys)) + first_row
-            parts += [(*at, step // 4) for at, step in zip(places, lookup.strides, strict=True)]
-            parts += [(0, 0, 0)] * (_MOST_PARTS - len(places))
+            for alike, place, stride in zip(parts, places, lookup.strides, strict=False):
+                alike.append((*place, stride // lookup.itemsize))
             lookups.append(lookup.ravel())
             weights.append(table.weights)
         self.weights, self.row_of_key = np.vstack(weights), np.concatenate(lookups)
         self.first_keys = np.cumsum([len(lookup) for lookup in lookups])[:-1, None]
-        *self.parts, strides = np.array(parts, np.intp).reshape(-1, _MOST_PARTS, 3).T
-        self.strides = strides[:, :, None].copy()
+        *self.parts, strides = np.array([*chain(*parts)], np.intp).reshape(-1, 3).T
+        self.strides, self.part_counts = strides[:, None], list(map(len, parts))
         *self.octets, first_rows = np.array(octets, np.intp).reshape(-1, 4).T
         self.first_rows = first_rows[:, None]
         self.ones = np.ones(len(self.first_keys) + len(octets), np.float32)
@@ -100,5 +102,9 @@ class Scorer:
         numbers = np.ndarray((*shape, size), padded.dtype, padded, 0, (row, 8, 8))
         octets = np.ndarray((*shape, 8, size), np.uint8, padded, 0, (row, 8, 1, 8))
         terms = numbers[*self.parts] * self.strides
-        of_keys = self.row_of_key.take(terms[0] + terms[1] + terms[2] + self.first_keys)
+        firsts, seconds, thirds = self.part_counts
+        keys = terms[:firsts] + self.first_keys
+        keys[:seconds] += terms[firsts : firsts + seconds]
+        keys[:thirds] += terms[firsts + seconds :]
+        of_keys = self.row_of_key.take(keys)
         return np.concatenate([of_keys, octets[*self.octets] + self.first_rows])

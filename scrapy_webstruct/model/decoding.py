@@ -41,7 +41,9 @@ def decode(emissions: Scores, transitions: Scores, bounds: Indices) -> Decoded:
     moves = np.zeros(len(tags), np.float32)
     moves[1:] = transitions[tags[:-1], tags[1:]]
     moves[starts] = 0
-    of_path = np.exp(np.minimum(np.add.reduceat(emissions.take(chosen) + moves, starts) - log_sums, 0))
+    scores = np.add.reduceat(emissions.take(chosen) + moves, starts)
+    of_path = np.exp(np.minimum(scores - log_sums, 0))
+    # Where scores were cut off, the marginals bound nothing.
     if emissions.max() > _CEILING:
         of_path[np.maximum.reduceat(emissions.max(axis=1), starts) > _CEILING] = 0
     is_rival = marginals >= (of_path * _ROUNDING).repeat(lengths)[:, None]
@@ -109,30 +111,34 @@ def _sweep(
 
 
 def _settle(
-    tags: Indices, rivals: dict[int, list[int]], emissions: Scores, transitions: Scores, edges: set[int]
+    tags: Indices,
+    rivals: dict[int, list[int]],
+    emissions: Scores,
+    transitions: Scores,
+    edges: set[int],
 ) -> None:
     """Viterbi over each run of tokens with rival tags, between the settled tags on its sides."""
     move, emission = transitions.data, emissions.data
     paths: list[_Path] = []
     for token, labels in rivals.items():
-        if token in edges:
-            paths = [(emission[token, label], label, None) for label in labels]
+        if not paths and token not in edges:
+            paths = [(0.0, tags.item(token - 1), None)]
+        steps = [_best_into(label, paths, move) if paths else (0.0, None) for label in labels]
+        paths = [
+            (score + emission[token, label], label, before)
+            for label, (score, before) in zip(labels, steps, strict=True)
+        ]
+        best: _Path | None
+        if token + 1 in edges:
+            best = max(paths, key=itemgetter(0))
+        elif token + 1 not in rivals:
+            best = _best_into(tags.item(token + 1), paths, move)[1]
         else:
-            before = paths or [(0.0, tags.item(token - 1), None)]
-            paths = []
-            for label in labels:
-                score, path = _best_into(label, before, move)
-                paths.append((score + emission[token, label], label, path if token - 1 in rivals else None))
-        if token + 1 in edges or token + 1 not in rivals:
-            best: _Path | None
-            if token + 1 in edges:
-                best = max(paths, key=itemgetter(0))
-            else:
-                best = _best_into(tags.item(token + 1), paths, move)[1]
-            while best:
-                _, tags[token], best = best
-                token -= 1
-            paths = []
+            continue
+        paths = []
+        while best:
+            _, tags[token], best = best
+            token -= 1
 
 
 def _best_into(label: int, paths: list[_Path], move: Any) -> tuple[float, _Path]:

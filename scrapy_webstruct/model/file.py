@@ -24,7 +24,7 @@ BUNDLED_MODEL = Path(__file__).with_name("contacts.crf")
 
 _MAGIC = b"scrapy-webstruct model "
 _VERSION = 1
-_COMMONEST_WORDS = 2000
+_COMMONEST_WORDS = 3000
 _MAX_BYTES = 500_000_000
 
 

@@ -8,7 +8,8 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from scrapy_webstruct.model.spans import Span
-from scrapy_webstruct.page.tokens import TOKEN, Page
+from scrapy_webstruct.page.splitting import TOKEN
+from scrapy_webstruct.page.tokens import Page
 
 Record = Mapping[str, Sequence[str]]
 Place = tuple[int, int]  # first and end token

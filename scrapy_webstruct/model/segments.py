@@ -3,6 +3,7 @@
 from itertools import repeat
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from scrapy_webstruct.model.columns import Integers, unpack
 from scrapy_webstruct.model.decoding import Scores
@@ -11,8 +12,7 @@ from scrapy_webstruct.page.rules import HEADINGS
 from scrapy_webstruct.page.tags import Flags, table_of_names
 from scrapy_webstruct.page.tokens import Page
 
-_TOKENS = 8
-_PROSE, _LONG_LINE = 16, 40
+_SEGMENT, _PROSE, _LONG_LINE = 8, 16, 40  # in tokens
 _LONG_NUMBER = 6
 
 # A token's marks are its classes, twice over: if it has a capital, and if not. Then come these.
@@ -20,12 +20,13 @@ _SIGNS = ("@", "©", ":", ",", ".", "-–—", "|·•/")
 _OF_NAMES = BIT["street_type"] - 1
 _OF_SMALL = BIT["proper"] - 1 - _OF_NAMES
 _SMALL_SHIFT = len(LISTED_CLASSES) - _OF_NAMES.bit_length()
-_UNKNOWN, _IN_TITLE, _FOUND, _NUMBER = range(46, 50)
+_CLASS_MARKS = _OF_SMALL.bit_length() + _SMALL_SHIFT
+_UNKNOWN, _IN_TITLE, _FOUND, _NUMBER = range(_CLASS_MARKS, _CLASS_MARKS + 4)
 _SIGN = _NUMBER + _LONG_NUMBER
 _MARKS = _SIGN + len(_SIGNS)
 _SURE = 1 << _FOUND | 1 << _SIGN + _SIGNS.index("©")
 
-# A token's kind goes by its first character; those of ``_SIGNS`` follow these.
+# A token's kind goes by its first character, but for _COMMON. The kinds of _SIGNS follow these.
 _SMALL, _CAPITAL, _DIGIT, _COMMON, _OTHER = range(5)
 _COUNTED_KINDS = np.arange(_OTHER, dtype=np.uint8)[:, None]
 _INITIALS = np.arange(ord("•") + 2, dtype=np.uint32).view("U1")
@@ -46,7 +47,7 @@ class Segments:
 
     def __init__(self, page: Page, lexicon: dict[str, int]) -> None:
         places = np.arange(len(page.starts)) - page.line_tokens[page.line_of_token]
-        starts_one = places % _TOKENS == 0
+        starts_one = places % _SEGMENT == 0
         firsts = starts_one.nonzero()[0]
         self.of_token = starts_one.cumsum() - 1
         sizes = np.bincount(page.line_of_token)[page.line_of_token]
@@ -55,7 +56,7 @@ class Segments:
         self.is_sure: Flags = marks & _SURE > 0
         self.lines = lines = page.line_of_token[firsts]
         tags = page.tree.tag_numbers.take(page.line_elements)[lines]
-        columns = [
+        columns: list[ArrayLike] = [
             unpack(marks, _MARKS).T,
             np.add.reduceat(counted, firsts, 1, np.float32) / 4,
             _OF_TAG.take(tags, axis=1, mode="clip"),
@@ -85,6 +86,6 @@ def _describe_tokens(
     marks |= _MARK_OF_NUMBER.take((page.ends - page.starts) * is_number, mode="clip")
     marks[sought] = np.where(is_capital[sought], of_capital | in_title << _IN_TITLE, of_small)
     counted[-1, sought] = is_common
-    for found in (*page.numbers, *page.emails):
-        marks[slice(*page.token_range(found.start, found.end))] = 1 << _FOUND
+    for start, end, _ in (*page.numbers, *page.emails):
+        marks[slice(*page.token_range(start, end))] = 1 << _FOUND
     return marks, counted

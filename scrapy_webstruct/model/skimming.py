@@ -27,7 +27,7 @@ class Skimmer:
     """One hidden layer; ``first`` has weights for each place in the window, column and unit."""
 
     def __init__(self, stored: dict[str, Any]) -> None:
-        self.first = np.vstack(np.array(stored["first"], np.float32).transpose(0, 2, 1))
+        self.first = np.vstack([np.array(of_place, np.float32).T for of_place in stored["first"]])
         self.first_bias = np.array(stored["first_bias"], np.float32)[:, None]
         self.second = np.array(stored["second"], np.float32)
         self.second_bias = float(stored["second_bias"])

@@ -87,10 +87,11 @@ class Looks(dict[Element, tuple[int, str]]):
             if depths[element] < 3:
                 self[element] = 0, ""
                 continue
-            (bits, style), tag, source = self[parents[element]], tags[element], sources[element]
-            if source not in of_source:
-                of_source[source] = _read_attributes(source)
-            own_bits, own_style = of_source[source]
+            bits, style = self[parents[element]]
+            tag, source = tags[element], sources[element]
+            if not (own := of_source.get(source)):
+                own = of_source[source] = _read_attributes(source)
+            own_bits, own_style = own
             if tag in _CONTAINERS:
                 bits &= _ZONES
             bits |= own_bits | _TAG_BITS.get(tag, 0)
@@ -112,7 +113,15 @@ def _read_attributes(source: str) -> tuple[int, str | None]:
 @lru_cache(maxsize=8192)
 def _read_names(names: str) -> tuple[int, str]:
     names, bits = names.lower(), 0
-    for word in _NAMING_WORD.findall(names):
-        bits |= _WORD_BITS[word]
+    for name in names.split():
+        bits |= _bits_of_name(name)
     style = names.strip().partition(" ")[0]
     return bits, style if style.isalpha() else _DIGITS.sub("", style)
+
+
+@lru_cache(maxsize=8192)
+def _bits_of_name(name: str) -> int:
+    bits = 0
+    for word in _NAMING_WORD.findall(name):
+        bits |= _WORD_BITS[word]
+    return bits

@@ -25,7 +25,7 @@ _NOTED = FRAME | {"noframes"}
 
 
 class Runs(NamedTuple):
-    """The texts between tags that are more than white space."""
+    """The texts between tags that are more than ASCII spaces and control characters."""
 
     offsets: list[int]
     sources: list[str]

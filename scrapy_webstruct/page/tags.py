@@ -29,8 +29,9 @@ _RAW_END = {tag: re.compile(rf"</{tag}(?=[\s/>])", re.IGNORECASE | re.ASCII) for
 _SCRIPT_MARK = re.compile(r"<!--|-->|</?script(?=[\s/>])", re.IGNORECASE | re.ASCII)
 
 _SPACE = b" \t\n\r\f\v"
-# Reading past the page's end finds these; the last start is that of the mark for the end.
+# The last comment, and one of each sign that is sought, so that no search runs off the end.
 _PADDING = b"<!>\"'     "
+# Common tags, which would be odd if they were not known.
 _WITHOUT_RULES = "circle defs g label path picture rect source stop svg symbol time use video"
 # A name of up to seven letters is one number, and the last letter weighs most.
 _NAMES = sorted(
@@ -44,8 +45,9 @@ _NAME_BYTES = bytes(
     0x80 if code in _SPACE + b"/>" else code if 0 < code < 0x80 else 0x7F for code in range(256)
 ).lower()
 _STOP_BITS = np.uint64(0x8080808080808080)
-# The name's length, and the kind of its start tag.
-_TRAITS = np.array([[len(name), name in VOID] for name in _NAMES], np.intp).T
+_LENGTHS_AND_KINDS = np.array(
+    [[len(name), EMPTY if name in VOID else START] for name in _NAMES], np.intp
+).T
 
 
 def table_of_names(names: Collection[str]) -> Flags:
@@ -91,6 +93,7 @@ def number_of_name(name: str) -> int:
 
 
 def find_tags(html: str, codes: Codes) -> Tags:
+    """Each tag is first taken to end at the next ">"; it is odd if that may be wrong."""
     starts = (codes == ord("<")).nonzero()[0]
     starts = starts[_OPENS_TAG.take(codes[1:][starts])]
     brackets = (codes == ord(">")).nonzero()[0]
@@ -98,7 +101,7 @@ def find_tags(html: str, codes: Codes) -> Tags:
     is_end = codes[1:][starts] == ord("/")
     name_starts = starts + 1 + is_end
     numbers, is_odd = _name_numbers(codes, name_starts)
-    lengths, kinds = _TRAITS.take(numbers, axis=1)
+    lengths, kinds = _LENGTHS_AND_KINDS.take(numbers, axis=1)
     name_ends = name_starts + lengths
     has_slash = codes[ends - 1] == ord("/")
     kinds[has_slash] = EMPTY
@@ -129,18 +132,20 @@ def _name_numbers(codes: Codes, starts: Indices) -> tuple[Indices, Flags]:
     eights: NDArray[np.uint64] = np.ndarray(len(codes) - 7, "<u8", codes, 0, (1,))
     letters = np.frombuffer(eights[starts].tobytes().translate(_NAME_BYTES), "<u8")
     stops = letters & _STOP_BITS
+    # Only the letters before the first stop are kept.
     keys = letters & (stops - 1) & ~stops
     numbers = _KEYS[1:].searchsorted(keys, "right")
     return numbers, (_KEYS[numbers] != keys) | (numbers == 0)
 
 
 def _may_be_quoted(codes: Codes, starts: Indices, ends: Indices, quote: int) -> Flags:
-    """Whether the last quote before each tag's first ">" may open a value."""
+    """Whether the last quote before each tag's first ">" may open a value that holds it."""
     quotes = (codes == quote).nonzero()[0]
     last = quotes[quotes.searchsorted(ends) - 1]
     before = codes[last - 1]
     is_spaced = _BEFORE_VALUE.take(before) & _BEFORE_VALUE.take(codes[last - 2])
-    return ((before == ord("=")) | is_spaced) & (last > starts)
+    may_open: Flags = ((before == ord("=")) | is_spaced) & (last > starts)
+    return may_open
 
 
 def _with_odd_ones_read(html: str, table: Indices, is_odd: Flags, names: dict[str, int]) -> Indices:

@@ -1,19 +1,19 @@
 import numpy as np
 import pytest
 
-from scrapy_webstruct.contacts.forest import Forest
+from scrapy_webstruct.contacts.forest import DEPTH, Forest
 
 
-@pytest.mark.parametrize("depth", [1, 2, 4, 8])
-def test_each_row_gets_the_leaves_that_a_walk_down_the_trees_reaches(depth):
-    chance, inner = np.random.default_rng(depth), 2**depth - 1
+@pytest.mark.parametrize("count", [1, 7, 1100])
+def test_each_row_gets_the_leaves_that_a_walk_down_the_trees_reaches(count):
+    chance, inner = np.random.default_rng(count), 2**DEPTH - 1
     stored = {
         "bias": 0.25,
         "features": chance.integers(0, 5, (6, inner)).tolist(),
         "limits": chance.integers(-2, 3, (6, inner)).tolist(),
         "leaves": chance.normal(size=(6, inner + 1)).tolist(),
     }
-    rows = chance.integers(-3, 4, (1100, 5)).tolist()
+    rows = chance.integers(-3, 4, (count, 5)).tolist()
 
     def walk(row):
         score = stored["bias"]

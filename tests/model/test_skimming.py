@@ -1,8 +1,9 @@
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from scrapy_webstruct import load_model
-from scrapy_webstruct.model.skimming import skim
+from scrapy_webstruct.model.skimming import tag_skimmed, tokens_worth_tagging
 from scrapy_webstruct.page.tokens import Page
 from tests.contacts.pages import extract, page
 
@@ -11,24 +12,40 @@ FILLER = "<p>Read on</p>" * 6
 
 
 def skimmed(html):
-    kept = Page(f"<p>Welcome</p>{html}")
-    skim(kept, load_model().lexicon)
-    return kept
+    whole = Page(f"<p>Welcome</p>{html}")
+    return whole.part(tokens_worth_tagging(whole, load_model().lexicon))
 
 
 def test_a_long_line_keeps_the_words_around_its_details():
-    words = " ".join(skimmed(f"<p>{PROSE}or ring us on 0113 496 0123 if you like. {PROSE}").words)
-    assert "or ring us on 0113 496 0123 if you like" in words
-    assert "talking" not in words
+    words = skimmed(f"<p>{PROSE * 9}or ring us on 0113 496 0123 if you like. {PROSE * 9}").words
+    assert "or ring us on 0113 496 0123 if you like" in " ".join(words)
+    assert len(words) < 100
 
 
-def test_a_town_in_prose_is_kept():
-    assert "Sheffield" in skimmed(f"<p>{PROSE}in Sheffield and {PROSE}</p>").words
+@pytest.mark.parametrize(
+    "entity", ["in Sheffield and", "ask Helen Okafor, our Managing Director,", "at 14 Mill Street"]
+)
+def test_an_entity_in_prose_is_kept(entity):
+    assert " ".join(Page(entity).words) in " ".join(skimmed(f"<p>{PROSE}{entity} {PROSE}").words)
 
 
 def test_short_lines_stay_only_near_a_detail():
-    lines = skimmed(f"{FILLER}<h2>Shop</h2><p>Call</p><p>0113 496 0123</p>{FILLER}").lines
-    assert lines == ["Welcome", "Shop", "Call", "0113 496 0123", "Read on", "Read on"]
+    lines = skimmed(f"{FILLER * 5}<h2>Shop</h2><p>Call</p><p>0113 496 0123</p>{FILLER * 5}").lines
+    assert [line for line in lines if line != "Read on"] == [
+        "Welcome",
+        "Shop",
+        "Call",
+        "0113 496 0123",
+    ]
+    assert len(lines) < 15
+
+
+def test_the_chances_are_of_the_whole_page():
+    whole = Page(f"<p>{PROSE * 9}</p><p>Tel. 0113 496 0123</p><p>{PROSE * 9}</p>")
+    tagging = tag_skimmed(load_model(), whole)
+    is_phone = tagging.chances[:, tagging.types.index("TEL")] > 0.5
+    assert whole.words_at(is_phone.nonzero()[0]) == ["0113", "496", "0123"]
+    assert len(whole.lines) == 3
 
 
 def test_a_profile_below_prose_is_not_taken_for_a_part_of_it():

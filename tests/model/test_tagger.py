@@ -32,8 +32,6 @@ URL = "https://birchlane.test/"
 PLAIN_LINES = [read_annotations(line)[0].html for line in LINES]
 WORDS = sorted({word for line in PLAIN_LINES for word in Page(line).words})
 PIECES = st.sampled_from(PLAIN_LINES) | st.sampled_from([*WORDS, "<br>"]) | st.text(max_size=8)
-# The tagger takes a sequence for all O if the other paths together have at most this share.
-TOLERANCE = 0.021
 
 
 @cache
@@ -66,8 +64,7 @@ def test_tags_and_marginals_equal_crfsuites(pieces):
     for sequence, (start, end) in zip(sequences, pairwise(example.bounds), strict=True):
         rows = crf.predict_marginals_single(sequence)
         expected = np.array([[row[label] for label in model.labels] for row in rows])
-        is_skipped = (marginals[start:end, 0] == 1).all()
-        assert np.abs(marginals[start:end] - expected).max() < (TOLERANCE if is_skipped else 1e-3)
+        assert np.abs(marginals[start:end] - expected).max() < 1e-3
 
 
 def test_the_compared_model_finds_what_it_was_taught():

@@ -125,7 +125,7 @@ def test_xpaths_find_the_same_element_in_lxml(html):
 
 
 def test_no_xpath_where_lxml_has_no_node():
-    for html in ("<p>a</p></html><p>b</p>", "<div>" * 300 + "b"):
+    for html in ("<p>a</p></html><p>b</p>", "<div>" * 300 + "b", "a<noframes><p>b</p></noframes>"):
         doc = parse(html)
         assert doc.xpath(doc.element_at(len(doc) - 1)) is None
 
