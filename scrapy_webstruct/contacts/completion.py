@@ -13,6 +13,8 @@ _LIKELY_PERSON = 0.6
 _LEAST_PART = 0.15
 _SENTENCE = 60
 _BETWEEN_NAMES = 16
+_BETWEEN_PARTS = 3
+_PLACES = ("CITY", "STATE", "ZIPCODE")
 
 
 class Doubts:
@@ -33,8 +35,8 @@ class Doubts:
 
 def complete(page: Page, groups: list[Group], doubts: Doubts) -> list[Group]:
     for group in groups:
-        if not group.has("STREET", "ZIPCODE"):
-            group.keep(lambda mention: not _is_town_in_prose(page, mention))
+        if not group.has("STREET") and not _has_postcode_at_town(group):
+            group.keep(lambda mention: not _is_place_in_prose(page, mention))
     groups = [group for group in groups if group.mentions]
     for group in groups:
         _complete_address(group, doubts)
@@ -49,8 +51,15 @@ def complete(page: Page, groups: list[Group], doubts: Doubts) -> list[Group]:
     return _with_hours_placed(groups, places or [g for g in groups if g.has("STREET")])
 
 
-def _is_town_in_prose(page: Page, mention: Mention) -> bool:
-    line = page.lines[mention.line] if mention.type in ("CITY", "STATE") else ""
+def _has_postcode_at_town(group: Group) -> bool:
+    return group.has("ZIPCODE") and any(
+        "ZIPCODE" in (first.type, second.type) and second.start - first.end <= _BETWEEN_PARTS
+        for first, second in pairwise(m for m in group.mentions if m.type in _PLACES)
+    )
+
+
+def _is_place_in_prose(page: Page, mention: Mention) -> bool:
+    line = page.lines[mention.line] if mention.type in _PLACES else ""
     return len(line) > _SENTENCE and line.endswith(".")
 
 

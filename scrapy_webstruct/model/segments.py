@@ -25,6 +25,7 @@ _UNKNOWN, _IN_TITLE, _FOUND, _NUMBER = range(_CLASS_MARKS, _CLASS_MARKS + 4)
 _SIGN = _NUMBER + _LONG_NUMBER
 _MARKS = _SIGN + len(_SIGNS)
 _SURE = 1 << _FOUND | 1 << _SIGN + _SIGNS.index("©")
+_ANY_NUMBER = (1 << _SIGN) - (1 << _NUMBER)
 
 # A token's kind goes by its first character, but for _COMMON. The kinds of _SIGNS follow these.
 _SMALL, _CAPITAL, _DIGIT, _COMMON, _OTHER = range(5)
@@ -43,7 +44,10 @@ _OF_TAG = np.array([table_of_names({"a"}), table_of_names({*HEADINGS, "b", "stro
 
 
 class Segments:
-    """``table`` has a row for each. ``is_sure`` are those with a finder's hit or a ©."""
+    """``table`` has a row for each.
+
+    ``is_sure`` are those with a finder's hit, a ©, or a number before or at a word such as "Street".
+    """
 
     def __init__(self, page: Page, lexicon: dict[str, int]) -> None:
         places = np.arange(len(page.starts)) - page.line_tokens[page.line_of_token]
@@ -53,7 +57,10 @@ class Segments:
         sizes = np.bincount(page.line_of_token)[page.line_of_token]
         of_token, counted = _describe_tokens(page, lexicon, sizes <= _PROSE)
         marks = np.bitwise_or.reduceat(of_token, firsts)
-        self.is_sure: Flags = marks & _SURE > 0
+        has_number = marks & _ANY_NUMBER > 0
+        has_number[1:] |= has_number[:-1]
+        self.is_sure: Flags = (marks & _SURE > 0) | (has_number & (marks & BIT["street_type"] > 0))
+        self.has_town: Flags = marks & BIT["town"] > 0
         self.lines = lines = page.line_of_token[firsts]
         tags = page.tree.tag_numbers.take(page.line_elements)[lines]
         columns: list[ArrayLike] = [

@@ -58,12 +58,12 @@ def tag_skimmed(model: Model, page: Page) -> Tagging:
 
 
 def tokens_worth_tagging(page: Page, lexicon: dict[str, int]) -> Indices:
-    """The first line, and what the phone and e-mail finders saw, always stay."""
+    """The first line, towns and what the segments are sure of stay whatever the network says."""
     if not len(page.starts):
         return np.zeros(0, np.intp)
     segments = Segments(page, lexicon)
     odds = bundled_skimmer().log_odds(segments.table)
-    is_kept = (odds > _ALONE) | segments.is_sure | (segments.lines == 0)
+    is_kept = (odds > _ALONE) | segments.is_sure | segments.has_town | (segments.lines == 0)
     for reach, is_likely in ((1, (odds > _WITH_ONE) | segments.is_sure), (2, odds > _WITH_TWO)):
         is_kept[reach:] |= is_likely[:-reach]
         is_kept[:-reach] |= is_likely[reach:]

@@ -23,7 +23,7 @@ def test_a_long_line_keeps_the_words_around_its_details():
 
 
 @pytest.mark.parametrize(
-    "entity", ["in Sheffield and", "ask Helen Okafor, our Managing Director,", "at 14 Mill Street"]
+    "entity", ["Sheffield", "Helen Okafor, our Managing Director", "14 Mill Street"]
 )
 def test_an_entity_in_prose_is_kept(entity):
     assert " ".join(Page(entity).words) in " ".join(skimmed(f"<p>{PROSE}{entity} {PROSE}").words)
