@@ -46,7 +46,7 @@ _OF_TAG = np.array([table_of_names({"a"}), table_of_names({*HEADINGS, "b", "stro
 class Segments:
     """``table`` has a row for each.
 
-    ``is_sure`` are those with a finder's hit, a ©, or a number before or at a word such as "Street".
+    ``is_sure`` are those with a finder's hit, a ©, or a word such as "Street" near a number.
     """
 
     def __init__(self, page: Page, lexicon: dict[str, int]) -> None:
