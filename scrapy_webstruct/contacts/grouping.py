@@ -15,6 +15,7 @@ _PO_BOX = re.compile(
 )
 _WORDS_OF_STREET = 3
 _LEAST_LINK = 0.5
+_EXCLUSIVE = ("PER", "ORG", "SUBJ", "STREET")  # the types by which groups may exclude each other
 
 
 class Group:
@@ -66,9 +67,7 @@ class Group:
         return self.differs(other, "PER") or self.differs(other, "ORG")
 
     def is_record(self) -> bool:
-        if not CHANNELS.isdisjoint(self.keys) or (
-            "PER" in self.keys and ("FUNC" in self.keys or self.is_of_team)
-        ):
+        if self.has(*CHANNELS) or (self.has("PER") and (self.has("FUNC") or self.is_of_team)):
             return True
         # Without a number or a town, "Mill House" is no address.
         is_numbered = any(c.isdigit() for key in self.keys.get("STREET", ()) for c in key)
@@ -95,7 +94,7 @@ def chain(mentions: list[Mention], chances: list[float]) -> list[Group]:
     groups = []
     for start, end in pairwise([*cuts, len(mentions)] if mentions else ()):
         whole = Group(mentions[start:end])
-        rivals = [m.type for m in whole.mentions if m.type in ("PER", "ORG", "SUBJ", "STREET")]
+        rivals = [m.type for m in whole.mentions if m.type in _EXCLUSIVE]
         if len(rivals) == len(set(rivals)):
             groups.append(whole)
         else:

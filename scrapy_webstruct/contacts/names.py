@@ -6,12 +6,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from scrapy_webstruct.contacts.layout import Layout, keys_of
-from scrapy_webstruct.contacts.mentions import (
-    Mention,
-    element_mention,
-    key_of,
-    text_mention,
-)
+from scrapy_webstruct.contacts.mentions import Mention, element_mention, key_of, text_mention
 from scrapy_webstruct.page.tags import table_of_names
 from scrapy_webstruct.page.tokens import Page
 from scrapy_webstruct.values.languages import words
@@ -79,11 +74,8 @@ def find_names(layout: Layout, mentions: list[Mention], declared: list[Mention])
 
 def _is_name(mention: Mention) -> bool:
     is_generic = mention.key in keys_of("generic_titles") or mention.key in keys_of("legal_forms")
-    return (
-        1 < len(mention.key) < 120
-        and not is_generic
-        and not ("@" in mention.text and _MAILBOX.search(mention.text))
-    )
+    is_mailbox = "@" in mention.text and _MAILBOX.search(mention.text)
+    return 1 < len(mention.key) < 120 and not is_generic and not is_mailbox
 
 
 def _may_be_owner(layout: Layout, mention: Mention) -> bool:
@@ -131,9 +123,8 @@ def _in_copyright_lines(layout: Layout) -> Iterator[tuple[str, Mention]]:
 def _in_elements(page: Page) -> Iterator[tuple[str, Mention]]:
     tree, sources = page.tree, page.tree.sources
     headings = logos = 0
-    for element in (
-        _IS_NAMING.take(tree.tag_numbers[:_TOP_ELEMENTS], mode="clip").nonzero()[0].tolist()
-    ):
+    is_naming = _IS_NAMING.take(tree.tag_numbers[:_TOP_ELEMENTS], mode="clip")
+    for element in is_naming.nonzero()[0].tolist():
         tag, written = tree.tags[element], sources[element]
         if tag == "meta":
             attributes = tree.attributes(element) if _NAMING_META.search(written) else {}

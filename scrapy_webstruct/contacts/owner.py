@@ -7,11 +7,7 @@ from operator import sub
 
 from scrapy_webstruct.contacts.forest import Row
 from scrapy_webstruct.contacts.layout import FAR, FOOTER, Layout, keys_of
-from scrapy_webstruct.contacts.mentions import (
-    CHANNELS,
-    Mention,
-    key_of,
-)
+from scrapy_webstruct.contacts.mentions import CHANNELS, Mention, key_of
 from scrapy_webstruct.contacts.names import Name
 from scrapy_webstruct.model.words import BIT
 from scrapy_webstruct.values.characters import fold
@@ -160,11 +156,12 @@ def is_owner(mention: Mention, owner: Mention | None) -> bool:
 @lru_cache(maxsize=4096)
 def without_legal_form(name: str) -> str:
     """The key of a name, less the "Ltd" or "GmbH & Co. KG" at its end."""
-    if not (key := key_of(name)).endswith(_legal_endings()):
+    if not (key := key_of(name)).endswith(_legal_forms()):
         return key
-    parts, ends = list(map(key_of, _BETWEEN_WORDS.split(name))), _legal_ends()
+    parts, forms = list(map(key_of, _BETWEEN_WORDS.split(name))), keys_of("legal_forms")
     while len(parts) > 1:
-        sizes = [n for n in range(1, len(parts))[:5] if "".join(parts[-n:]) in ends]
+        tails = ["".join(parts[-size:]) for size in range(1, len(parts))[:5]]
+        sizes = [size for size, tail in enumerate(tails, 1) if not tail or tail in forms]
         if not sizes:
             break
         del parts[-sizes[-1] :]
@@ -172,12 +169,7 @@ def without_legal_form(name: str) -> str:
 
 
 @cache
-def _legal_ends() -> frozenset[str]:
-    return keys_of("legal_forms") | {""}
-
-
-@cache
-def _legal_endings() -> tuple[str, ...]:
+def _legal_forms() -> tuple[str, ...]:
     return tuple(filter(None, keys_of("legal_forms")))
 
 

@@ -96,9 +96,7 @@ def _address(by_type: dict[str, list[Mention]]) -> dict[str, Mention]:
         return mention.origin != street.origin, gap if is_after else 1000 - mention.confidence
 
     for kind in ADDRESS_PARTS & by_type.keys() - {"STREET"}:
-        address[kind] = (
-            min(by_type[kind], key=remoteness) if by_type[kind][1:] else by_type[kind][0]
-        )
+        address[kind] = min(by_type[kind], key=remoteness)
     return address
 
 

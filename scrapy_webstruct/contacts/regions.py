@@ -58,7 +58,7 @@ def address_country(parts: dict[str, str], likely: list[str]) -> str | None:
 
 
 def _language(page: Page) -> str:
-    """Templates leave ``lang="en"`` on any page, so the commonest words can overrule it."""
+    """Templates leave ``lang="en"`` on any page, so the commonest words can overrule that."""
     root = page.tree.attributes(1) if len(page.tree) > 1 else {}
     declared = root.get("lang") or root.get("xml:lang") or ""
     if declared[:2].lower() not in ("", "en"):

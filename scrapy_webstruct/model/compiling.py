@@ -43,6 +43,7 @@ class Scorer:
         # Of first, second and third parts: a source, an offset and a stride.
         parts: list[list[tuple[int, ...]]] = [[] for _ in range(_MOST_PARTS)]
         octets: list[tuple[int, ...]] = []  # a source, an offset, an octet and its first row
+        # Longest first, so that the templates with a second or a third part lead the others.
         for table in sorted(tables, key=lambda table: -len(parts_of(table.template))):
             template, first_row = parts_of(table.template), sum(map(len, weights))
             places = list(map(self._place_of, template))

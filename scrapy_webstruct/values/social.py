@@ -1,7 +1,6 @@
 """Links to profiles on social networks."""
 
 import re
-from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import parse_qs, unquote, urlsplit
 
@@ -76,7 +75,6 @@ _AFTER_A_NAME = "|".join(rf"(?<=\b{domain.partition('.')[0]}\.)" for domain in _
 SOCIAL_LINK = re.compile(rf"\.(?i:(?=(?:com|net|app|me)/)(?:{_AFTER_A_NAME})|(?<=pinterest\.))")
 
 
-@lru_cache(maxsize=1024)
 def social_profile(url: str) -> tuple[str, str] | None:
     """The network's name and the profile's plain URL; None for share buttons and posts."""
     url = url.strip().replace("/#!/", "/")
