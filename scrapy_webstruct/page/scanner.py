@@ -79,7 +79,7 @@ class _Nesting:
         self.lxml_stops_at: int | None = None
 
     def read(self, found: Tags, follows_text: list[bool]) -> None:
-        # The usual cases stand inline, because this loop is the largest part of a page's time.
+        # The usual cases stand inline, because this loop runs once for every tag.
         elements, end_runs, stack, tags = self.elements, self.end_runs, self.stack, self.tags
         runs, usual_from = 0, _MAX_DEPTH
         steps = zip(range(len(follows_text)), found.names, found.kinds.tolist(), follows_text)  # noqa: B905
@@ -116,17 +116,17 @@ class _Nesting:
     def tree(self, html: str, found: Tags) -> Tree:
         tags, places, parents, depths, first_runs = zip(*self.elements, strict=True)
         chosen = np.fromiter(places, np.intp, len(places))
-        numbers, ends = found.numbers[chosen], found.ends[chosen]
+        numbers, ends = found.numbers[chosen], found.ends[chosen].tolist()
         for element in (chosen == _IMPLIED).nonzero()[0].tolist():
             numbers[element] = number_of_name(tags[element])
-        bounds = zip(found.name_ends[chosen].tolist(), ends.tolist(), strict=True)
+        bounds = zip(found.name_ends[chosen].tolist(), ends, strict=True)
         tree = Tree(
             tags,
             numbers,
             [html[start:end] for start, end in bounds],
-            found.starts[chosen].data,
-            ends.data,
-            found.resumes[chosen].data,
+            found.starts[chosen].tolist(),
+            ends,
+            found.resumes[chosen].tolist(),
             parents,
             depths,
             first_runs,

@@ -1,7 +1,6 @@
 """The XPath by which lxml finds each element."""
 
 import re
-from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -42,15 +41,16 @@ class XPaths(dict[Element, str]):
         return path
 
     @cached_property
-    def _among_all(self) -> Sequence[int]:
+    def _among_all(self) -> list[int]:
         return _positions(self._parents)
 
 
-def _positions(keys: Indices) -> Sequence[int]:
+def _positions(keys: Indices) -> list[int]:
     """Each key's position among its equals, from 1; 0 for one that has none."""
     order = keys.argsort(kind="stable")
     ordered = keys[order]
     firsts, ends = ordered.searchsorted(ordered), ordered.searchsorted(ordered, "right")
     positions = np.empty_like(order)
     positions[order] = (np.arange(1, len(keys) + 1) - firsts) * (ends - firsts > 1)
-    return positions.data
+    found: list[int] = positions.tolist()
+    return found

@@ -1,4 +1,5 @@
 import html as stdlib_html
+import pickle
 import re
 
 import lxml.html
@@ -66,6 +67,14 @@ def test_ranges_cover_whole_references():
     start, end = doc.source_range(0, 4)
     assert doc.html[start:end] == "Caf&eacute;"
     assert doc.text_range(start, end) == (0, 4)
+
+
+def test_a_document_pickles():
+    doc = parse("<p>a</p><p>b</p>")
+    path = doc.xpath(doc.element_at(2))
+    twin = pickle.loads(pickle.dumps(doc))
+    assert (twin.text, twin.source_index(2)) == ("a\nb", 11)
+    assert twin.xpath(twin.element_at(2)) == path == "/html/body/p[2]"
 
 
 def test_tag_spans():
