@@ -4,7 +4,13 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 
-from scrapy_webstruct.contacts.mentions import NUMBERS, Mention, element_mention, text_mention
+from scrapy_webstruct.contacts.mentions import (
+    NUMBERS,
+    Mention,
+    element_mention,
+    start_of,
+    text_mention,
+)
 from scrapy_webstruct.model.spans import Span
 from scrapy_webstruct.page.tokens import Page
 from scrapy_webstruct.page.tree import Element
@@ -37,7 +43,7 @@ class _Overlaps:
 def find_channels(page: Page, spans: list[Span]) -> list[Mention]:
     """Rules give the bounds and the veto; the CRF's spans add their confidence."""
     tagged = _Overlaps(spans)
-    shown = sorted([*_emails(page, tagged), *_numbers(page, tagged)], key=lambda m: m.start)
+    shown = sorted([*_emails(page, tagged), *_numbers(page, tagged)], key=start_of)
     starts, ends = [m.start for m in shown], [m.end for m in shown]
     mentions = shown.copy()
     for link in _links(page):

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 
 from scrapy_webstruct.contacts.mentions import TYPES, Mention, text_mention
-from scrapy_webstruct.contacts.selection import Coverage
 from scrapy_webstruct.model.decoding import Scores
 from scrapy_webstruct.model.words import BIT
 from scrapy_webstruct.page.tokens import Page
@@ -32,7 +31,7 @@ def is_believable(page: Page, mention: Mention, lexicon: dict[str, int]) -> bool
     return is_sure or all(lexicon.get(w, 0) & _TOWN for w in _WORD.findall(mention.text.lower()))
 
 
-def likely_places(page: Page, chances: Scores, coverage: Coverage) -> Iterator[Mention]:
+def likely_places(page: Page, chances: Scores) -> Iterator[Mention]:
     """Towns and states in prose, where the CRF's best path misses more than it gets wrong."""
     for kind in ("CITY", "STATE"):
         of_kind = chances[:, TYPES.index(kind)]
@@ -42,9 +41,5 @@ def likely_places(page: Page, chances: Scores, coverage: Coverage) -> Iterator[M
         lasts = [token for token in tokens if token + 1 not in likely]
         for first, last in zip(firsts, lasts, strict=True):
             start, end = page.starts.item(first), page.ends.item(last)
-            if (
-                page.text[start].isupper()
-                and "\n" not in page.text[start:end]
-                and coverage.is_free(start, end)
-            ):
+            if page.text[start].isupper() and "\n" not in page.text[start:end]:
                 yield text_mention(page, kind, start, end, of_kind.item(first))

@@ -221,7 +221,7 @@ class Reading:
         coverage = Coverage(self.page.text, values)
         tagged = [m for m in self.mentions if m.tagged and m not in values and coverage.take(m)]
         others = [mention.with_confidence(mention.tagged) for mention in tagged]
-        others += filter(coverage.take, likely_places(self.page, self.chances, coverage))
+        others += filter(coverage.take, likely_places(self.page, self.chances))
         others = [m for m in others if self.covers(m) and is_believable(self.page, m, self.lexicon)]
         links = [link.with_confidence(m.confidence) for m in (*values, *others) for link in m.links]
         return [*values, *others, *links]

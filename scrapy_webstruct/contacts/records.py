@@ -2,7 +2,7 @@
 
 from scrapy_webstruct.contacts.grouping import Group, is_po_box
 from scrapy_webstruct.contacts.items import FIELD_OF_TYPE, Contact, Evidence
-from scrapy_webstruct.contacts.mentions import ADDRESS_PARTS, CHANNELS, Mention
+from scrapy_webstruct.contacts.mentions import ADDRESS_PARTS, CHANNELS, Mention, start_of
 from scrapy_webstruct.contacts.reading import Reading, read_number
 from scrapy_webstruct.contacts.regions import address_country
 from scrapy_webstruct.page.tokens import Page
@@ -67,7 +67,7 @@ def _surest_of_each_value(mentions: list[Mention]) -> list[Mention]:
     if len(mentions) == 1:
         return mentions
     ranked = sorted(mentions, key=lambda m: (m.origin == "text", m.confidence), reverse=True)
-    return sorted({m.value: m for m in reversed(ranked)}.values(), key=lambda m: m.start)
+    return sorted({m.value: m for m in reversed(ranked)}.values(), key=start_of)
 
 
 def _best(mentions: list[Mention]) -> Mention:

@@ -16,14 +16,11 @@ class Coverage:
         for mention in mentions:
             self.take(mention)
 
-    def is_free(self, start: int, end: int) -> bool:
-        return self._taken.find(1, start, end) < 0
-
     def take(self, mention: Mention) -> bool:
         """Numbers and e-mails take nothing: other candidates already stop short of them."""
         if mention.type in CHANNELS:
             return True
-        if is_free := self.is_free(mention.start, mention.end):
+        if is_free := self._taken.find(1, mention.start, mention.end) < 0:
             self._taken[mention.start : mention.end] = b"\1" * (mention.end - mention.start)
         return is_free
 
