@@ -19,7 +19,7 @@ from scrapy_webstruct import ContactExtractor
 INTERVAL = 0.0005
 # A sample counts for the first step that names the innermost of the package's running modules.
 STEPS = {
-    "Decoding and scanning the HTML": "page.decoding page.tags page.scanner",
+    "Decoding and scanning the HTML": "page.decoding page.tags page.nesting page.scanner",
     "Features": "page.looks model.columns model.words model.lines",
     "Records and their evidence": "page.xpaths contacts.records contacts.extras",
     "Text and tokens": "page.",

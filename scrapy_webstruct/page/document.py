@@ -67,12 +67,13 @@ class HTMLDoc:
         length = previous_end = 0
         gap = ""
         run_starts, run_ends = self.run_starts, self.run_ends
-        for start, source, _, break_at, space_at in zip(*self.runs, strict=True):
+        runs = self.runs
+        for start, source, between in zip(runs.offsets, runs.sources, runs.gaps, strict=True):
             shown = unescape(source) if "&" in source else source
             text = " ".join(shown.split())
-            if break_at >= 0:
-                gap = "\n"
-            elif not gap and (space_at >= 0 or shown[:1].isspace()):
+            if between == "\n":
+                gap = between
+            elif not gap and (between or shown[:1].isspace()):
                 gap = " "
             if text:
                 if not length:
@@ -216,17 +217,18 @@ class HTMLDoc:
         """A break comes from the first tag that breaks, a space from the first white space."""
         previous = bisect_left(self.run_ends, index)
         runs, between = self.runs, range(previous + 1, run + 1)
+        offset, source = runs.offsets[previous], runs.sources[previous]
         if self.text[index] == "\n":
-            start = next(runs.breaks[run] for run in between if runs.breaks[run] >= 0)
+            start = runs.breaks[bisect_left(runs.breaks, offset)]
             return start, tag_end(self.html, start)
         end = self._source_of(index - 1)[1]
-        offset, source = runs.offsets[previous], runs.sources[previous]
         if end < offset + len(source):
             return end, offset + len(source)
         for run in between:
-            offset, source, space_at = runs.offsets[run], runs.sources[run], runs.spaces[run]
-            if space_at >= 0:
-                return space_at, space_at + 1
+            if runs.gaps[run]:
+                start = runs.spaces[bisect_left(runs.spaces, offset)]
+                return start, start + 1
+            offset, source = runs.offsets[run], runs.sources[run]
             if unescape(source)[:1].isspace():
                 starts, _ = _map_run(source)
                 return offset, offset + (starts[0] if starts else len(source))

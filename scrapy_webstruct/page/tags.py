@@ -1,6 +1,7 @@
 """Find a page's tags: the plain ones all at once in NumPy, the others one by one with a pattern."""
 
 import re
+from array import array
 from bisect import bisect_left
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
@@ -34,25 +35,25 @@ _PADDING = b"<!>\"'     "
 # Common tags, which would be odd if they were not known.
 _WITHOUT_RULES = "circle defs g label path picture rect source stop svg symbol time use video"
 # A name of up to seven letters is one number, and the last letter weighs most.
-_NAMES = sorted(
+STANDARD_NAMES = sorted(
     {"", *BREAKING, *CLOSED_BY, *RAW, *VOID, *_WITHOUT_RULES.split()},
     key=lambda name: (len(name), name[::-1]),
 )
-_NUMBER_OF_NAME = {name: number for number, name in enumerate(_NAMES)}
+_NUMBER_OF_NAME = {name: number for number, name in enumerate(STANDARD_NAMES)}
 _RAW_NAMES = {_NUMBER_OF_NAME[name]: name for name in RAW}
-_KEYS = np.array([int.from_bytes(n.encode(), "little") for n in _NAMES if len(n) < 8], np.uint64)
+_KEYS = np.array([int.from_bytes(n.encode(), "little") for n in STANDARD_NAMES if len(n) < 8], np.uint64)
 _NAME_BYTES = bytes(
     0x80 if code in _SPACE + b"/>" else code if 0 < code < 0x80 else 0x7F for code in range(256)
 ).lower()
 _STOP_BITS = np.uint64(0x8080808080808080)
 _LENGTHS_AND_KINDS = np.array(
-    [[len(name), EMPTY if name in VOID else START] for name in _NAMES], np.intp
+    [[len(name), EMPTY if name in VOID else START] for name in STANDARD_NAMES], np.intp
 ).T
 
 
 def table_of_names(names: Collection[str]) -> Flags:
     """Whether each tag number is of one of these names; the last place is for all others."""
-    return np.array([*(name in names for name in _NAMES), False])
+    return np.array([*(name in names for name in STANDARD_NAMES), False])
 
 
 def _table(members: bytes) -> Flags:
@@ -72,8 +73,8 @@ class Tags(NamedTuple):
     is past the content of a script or style.
     """
 
-    names: list[str]
-    numbers: Indices  # equal for equal names
+    names: list[str]  # the name of each number
+    numbers: Indices
     kinds: Indices
     starts: Indices
     name_ends: Indices
@@ -85,6 +86,11 @@ class Tags(NamedTuple):
 def codes_of(html: str) -> Codes:
     """A byte for each character, which is "?" for those beyond Latin-1."""
     return np.frombuffer(html.encode("latin-1", "replace") + _PADDING, np.uint8)
+
+
+def compact(numbers: Indices) -> Sequence[int]:
+    """Far quicker to make than a list, for numbers of which few will be read."""
+    return array(numbers.dtype.char, numbers.tobytes())
 
 
 def number_of_name(name: str) -> int:
@@ -117,8 +123,7 @@ def find_tags(html: str, codes: Codes) -> Tags:
         html, table, is_odd, names
     )
     is_breaking = _IS_BREAKING.take(numbers, mode="clip")
-    written = np.array(list(names), object)[numbers].tolist()
-    return Tags(written, numbers, kinds, starts, name_ends, ends, resumes, is_breaking)
+    return Tags(list(names), numbers, kinds, starts, name_ends, ends, resumes, is_breaking)
 
 
 def tag_end(html: str, start: int) -> int:
@@ -128,7 +133,7 @@ def tag_end(html: str, start: int) -> int:
 
 
 def _name_numbers(codes: Codes, starts: Indices) -> tuple[Indices, Flags]:
-    """The place of each name in ``_NAMES``, and whether it was not found there."""
+    """The place of each name in ``STANDARD_NAMES``, and whether it was not found there."""
     eights: NDArray[np.uint64] = np.ndarray(len(codes) - 7, "<u8", codes, 0, (1,))
     letters = np.frombuffer(eights[starts].tobytes().translate(_NAME_BYTES), "<u8")
     stops = letters & _STOP_BITS

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
 
@@ -41,7 +41,7 @@ class Tree:
     first_runs: Sequence[int]
     end_runs: Sequence[int]
     # What follows </html> or too deep a nesting, and what <noframes> holds.
-    unknown_to_lxml: set[Element] = field(default_factory=set)
+    unknown_to_lxml: set[Element]
 
     def __len__(self) -> int:
         return len(self.tags)
