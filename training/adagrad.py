@@ -9,9 +9,10 @@ import numpy as np
 from scipy.sparse import csr_matrix
 
 from scrapy_webstruct.model.columns import Integers
-from scrapy_webstruct.model.decoding import Scores, expectations
+from scrapy_webstruct.model.decoding import expectations
 from scrapy_webstruct.model.examples import Example
 from scrapy_webstruct.model.matrices import Matrices, count_moves
+from scrapy_webstruct.model.sweeping import Scores
 from scrapy_webstruct.page.tags import Indices
 
 _PASSES = 4

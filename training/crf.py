@@ -7,8 +7,8 @@ import numpy as np
 from joblib import Parallel, delayed
 
 from scrapy_webstruct.model.columns import Encoder, Integers, Vocabulary
-from scrapy_webstruct.model.decoding import Scores
 from scrapy_webstruct.model.examples import Example, build_model, choose_features
+from scrapy_webstruct.model.sweeping import Scores
 from scrapy_webstruct.model.tagger import Model
 from scrapy_webstruct.model.training import feature_lists, labels_of, run_crfsuite, weights_of
 from training.adagrad import fit_adagrad

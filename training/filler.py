@@ -26,7 +26,7 @@ class Filler:
         text, block = page.lines[number], page.line_blocks[number]
         if len(text) > 200 or _MAY_BE_CONTACT.search(text):
             return
-        style = escape(page.looks[block][1])
+        style = escape(page.looks.of(block)[1])
         tag = page.tree.tags[block] if page.tree.tags[block] in _KEPT_TAGS else "div"
         is_link = page.tree.tags[page.line_elements[number]] == "a"
         inner = f"<a>{escape(text)}</a>" if is_link else escape(text)

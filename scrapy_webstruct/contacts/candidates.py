@@ -17,8 +17,8 @@ from scrapy_webstruct.contacts.mentions import (
     start_of,
     text_mention,
 )
-from scrapy_webstruct.model.decoding import Scores
 from scrapy_webstruct.model.spans import Span
+from scrapy_webstruct.model.sweeping import Scores
 from scrapy_webstruct.page.tokens import Page
 from scrapy_webstruct.values.hours import to_opening_hours
 from scrapy_webstruct.values.languages import words

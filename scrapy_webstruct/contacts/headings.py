@@ -23,7 +23,7 @@ from scrapy_webstruct.contacts.layout import (
 )
 from scrapy_webstruct.contacts.mentions import Mention
 from scrapy_webstruct.contacts.owner import is_owner
-from scrapy_webstruct.model.decoding import Scores
+from scrapy_webstruct.model.sweeping import Scores
 from scrapy_webstruct.model.words import BIT
 from scrapy_webstruct.values.characters import fold
 

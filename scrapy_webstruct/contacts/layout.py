@@ -38,7 +38,7 @@ class Layout:
 
     def is_in(self, element: Element, zones: int) -> bool:
         """``zones`` are bits such as ``FOOTER``, of which one is enough."""
-        return self.page.looks[element][0] & zones > 0
+        return self.page.looks.of(element)[0] & zones > 0
 
     def share_of_line(self, mention: Mention) -> float:
         share = (mention.end - mention.start) / (len(self.lines[mention.line]) or 1)

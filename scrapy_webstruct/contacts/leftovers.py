@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from scrapy_webstruct.contacts.mentions import TYPES, Mention, text_mention
-from scrapy_webstruct.model.decoding import Scores
+from scrapy_webstruct.model.sweeping import Scores
 from scrapy_webstruct.model.words import BIT
 from scrapy_webstruct.page.tokens import Page
 from scrapy_webstruct.values.states import countries_of_state

@@ -11,7 +11,7 @@ from scrapy_webstruct.contacts.layout import FAR, TYPE_NUMBER, Layout, keys_of
 from scrapy_webstruct.contacts.mentions import TYPES, Mention
 from scrapy_webstruct.contacts.owner import is_owner
 from scrapy_webstruct.model.columns import unpack
-from scrapy_webstruct.model.decoding import Scores
+from scrapy_webstruct.model.sweeping import Scores
 from scrapy_webstruct.page.looks import ELEMENT_CLASSES
 from scrapy_webstruct.page.tags import Flags
 from scrapy_webstruct.values.countries import country_code, is_postcode
@@ -68,7 +68,7 @@ class Candidates:
                 tree.depths[m.element],
                 "" if tag == "a" else tree.sources[m.element],
             )
-            traits += number, kind, m.start, m.end, m.line, is_ours, looks[m.element][0]
+            traits += number, kind, m.start, m.end, m.line, is_ours, looks.of(m.element)[0]
             traits.append(of_look.setdefault(look, len(of_look)))
             traits.append(of_text.setdefault((number, m.key), len(of_text)))
         return np.fromiter(traits, np.intp).reshape(len(self.mentions), -1).T.copy()

@@ -36,8 +36,8 @@ from scrapy_webstruct.contacts.selection import Coverage, best_apart, pool_chanc
 from scrapy_webstruct.contacts.strangers import without_strangers
 from scrapy_webstruct.contacts.streets import with_house_numbers, without_owner
 from scrapy_webstruct.contacts.tables import find_columns
-from scrapy_webstruct.model.decoding import Scores
 from scrapy_webstruct.model.spans import Tagging
+from scrapy_webstruct.model.sweeping import Scores
 from scrapy_webstruct.page.tokens import Page
 from scrapy_webstruct.values.phones import normalize_phone
 

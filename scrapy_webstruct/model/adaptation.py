@@ -10,10 +10,11 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from scrapy_webstruct.model.columns import LEARNT_COLUMNS, Encoder, Integers
-from scrapy_webstruct.model.decoding import OUTSIDE, Scores, expectations
+from scrapy_webstruct.model.decoding import OUTSIDE, expectations
 from scrapy_webstruct.model.examples import build_model, choose_features, make_examples
 from scrapy_webstruct.model.features import encode_keys, template_numbers
 from scrapy_webstruct.model.spans import LabelledPage
+from scrapy_webstruct.model.sweeping import Scores
 from scrapy_webstruct.model.tagger import Model
 from scrapy_webstruct.model.templates import TEMPLATES
 

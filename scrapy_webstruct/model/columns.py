@@ -181,8 +181,7 @@ class Columns:
         starts_run = self.of_token["edge"] == 2
         starts_run[0] = True
         elements = [page.runs.elements[run] for run in self.runs[starts_run].tolist()]
-        looks.work_out(elements)
-        zones, styles = zip(*map(looks.__getitem__, elements), strict=True)
+        zones, styles = zip(*[looks.of(element) for element in elements], strict=True)
         of_run = [
             *zones,
             *encoder.vocabularies["tag"].numbers(map(tags.__getitem__, elements)),
@@ -197,7 +196,7 @@ class Columns:
         for element, block in zip(page.line_elements, page.line_blocks, strict=True):
             line_in_block = line_in_block + 1 if block == previous else 0
             cell = block - parents[block] if tags[block] == "td" else 0
-            look = tags[element], depths[element], looks[element][1], line_in_block, cell
+            look = tags[element], depths[element], looks.of(element)[1], line_in_block, cell
             numbers.append(peers.setdefault(look, len(peers)))
             previous = block
         return np.fromiter(numbers, np.int64)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scrapy_webstruct.model.columns import LINE_COLUMNS, SETS, Columns, Encoder, Integers, unpack
-from scrapy_webstruct.model.decoding import Scores
+from scrapy_webstruct.model.sweeping import Scores
 from scrapy_webstruct.model.templates import Part, parts_of
 
 _MARGIN = 3

@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 
 from scrapy_webstruct.model.columns import LEARNT_COLUMNS, Encoder, Integers
 from scrapy_webstruct.model.compiling import Table
-from scrapy_webstruct.model.decoding import Scores
 from scrapy_webstruct.model.features import decode_keys, feature_codes, template_numbers
 from scrapy_webstruct.model.lines import cut_into_sequences
 from scrapy_webstruct.model.spans import LabelledPage, tags_of
+from scrapy_webstruct.model.sweeping import Scores
 from scrapy_webstruct.model.tagger import Model
 from scrapy_webstruct.model.templates import OPEN_COLUMNS, TEMPLATES, parts_of
 from scrapy_webstruct.page.tags import Indices

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from scrapy_webstruct.model.columns import SETS, Columns, Encoder, Integers, unpack
-from scrapy_webstruct.model.decoding import Scores
+from scrapy_webstruct.model.sweeping import Scores
 from scrapy_webstruct.model.tagger import Model
 from scrapy_webstruct.model.templates import LINE_TEMPLATES, TEMPLATES, parts_of
 from scrapy_webstruct.page.tags import Indices

@@ -6,8 +6,8 @@ import numpy as np
 from scipy.sparse import csr_matrix, vstack
 
 from scrapy_webstruct.model.columns import Integers
-from scrapy_webstruct.model.decoding import Scores
 from scrapy_webstruct.model.examples import Example, find_features
+from scrapy_webstruct.model.sweeping import Scores
 from scrapy_webstruct.page.tags import Indices
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from scrapy_webstruct.model.columns import Integers, unpack
-from scrapy_webstruct.model.decoding import Scores
+from scrapy_webstruct.model.sweeping import Scores
 from scrapy_webstruct.model.words import BIT, LISTED_CLASSES
 from scrapy_webstruct.page.rules import HEADINGS
 from scrapy_webstruct.page.tags import Flags, table_of_names

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from scrapy_webstruct.model.decoding import Scores
 from scrapy_webstruct.model.segments import Segments
 from scrapy_webstruct.model.spans import Tagging
+from scrapy_webstruct.model.sweeping import Scores
 from scrapy_webstruct.model.tagger import Model
 from scrapy_webstruct.page.tags import Indices
 from scrapy_webstruct.page.tokens import Page
@@ -54,7 +54,7 @@ def tag_skimmed(model: Model, page: Page) -> Tagging:
     tagging = model.tag(page.part(kept))
     chances = np.zeros((len(page.starts), len(tagging.types)), np.float32)
     chances[kept] = tagging.chances
-    return tagging._replace(chances=chances)
+    return Tagging(tagging.spans, tagging.types, chances)
 
 
 def tokens_worth_tagging(page: Page, lexicon: dict[str, int]) -> Indices:

@@ -9,9 +9,10 @@ import numpy as np
 
 from scrapy_webstruct.model.columns import Columns, Encoder
 from scrapy_webstruct.model.compiling import Scorer, Table
-from scrapy_webstruct.model.decoding import Decoded, Scores, decode
+from scrapy_webstruct.model.decoding import Decoded, decode
 from scrapy_webstruct.model.lines import cut_into_sequences
 from scrapy_webstruct.model.spans import Span, Tagging, token_spans
+from scrapy_webstruct.model.sweeping import Moves, Scores
 from scrapy_webstruct.model.templates import LINE_TEMPLATES
 from scrapy_webstruct.page.tags import Indices
 from scrapy_webstruct.page.tokens import Page
@@ -86,7 +87,7 @@ class Model:
     def decode(self, page: Page) -> Iterator[tuple[int, Decoded]]:
         """Yield the first token of each part of the page, and its tags and marginals."""
         for offset, emissions, bounds in self.emissions(page):
-            yield offset, decode(emissions, self.transitions, bounds)
+            yield offset, decode(emissions, self._moves, bounds)
 
     def emissions(self, page: Page) -> Iterator[tuple[int, Scores, Indices]]:
         """Yield the first token of each part of the page, its scores, and its sequences' bounds."""
@@ -104,6 +105,10 @@ class Model:
             by_line = of_lines.scores(line_sources, slice(int(lines[0]), int(lines[-1]) + 1))
             emissions += by_line.take(lines - lines[0], axis=0)
             yield tokens.start, emissions, bounds - tokens.start
+
+    @cached_property
+    def _moves(self) -> Moves:
+        return Moves(self.transitions)
 
     @cached_property
     def _type_of_label(self) -> Scores:

@@ -9,7 +9,6 @@ import numpy as np
 from scrapy_webstruct.errors import InputError
 from scrapy_webstruct.model.adaptation import adapt_model
 from scrapy_webstruct.model.columns import Encoder, Integers
-from scrapy_webstruct.model.decoding import Scores
 from scrapy_webstruct.model.examples import (
     Example,
     build_model,
@@ -19,6 +18,7 @@ from scrapy_webstruct.model.examples import (
 )
 from scrapy_webstruct.model.file import load_model
 from scrapy_webstruct.model.spans import LabelledPage
+from scrapy_webstruct.model.sweeping import Scores
 from scrapy_webstruct.model.tagger import Model
 
 # Called with the number of finished steps and the number of all steps.

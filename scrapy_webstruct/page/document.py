@@ -59,6 +59,7 @@ class HTMLDoc:
         self.tree, self.runs = scan(html)
         self.run_starts: list[int] = []
         self.run_ends: list[int] = []
+        self._line_runs: list[int] = []  # the first run of each line
         self._run_maps: dict[int, tuple[Sequence[int], Sequence[int]]] = {}
         self.text = self._join_runs(part_glued)
 
@@ -70,20 +71,24 @@ class HTMLDoc:
         runs = self.runs
         for start, source, between in zip(runs.offsets, runs.sources, runs.gaps, strict=True):
             shown = unescape(source) if "&" in source else source
-            text = " ".join(shown.split())
+            text = shown.strip()
+            is_padded = text != shown
+            if "  " in text or not text.isprintable():
+                text = " ".join(text.split())
             if between == "\n":
                 gap = between
-            elif not gap and (between or shown[:1].isspace()):
+            elif not gap and (between or (is_padded and shown[0].isspace())):
                 gap = " "
             if text:
-                if not length:
-                    gap = ""
+                if not length or gap == "\n":
+                    gap = gap if length else ""
+                    self._line_runs.append(len(run_starts))
                 elif not gap and part_glued:
                     tags = self.html[previous_end:start]
                     gap = " " if _are_two_words(parts[-1], tags, text) else ""
                 parts.append(gap + text)
                 length += len(gap)
-                gap = " " if shown[-1].isspace() else ""
+                gap = " " if is_padded and shown[-1].isspace() else ""
                 previous_end = start + len(source)
             run_starts.append(length)
             length += len(text)

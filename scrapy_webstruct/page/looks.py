@@ -4,7 +4,6 @@ Stored models refer to these classes by position, so new ones go at the end.
 """
 
 import re
-from collections.abc import Iterable
 from functools import lru_cache
 
 from scrapy_webstruct.page.rules import HEADINGS
@@ -59,7 +58,7 @@ _NAMING_ATTRIBUTE = re.compile(
 _DIGITS = re.compile(r"\d\d*")  # unlike "\d+", this start is sought without trying a match
 
 
-class Looks(dict[Element, tuple[int, str]]):
+class Looks:
     """Each element's classes and style, worked out when first asked for.
 
     A style is the first CSS class of an element, or of its parent.
@@ -67,35 +66,26 @@ class Looks(dict[Element, tuple[int, str]]):
 
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
+        self._known: list[tuple[int, str] | None] = [None] * len(tree)
         self._of_source: dict[str, tuple[int, str | None]] = {"": (0, None)}
 
-    def __missing__(self, element: Element) -> tuple[int, str]:
-        self.work_out([element])
-        return self[element]
-
-    def work_out(self, elements: Iterable[Element]) -> None:
-        """Many at once take less time than one by one."""
-        tree, of_source = self._tree, self._of_source
-        tags, sources, parents, depths = tree.tags, tree.sources, tree.parents, tree.depths
-        unknown = set()
-        for element in elements:
-            while element not in unknown and element not in self:
-                unknown.add(element)
-                element = parents[element]
-        for element in sorted(unknown):
-            # What the html and the body say of themselves is said of the whole page.
-            if depths[element] < 3:
-                self[element] = 0, ""
-                continue
-            bits, style = self[parents[element]]
-            tag, source = tags[element], sources[element]
-            if not (own := of_source.get(source)):
-                own = of_source[source] = _read_attributes(source)
-            own_bits, own_style = own
-            if tag in _CONTAINERS:
-                bits &= _ZONES
-            bits |= own_bits | _TAG_BITS.get(tag, 0)
-            self[element] = bits, style if own_style is None else own_style
+    def of(self, element: Element) -> tuple[int, str]:
+        if look := self._known[element]:
+            return look
+        tree = self._tree
+        # What the html and the body say of themselves is said of the whole page.
+        if tree.depths[element] < 3:
+            return 0, ""
+        parent, tag, source = tree.parents[element], tree.tags[element], tree.sources[element]
+        bits, style = self._known[parent] or self.of(parent)
+        if not (own := self._of_source.get(source)):
+            own = self._of_source[source] = _read_attributes(source)
+        own_bits, own_style = own
+        if tag in _CONTAINERS:
+            bits &= _ZONES
+        bits |= own_bits | _TAG_BITS.get(tag, 0)
+        look = self._known[element] = bits, style if own_style is None else own_style
+        return look
 
 
 def _read_attributes(source: str) -> tuple[int, str | None]:

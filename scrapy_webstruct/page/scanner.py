@@ -50,13 +50,14 @@ def scan(html: str) -> tuple[Tree, Runs]:
 
 def _tree(html: str, tags: Tags, nesting: Nesting) -> Tree:
     places = nesting.places
-    numbers, brackets = tags.numbers[places], tags.ends[places]
+    numbers, name_ends, brackets = tags.numbers[places], tags.name_ends[places], tags.ends[places]
     for element in nesting.implied:
         numbers[element] = number_of_name(nesting.tags[element])
     return Tree(
         nesting.tags,
         numbers,
-        _slices(html, tags.name_ends[places], brackets),
+        _slices(html, name_ends, brackets),
+        compact((brackets - name_ends + 1).cumsum()),
         compact(tags.starts[places]),
         compact(brackets),
         compact(tags.resumes[places]),

@@ -33,7 +33,8 @@ _SPACE = b" \t\n\r\f\v"
 # The last comment, and one of each sign that is sought, so that no search runs off the end.
 _PADDING = b"<!>\"'     "
 # Common tags, which would be odd if they were not known.
-_WITHOUT_RULES = "circle defs g label path picture rect source stop svg symbol time use video"
+_WITHOUT_RULES = """circle defs ellipse g ins label line marker mask path picture polygon rect source
+stop svg symbol text time tspan use video"""
 # A name of up to seven letters is one number, and the last letter weighs most.
 STANDARD_NAMES = sorted(
     {"", *BREAKING, *CLOSED_BY, *RAW, *VOID, *_WITHOUT_RULES.split()},
@@ -41,7 +42,9 @@ STANDARD_NAMES = sorted(
 )
 _NUMBER_OF_NAME = {name: number for number, name in enumerate(STANDARD_NAMES)}
 _RAW_NAMES = {_NUMBER_OF_NAME[name]: name for name in RAW}
-_KEYS = np.array([int.from_bytes(n.encode(), "little") for n in STANDARD_NAMES if len(n) < 8], np.uint64)
+_KEYS = np.array(
+    [int.from_bytes(name.encode(), "little") for name in STANDARD_NAMES if len(name) < 8], np.uint64
+)
 _NAME_BYTES = bytes(
     0x80 if code in _SPACE + b"/>" else code if 0 < code < 0x80 else 0x7F for code in range(256)
 ).lower()

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from copy import copy
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import accumulate
 from urllib.parse import urlsplit
 
@@ -38,10 +38,10 @@ class Page(HTMLDoc):
         self.host = _host(url)
         self.looks = Looks(self.tree)
         self.lines = self.text.split("\n") if self.text else []
-        self.line_starts = _line_starts(self.lines)
-        first_runs = map(partial(bisect_right, self.run_ends), self.line_starts)
+        run_starts, elements = self.run_starts, self.runs.elements
+        self.line_starts = [run_starts[run] for run in self._line_runs]
         # The innermost element around each line's first word.
-        self.line_elements = list(map(self.runs.elements.__getitem__, first_runs))
+        self.line_elements = [elements[run] for run in self._line_runs]
         if abridged:
             self._keep_lines(lines_outside_menus(self.lines, self.line_elements, self.tree))
         shown = abridged_lines(self.lines) if abridged else self.lines
@@ -68,9 +68,10 @@ class Page(HTMLDoc):
         return part
 
     def _keep_lines(self, kept: list[int]) -> None:
-        self.lines = [self.lines[line] for line in kept]
-        self.line_starts = [self.line_starts[line] for line in kept]
-        self.line_elements = [self.line_elements[line] for line in kept]
+        lines, starts, elements = self.lines, self.line_starts, self.line_elements
+        self.lines = [lines[line] for line in kept]
+        self.line_starts = [starts[line] for line in kept]
+        self.line_elements = [elements[line] for line in kept]
 
     @cached_property
     def words(self) -> list[str]:

@@ -3,8 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
 from itertools import accumulate
 
 from scrapy_webstruct.page.references import unescape_attribute
@@ -24,13 +23,14 @@ def parse_attributes(source: str) -> dict[str, str]:
     return {name.lower(): unescape_attribute(a or b or c) for name, a, b, c in pairs}
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Tree:
     """Elements are in source order, so that a parent's number is below its child's."""
 
     tags: Sequence[str]
     tag_numbers: Indices
     sources: Sequence[str]  # the attributes as written
+    source_ends: Sequence[int]  # in ``all_sources``
     # The source offsets of the start tag's "<" and ">", and of the end of a script's text.
     starts: Sequence[int]
     brackets: Sequence[int]
@@ -42,6 +42,10 @@ class Tree:
     end_runs: Sequence[int]
     # What follows </html> or too deep a nesting, and what <noframes> holds.
     unknown_to_lxml: set[Element]
+    all_sources: str = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.all_sources = "\0".join(self.sources)
 
     def __len__(self) -> int:
         return len(self.tags)
@@ -73,26 +77,21 @@ class Tree:
         found: list[Element] = (self.tag_numbers == number_of_name(tag)).nonzero()[0].tolist()
         return found
 
-    def matching(self, pattern: re.Pattern[str], elements: list[Element]) -> list[Element]:
+    def matching(self, pattern: re.Pattern[str], among: list[Element]) -> list[Element]:
         """Those with the pattern in their attributes; one search is quicker than one for each."""
-        sources = list(map(self.sources.__getitem__, elements))
-        places = [match.start() for match in pattern.finditer("\0".join(sources))]
-        ends = _ends_of(sources) if places else []
-        return list({elements[bisect_right(ends, place)]: None for place in places})
+        sources = [self.sources[element] for element in among]
+        ends = list(accumulate([len(source) + 1 for source in sources]))
+        return [among[place] for place in _parts_with(pattern, "\0".join(sources), ends)]
 
     def with_source(self, pattern: re.Pattern[str]) -> list[Element]:
         """All elements with the pattern in their attributes."""
-        places = [match.start() for match in pattern.finditer(self._all_sources)]
-        return list({bisect_right(self._source_ends, place): None for place in places})
-
-    @cached_property
-    def _all_sources(self) -> str:
-        return "\0".join(self.sources)
-
-    @cached_property
-    def _source_ends(self) -> list[int]:
-        return _ends_of(self.sources)
+        return _parts_with(pattern, self.all_sources, self.source_ends)
 
 
-def _ends_of(sources: Sequence[str]) -> list[int]:
-    return list(accumulate([len(source) + 1 for source in sources]))
+def _parts_with(pattern: re.Pattern[str], joined: str, ends: Sequence[int]) -> list[int]:
+    parts = []
+    match = pattern.search(joined)
+    while match:
+        parts.append(part := bisect_right(ends, match.start()))
+        match = pattern.search(joined, ends[part])
+    return parts

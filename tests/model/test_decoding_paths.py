@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from scrapy_webstruct.model.decoding import decode, expectations
+from scrapy_webstruct.model.sweeping import Moves
 
 LABELS = 3
 
@@ -28,7 +29,7 @@ def problem(seed, spread):
 def test_the_tags_are_the_best_of_all_paths(spread):
     for seed in range(25):
         emissions, transitions, bounds = problem(seed, spread)
-        tags = decode(emissions, transitions, bounds).tags
+        tags = decode(emissions, Moves(transitions), bounds).tags
         for start, end in pairwise(bounds):
             paths, scores = scored_paths(emissions[start:end], transitions)
             assert tuple(tags[start:end]) == paths[scores.argmax()]
