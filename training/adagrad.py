@@ -13,7 +13,7 @@ from scrapy_webstruct.model.decoding import expectations
 from scrapy_webstruct.model.examples import Example
 from scrapy_webstruct.model.matrices import Matrices, count_moves
 from scrapy_webstruct.model.sweeping import Scores
-from scrapy_webstruct.page.tags import Indices
+from scrapy_webstruct.page.arrays import Indices
 
 _PASSES = 4
 _SEQUENCES = 64

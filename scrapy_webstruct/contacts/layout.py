@@ -29,9 +29,7 @@ _COUNTED = {"PER": 1, "STREET": 2, "TEL": 3, "EMAIL": 4, "SUBJ": 5}
 class Layout:
     def __init__(self, page: Page) -> None:
         self.page = page
-        # The dotted capital I is the one letter that grows in lower case.
-        self.lower_text = page.text.replace("İ", "I").lower()
-        self._third_party_ends = [cue.end() for cue in _third_party_cue().finditer(self.lower_text)]
+        self._third_party_ends = [cue.end() for cue in _third_party_cue().finditer(page.lower_text)]
         self.third_party_lines = [page.line_at(end - 1) for end in self._third_party_ends]
         # On a page without text, mentions are of markup, and stand on line 0.
         self.lines, self.line_starts = page.lines or [""], page.line_starts or [0]
@@ -58,7 +56,7 @@ class Layout:
         if place == len(ends) or ends[place] >= mention.end:
             return False
         # "Handwerkskammer Kiel" may well be the owner, but "Website by Acme" is no name.
-        return ends[place] <= mention.start or self.lower_text.endswith(_BY, 0, ends[place])
+        return ends[place] <= mention.start or self.page.lower_text.endswith(_BY, 0, ends[place])
 
     def follows_third_party(self, mention: Mention) -> bool:
         """Whether such words stand before a mention in its sentence."""
@@ -80,7 +78,7 @@ class Layout:
         lines = set()
         for sign in _COPYRIGHT:
             place = -1
-            while (place := self.lower_text.find(sign, place + 1)) >= 0:
+            while (place := self.page.lower_text.find(sign, place + 1)) >= 0:
                 lines.add(self.page.line_at(place))
         return sorted(lines)
 

@@ -41,7 +41,7 @@ def describe_names(
     site, mail_sites = _label(host), [_label(domain) for domain in sorted(domains)[:5]]
     streets = [m.line for m in mentions if m.type == "STREET"][:20]
     others = {m.key: m.type for m in mentions if m.type != "ORG" and m.tagged > 0.5}
-    text, title = layout.lower_text[:30_000], key_of(page.title)
+    text, title = page.lower_text[:30_000], key_of(page.title)
     cores = [without_legal_form(name.best.text) for name in names]
     initials = [_initials(name.best.text) for name in names]
     details = [m.line for m in mentions if m.type in CHANNELS][:40]

@@ -12,8 +12,8 @@ from scrapy_webstruct.contacts.mentions import TYPES, Mention
 from scrapy_webstruct.contacts.owner import is_owner
 from scrapy_webstruct.model.columns import unpack
 from scrapy_webstruct.model.sweeping import Scores
+from scrapy_webstruct.page.arrays import Flags
 from scrapy_webstruct.page.looks import ELEMENT_CLASSES
-from scrapy_webstruct.page.tags import Flags
 from scrapy_webstruct.values.countries import country_code, is_postcode
 from scrapy_webstruct.values.hours import to_opening_hours
 from scrapy_webstruct.values.states import countries_of_state

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from scrapy_webstruct.model import lines
 from scrapy_webstruct.model.templates import Part
 from scrapy_webstruct.model.words import BIT, WORD_CLASSES, WORD_COLUMNS, describe_word
+from scrapy_webstruct.page.arrays import Flags, Indices
 from scrapy_webstruct.page.looks import ELEMENT_BIT, ELEMENT_CLASSES
-from scrapy_webstruct.page.tags import Flags, Indices
 from scrapy_webstruct.page.tokens import Page
 
 Integers = NDArray[np.int64]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from scrapy_webstruct.model.sweeping import CEILING, TINY, Moves, Scores, sweep
-from scrapy_webstruct.page.tags import Indices
+from scrapy_webstruct.page.arrays import Indices
 
 # A score, the last tag, and the path before that.
 _Path = tuple[float, int, "_Path | None"]

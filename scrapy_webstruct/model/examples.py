@@ -16,7 +16,7 @@ from scrapy_webstruct.model.spans import LabelledPage, tags_of
 from scrapy_webstruct.model.sweeping import Scores
 from scrapy_webstruct.model.tagger import Model
 from scrapy_webstruct.model.templates import OPEN_COLUMNS, TEMPLATES, parts_of
-from scrapy_webstruct.page.tags import Indices
+from scrapy_webstruct.page.arrays import Indices
 from scrapy_webstruct.page.tokens import Page
 
 

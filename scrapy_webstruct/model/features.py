@@ -8,7 +8,7 @@ from scrapy_webstruct.model.columns import SETS, Columns, Encoder, Integers, unp
 from scrapy_webstruct.model.sweeping import Scores
 from scrapy_webstruct.model.tagger import Model
 from scrapy_webstruct.model.templates import LINE_TEMPLATES, TEMPLATES, parts_of
-from scrapy_webstruct.page.tags import Indices
+from scrapy_webstruct.page.arrays import Indices
 from scrapy_webstruct.page.tokens import Page
 
 # A feature's code packs the number of its template and up to three column numbers.

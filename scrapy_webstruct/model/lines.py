@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scrapy_webstruct.model.words import BIT, WORD_CLASSES
-from scrapy_webstruct.page.tags import Flags, Indices
+from scrapy_webstruct.page.arrays import Flags, Indices
 from scrapy_webstruct.page.tokens import Page
 
 Integers = NDArray[np.int64]

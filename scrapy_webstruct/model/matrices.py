@@ -8,7 +8,7 @@ from scipy.sparse import csr_matrix, vstack
 from scrapy_webstruct.model.columns import Integers
 from scrapy_webstruct.model.examples import Example, find_features
 from scrapy_webstruct.model.sweeping import Scores
-from scrapy_webstruct.page.tags import Indices
+from scrapy_webstruct.page.arrays import Indices
 
 
 class Matrices(NamedTuple):

@@ -8,8 +8,9 @@ from numpy.typing import ArrayLike
 from scrapy_webstruct.model.columns import Integers, unpack
 from scrapy_webstruct.model.sweeping import Scores
 from scrapy_webstruct.model.words import BIT, LISTED_CLASSES
+from scrapy_webstruct.page.arrays import Flags, slices
 from scrapy_webstruct.page.rules import HEADINGS
-from scrapy_webstruct.page.tags import Flags, table_of_names
+from scrapy_webstruct.page.tags import table_of_names
 from scrapy_webstruct.page.tokens import Page
 
 _SEGMENT, _PROSE, _LONG_LINE = 8, 16, 40  # in tokens
@@ -82,7 +83,7 @@ def _describe_tokens(
     is_small, is_capital, is_number, _ = counted
     # Small words in prose are many, and say too little to be worth looking up.
     sought = (is_capital | (is_small & in_short_line)).nonzero()[0]
-    lower = list(map(str.lower, page.words_at(sought)))
+    lower = slices(page.lower_text, page.starts[sought], page.ends[sought])
     classes = np.fromiter(map(lexicon.get, lower, repeat(0)), np.int64, len(lower))
     in_title = np.fromiter(map(page.title_words.__contains__, lower), bool, len(lower))
     is_common = classes & BIT["common"] > 0

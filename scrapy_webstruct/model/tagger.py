@@ -14,7 +14,7 @@ from scrapy_webstruct.model.lines import cut_into_sequences
 from scrapy_webstruct.model.spans import Span, Tagging, token_spans
 from scrapy_webstruct.model.sweeping import Moves, Scores
 from scrapy_webstruct.model.templates import LINE_TEMPLATES
-from scrapy_webstruct.page.tags import Indices
+from scrapy_webstruct.page.arrays import Indices
 from scrapy_webstruct.page.tokens import Page
 
 # Pages are tagged in parts of this many sequences, which bounds the memory of a huge one.

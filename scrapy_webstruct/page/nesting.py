@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from scrapy_webstruct.page.arrays import Flags, Indices
 from scrapy_webstruct.page.rules import ALL_BARRIERS, BARRIERS, CLOSED_BY, FRAME, HEAD_CONTENT, RAW
-from scrapy_webstruct.page.tags import EMPTY, END, STANDARD_NAMES, START, Flags, Indices, Tags
+from scrapy_webstruct.page.tags import EMPTY, END, STANDARD_NAMES, START, Tags
 from scrapy_webstruct.page.tree import ROOT, Element
 
 UNWRITTEN = -1  # the place of the last comment, which stands in for a tag that the page lacks

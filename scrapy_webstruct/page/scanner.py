@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from scrapy_webstruct.page.arrays import compact, slices
 from scrapy_webstruct.page.nesting import Nesting
-from scrapy_webstruct.page.tags import Indices, Tags, codes_of, compact, find_tags, number_of_name
+from scrapy_webstruct.page.tags import Tags, codes_of, find_tags, number_of_name
 from scrapy_webstruct.page.tree import Element, Tree
 
 _GAPS = np.array(["", " ", "\n", "\n"], object)
@@ -39,7 +40,7 @@ def scan(html: str) -> tuple[Tree, Runs]:
     offsets = gap_starts[after_runs]
     runs = Runs(
         offsets.tolist(),
-        _slices(html, offsets, tags.starts[after_runs]),
+        slices(html, offsets, tags.starts[after_runs]),
         nesting.holders,
         ["", *_GAPS[marks].tolist()][:-1],
         compact(tags.starts[tags.is_breaking]),
@@ -56,7 +57,7 @@ def _tree(html: str, tags: Tags, nesting: Nesting) -> Tree:
     return Tree(
         nesting.tags,
         numbers,
-        _slices(html, name_ends, brackets),
+        slices(html, name_ends, brackets),
         compact((brackets - name_ends + 1).cumsum()),
         compact(tags.starts[places]),
         compact(brackets),
@@ -67,7 +68,3 @@ def _tree(html: str, tags: Tags, nesting: Nesting) -> Tree:
         nesting.end_runs,
         nesting.unknown_to_lxml(),
     )
-
-
-def _slices(html: str, starts: Indices, ends: Indices) -> list[str]:
-    return [html[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]

@@ -5,7 +5,7 @@ import re
 import numpy as np
 from numpy.typing import NDArray
 
-from scrapy_webstruct.page.tags import Indices
+from scrapy_webstruct.page.arrays import Indices
 
 # A word or a sign. Soft hyphens and combining accents belong to their word.
 TOKEN = re.compile(r"\w[\w\xad\u0300-\u036f]*+(?:['’]s\b|:(?<=\d:)\d\d\w*+)?|\S")

@@ -1,7 +1,6 @@
 """Find a page's tags: the plain ones all at once in NumPy, the others one by one with a pattern."""
 
 import re
-from array import array
 from bisect import bisect_left
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
@@ -9,10 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from scrapy_webstruct.page.arrays import Flags, Indices
 from scrapy_webstruct.page.rules import BREAKING, CLOSED_BY, RAW, SHOWN_RAW, VOID
 
-Indices = NDArray[np.intp]
-Flags = NDArray[np.bool_]
 Codes = NDArray[np.uint8]
 
 START, EMPTY, END, COMMENT = range(4)
@@ -33,8 +31,8 @@ _SPACE = b" \t\n\r\f\v"
 # The last comment, and one of each sign that is sought, so that no search runs off the end.
 _PADDING = b"<!>\"'     "
 # Common tags, which would be odd if they were not known.
-_WITHOUT_RULES = """circle defs ellipse g ins label line marker mask path picture polygon rect source
-stop svg symbol text time tspan use video"""
+_WITHOUT_RULES = """circle defs ellipse g ins label line marker mask path picture polygon rect
+source stop svg symbol text time tspan use video"""
 # A name of up to seven letters is one number, and the last letter weighs most.
 STANDARD_NAMES = sorted(
     {"", *BREAKING, *CLOSED_BY, *RAW, *VOID, *_WITHOUT_RULES.split()},
@@ -89,11 +87,6 @@ class Tags(NamedTuple):
 def codes_of(html: str) -> Codes:
     """A byte for each character, which is "?" for those beyond Latin-1."""
     return np.frombuffer(html.encode("latin-1", "replace") + _PADDING, np.uint8)
-
-
-def compact(numbers: Indices) -> Sequence[int]:
-    """Far quicker to make than a list, for numbers of which few will be read."""
-    return array(numbers.dtype.char, numbers.tobytes())
 
 
 def number_of_name(name: str) -> int:

@@ -10,11 +10,11 @@ import numpy as np
 
 from scrapy_webstruct.errors import PageTooLargeError
 from scrapy_webstruct.page.abridging import abridged_lines, lines_outside_menus
+from scrapy_webstruct.page.arrays import Indices, slices
 from scrapy_webstruct.page.document import HTMLDoc
 from scrapy_webstruct.page.looks import Looks
 from scrapy_webstruct.page.rules import BREAKING
 from scrapy_webstruct.page.splitting import TOKEN, split_tokens
-from scrapy_webstruct.page.tags import Indices
 from scrapy_webstruct.page.tree import Element
 from scrapy_webstruct.values.emails import FoundEmail, find_emails
 from scrapy_webstruct.values.phones import FoundNumber, find_numbers
@@ -36,6 +36,8 @@ class Page(HTMLDoc):
         super().__init__(html, part_glued=True)
         self.url = url
         self.host = _host(url)
+        # The dotted capital I is the one letter that grows in lower case.
+        self.lower_text = self.text.replace("İ", "I").lower()
         self.looks = Looks(self.tree)
         self.lines = self.text.split("\n") if self.text else []
         run_starts, elements = self.run_starts, self.runs.elements
@@ -75,11 +77,7 @@ class Page(HTMLDoc):
 
     @cached_property
     def words(self) -> list[str]:
-        return self.words_at(slice(None))
-
-    def words_at(self, tokens: Indices | slice) -> list[str]:
-        text, bounds = self.text, (self.starts[tokens].tolist(), self.ends[tokens].tolist())
-        return [text[start:end] for start, end in zip(*bounds, strict=True)]
+        return slices(self.text, self.starts, self.ends)
 
     @cached_property
     def emails(self) -> list[FoundEmail]:

@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
 
+from scrapy_webstruct.page.arrays import Indices
 from scrapy_webstruct.page.references import unescape_attribute
-from scrapy_webstruct.page.tags import Indices, number_of_name
+from scrapy_webstruct.page.tags import number_of_name
 
 Element = int
 

@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
+from scrapy_webstruct.page.arrays import Indices
 from scrapy_webstruct.page.rules import BREAKING
-from scrapy_webstruct.page.tags import Indices
 from scrapy_webstruct.page.tree import ROOT, Element, Tree
 
 _PLAIN_TAG = re.compile(r"[a-z][a-z0-9-]{0,60}")

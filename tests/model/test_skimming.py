@@ -44,7 +44,7 @@ def test_the_chances_are_of_the_whole_page():
     whole = Page(f"<p>{PROSE * 9}</p><p>Tel. 0113 496 0123</p><p>{PROSE * 9}</p>")
     tagging = tag_skimmed(load_model(), whole)
     is_phone = tagging.chances[:, tagging.types.index("TEL")] > 0.5
-    assert whole.words_at(is_phone.nonzero()[0]) == ["0113", "496", "0123"]
+    assert [whole.words[token] for token in is_phone.nonzero()[0]] == ["0113", "496", "0123"]
     assert len(whole.lines) == 3
 
 

@@ -16,6 +16,7 @@ _KEYPAD = str.maketrans("ABCDEFGHIJKLMNOPQRSTUVWXYZ", "2223334445556667777888999
 _CARRIER_BLANK = re.compile(r"(?<!\d)0 ?(?:xx|\*\*) ?(?=\d\d)", re.IGNORECASE)
 _SHORT_TAIL = re.compile(r"(?<=\d)(?: ?[-/] ?| \()\d{1,4}$")
 _NORTH_AMERICAN = re.compile(r"[2-9]\d\d\) ?\d{3}-\d{4}")
+_DIGITS = re.compile(r"\d+")
 _DASH = re.compile(f"[{DASHES}]")
 # Here a number without its leading 0 is a local or a foreign one.
 _ZERO_IS_WRITTEN = frozenset(
@@ -54,6 +55,7 @@ def phone_in_link(href: str) -> str | None:
     return None
 
 
+@lru_cache(maxsize=1024)
 def _number_in(text: str) -> str | None:
     if not text.isascii():
         text = _DASH.sub("-", unicodedata.normalize("NFKC", visible(text)))
@@ -90,7 +92,7 @@ def _normalize(number: str, regions: tuple[str, ...]) -> Phone | None:
 
 
 def _readings(number: str, regions: tuple[str, ...]) -> Iterator[Phone | None]:
-    groups = re.findall(r"\d+", number)
+    groups = _DIGITS.findall(number)
     digits = "".join(groups)
     if len(set(digits[-9:])) == 1 or digits.endswith(("123456789", "1234567890")):
         return  # a form's placeholder
