@@ -34,7 +34,7 @@ class Nesting:
         self._usual_from = _MAX_DEPTH
         self._lxml_stops_at: Element | None = None
         self._read(found, follows_text)
-        for column in self._columns():
+        for column in (self.tags, *self._numbers()):
             del column[self._last + 1 :]
         self.places = self._places(opening)
 
@@ -87,8 +87,8 @@ class Nesting:
         self._last, self._depth = last, depth
         self._close_down_to(-1)
 
-    def _columns(self) -> tuple[list[str] | list[int], ...]:
-        return self.tags, self.parents, self.depths, self.first_runs, self.end_runs
+    def _numbers(self) -> tuple[list[int], ...]:
+        return self.parents, self.depths, self.first_runs, self.end_runs
 
     def _places(self, opening: Indices) -> Indices:
         if self._ignored:
@@ -158,8 +158,9 @@ class Nesting:
 
     def _imply(self, tag: str) -> None:
         self._note_frame(tag)
-        for column in self._columns():
-            column += column[:1]
+        self.tags.append("")
+        for column in self._numbers():
+            column.append(0)
         self._last = element = self._last + 1
         self.implied.append(element)
         self.tags[element], self.parents[element] = tag, self._open[self._depth]

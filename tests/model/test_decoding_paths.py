@@ -50,3 +50,30 @@ def test_the_expectations_are_sums_over_all_paths(seed):
     found = expectations(emissions, transitions, bounds)
     for ours, expected in zip(found, (marginals, counts, log_total), strict=True):
         assert ours == pytest.approx(expected, abs=1e-3)
+
+
+def log_sums_along(emissions, transitions):
+    sums = [emissions[0].astype(float)]
+    for scores in emissions[1:]:
+        sums.append(np.logaddexp.reduce(sums[-1][:, None] + transitions) + scores)
+    return np.array(sums)
+
+
+@pytest.mark.parametrize("spread", [0.5, 4, 10])
+@pytest.mark.parametrize("offset", [-8, 0, 8])
+def test_the_sums_of_long_sequences_neither_overflow_nor_vanish(spread, offset):
+    chance, bounds = np.random.default_rng(1), np.array([0, 60, 61, 98])
+    emissions = chance.normal(0, 5, (bounds[-1], LABELS)).astype(np.float32)
+    transitions = chance.normal(offset, spread, (LABELS, LABELS)).astype(np.float32)
+    marginals, _, log_total = expectations(emissions, transitions, bounds)
+    for start, end in pairwise(bounds):
+        own = emissions[start:end]
+        forward, backward = (
+            log_sums_along(own, transitions),
+            log_sums_along(own[::-1], transitions.T),
+        )
+        of_sequence = np.logaddexp.reduce(forward[-1])
+        expected = np.exp(forward + backward[::-1] - own - of_sequence)
+        assert marginals[start:end] == pytest.approx(expected, abs=1e-3)
+        log_total -= of_sequence
+    assert log_total == pytest.approx(0, abs=1e-2)
