@@ -34,7 +34,8 @@ class Nesting:
         self._usual_from = _MAX_DEPTH
         self._lxml_stops_at: Element | None = None
         self._read(found, follows_text)
-        for column in (self.tags, *self._numbers()):
+        del self.tags[self._last + 1 :]
+        for column in self._numbers():
             del column[self._last + 1 :]
         self.places = self._places(opening)
 
