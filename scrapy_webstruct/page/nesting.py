@@ -7,8 +7,7 @@ from scrapy_webstruct.page.rules import ALL_BARRIERS, BARRIERS, CLOSED_BY, FRAME
 from scrapy_webstruct.page.tags import EMPTY, END, STANDARD_NAMES, START, Tags
 from scrapy_webstruct.page.tree import ROOT, Element
 
-UNWRITTEN = -1  # the place of the last comment, which stands in for a tag that the page lacks
-
+_UNWRITTEN = -1  # the place of the last comment, which stands in for a tag that the page lacks
 _LXML_DEPTH = 256
 _MAX_DEPTH = 400
 _IN_FRAME = 3  # the depth of what the head or the body holds
@@ -27,7 +26,8 @@ class Nesting:
         self.holders: list[Element] = []
         self.implied: list[Element] = []
         self._last = self._depth = 0
-        self._open = [ROOT] * (_MAX_DEPTH + 2)  # by depth; those past ``_depth`` are closed
+        # By depth; those past ``_depth`` are closed. An implied body may stand below the deepest.
+        self._open, self._open_tags = [ROOT] * (_MAX_DEPTH + 2), [""] * (_MAX_DEPTH + 2)
         self._seen: set[str] = set()
         self._ignored: list[int] = []  # counted among the opening tags
         self._ignored_frames = 0
@@ -49,8 +49,8 @@ class Nesting:
     def _read(self, found: Tags, follows_text: Flags) -> None:
         # This loop runs once for every tag, so its usual cases call nothing.
         tags, parents, depths = self.tags, self.parents, self.depths
-        first_runs, end_runs, open_at = self.first_runs, self.end_runs, self._open
-        names = found.names
+        first_runs, end_runs = self.first_runs, self.end_runs
+        open_at, open_tags, names = self._open, self._open_tags, found.names
         closed_by = _CLOSED_BY_NUMBER + [frozenset()] * (len(names) - len(STANDARD_NAMES))
         last = depth = runs = 0
         steps = found.numbers.tolist(), found.kinds.tolist(), follows_text.tolist()
@@ -62,10 +62,10 @@ class Nesting:
                     last, depth = self._last, self._depth
                 self.holders.append(open_at[depth])
                 runs += 1
-            tag, inner = names[number], open_at[depth]
+            tag = names[number]
             if kind == END:
-                if tag == tags[inner] and not (self._ignored_frames and tag in FRAME):
-                    end_runs[inner] = runs
+                if tag == open_tags[depth] and not (self._ignored_frames and tag in FRAME):
+                    end_runs[open_at[depth]] = runs
                     depth -= 1
                 else:
                     self._depth = depth
@@ -73,18 +73,18 @@ class Nesting:
                     depth = self._depth
             elif kind <= EMPTY:
                 is_usual = self._usual_from <= depth + 1 and depth < _LXML_DEPTH
-                if not is_usual or tags[inner] in closed_by[number] or tag in _NOTED:
+                if not is_usual or open_tags[depth] in closed_by[number] or tag in _NOTED:
                     self._last, self._depth = last, depth
                     is_element = self._place_element(tag)
-                    last, depth, inner = self._last, self._depth, open_at[self._depth]
+                    last, depth = self._last, self._depth
                     if not is_element:
                         continue
                 last += 1
-                tags[last], parents[last], depths[last] = tag, inner, depth + 1
+                tags[last], parents[last], depths[last] = tag, open_at[depth], depth + 1
                 first_runs[last] = end_runs[last] = runs
                 if kind == START:
                     depth += 1
-                    open_at[depth] = last
+                    open_at[depth], open_tags[depth] = last, tag
         self._last, self._depth = last, depth
         self._close_down_to(-1)
 
@@ -96,11 +96,14 @@ class Nesting:
             opening = np.delete(opening, self._ignored)
         if self.implied:
             written_before = [element - rank for rank, element in enumerate(self.implied, 1)]
-            opening = np.insert(opening, written_before, UNWRITTEN)
-        return np.concatenate([[UNWRITTEN], opening])
+            opening = np.insert(opening, written_before, _UNWRITTEN)
+        return np.concatenate([[_UNWRITTEN], opening])
 
-    def _open_tag(self, depth: int) -> str:
-        return self.tags[self._open[depth]] if depth <= self._depth else ""
+    def _inner_tag(self) -> str:
+        return self._open_tags[self._depth]
+
+    def _is_in_head(self) -> bool:
+        return self._depth >= 2 and self._open_tags[2] == "head"
 
     def _close_down_to(self, depth: int) -> None:
         while self._depth > depth:
@@ -110,30 +113,26 @@ class Nesting:
     def _close(self, tag: str) -> None:
         if self._ignored_frames and tag in FRAME:
             self._ignored_frames -= 1
-            return
-        barriers = BARRIERS.get(tag, ALL_BARRIERS)
-        for depth in range(self._depth, 0, -1):
-            inner = self.tags[self._open[depth]]
-            if inner == tag:
-                self._close_down_to(depth - 1)
-            if inner == tag or inner in barriers:
-                return
+        elif tag in (outwards := self._open_tags[self._depth :: -1]):
+            inner = outwards.index(tag)
+            if BARRIERS.get(tag, ALL_BARRIERS).isdisjoint(outwards[:inner]):
+                self._close_down_to(self._depth - inner - 1)
 
     def _place_text(self) -> None:
-        if self._open_tag(self._depth) == "head":
+        if self._inner_tag() == "head":
             self._close_down_to(self._depth - 1)
-        if self._open_tag(self._depth) not in RAW:
+        if self._inner_tag() not in RAW:
             self._imply_parents("p")
 
     def _place_element(self, tag: str) -> bool:
         """Make ready for a start tag; a second html, head or body makes no element."""
-        while self._open_tag(self._depth) in CLOSED_BY.get(tag, ()):
+        while self._inner_tag() in CLOSED_BY.get(tag, ()):
             self._close_down_to(self._depth - 1)
         self._imply_parents(tag)
         if (
             (tag == "html" and self._depth)
             or (tag == "head" and self._depth != 1)
-            or (tag == "body" and "body" in map(self._open_tag, range(self._depth + 1)))
+            or (tag == "body" and "body" in self._open_tags[: self._depth + 1])
         ):
             self._ignored_frames += 1
             self._ignored.append(self._last - len(self.implied) + len(self._ignored))
@@ -142,7 +141,7 @@ class Nesting:
             self._note_lxml_stop()
         self._close_down_to(_MAX_DEPTH - 1)
         self._note_frame(tag)
-        is_framed = "body" in self._seen or self._open_tag(2) == "head"
+        is_framed = "body" in self._seen or self._is_in_head()
         self._usual_from = _IN_FRAME if is_framed else _MAX_DEPTH
         return True
 
@@ -154,7 +153,7 @@ class Nesting:
         if self._depth == 1 and tag in HEAD_CONTENT:
             if "head" not in self._seen:
                 self._imply("head")
-        elif self._open_tag(2) != "head":
+        elif not self._is_in_head():
             self._imply("body")
 
     def _imply(self, tag: str) -> None:
@@ -167,7 +166,7 @@ class Nesting:
         self.tags[element], self.parents[element] = tag, self._open[self._depth]
         self._depth += 1
         self.depths[element], self.first_runs[element] = self._depth, len(self.holders)
-        self._open[self._depth] = element
+        self._open[self._depth], self._open_tags[self._depth] = element, tag
 
     def _note_frame(self, tag: str) -> None:
         if tag == "html" and tag in self._seen:

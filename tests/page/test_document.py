@@ -52,6 +52,7 @@ def test_index_out_of_range(index):
         ("<script><!-- w('<script>x</script>') --></script>a", "a"),
         ("<html><body>a</body></html>after", "a\nafter"),
         ("<div>" * 3000 + "deep", "deep"),
+        ("<frameset>" * 3000 + "<p>deep", "deep"),
         ("<noframes><p>old</p></noframes>", "old"),
         ("1 < 2 <a title='>'>x", "1 < 2 x"),
         ("&#" + "9" * 5000 + ";&#" + "0" * 5000 + "65;", "\ufffdA"),
