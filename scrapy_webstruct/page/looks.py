@@ -103,15 +103,7 @@ def _read_attributes(source: str) -> tuple[int, str | None]:
 @lru_cache(maxsize=8192)
 def _read_names(names: str) -> tuple[int, str]:
     names, bits = names.lower(), 0
-    for name in names.split():
-        bits |= _bits_of_name(name)
+    for word in _NAMING_WORD.findall(names):
+        bits |= _WORD_BITS[word]
     style = names.strip().partition(" ")[0]
     return bits, style if style.isalpha() else _DIGITS.sub("", style)
-
-
-@lru_cache(maxsize=8192)
-def _bits_of_name(name: str) -> int:
-    bits = 0
-    for word in _NAMING_WORD.findall(name):
-        bits |= _WORD_BITS[word]
-    return bits
