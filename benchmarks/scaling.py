@@ -25,9 +25,10 @@ MOST_GROWTH = 2.5
 LEAST_SECONDS = 0.01
 TIME_LIMIT = 60
 URL = "https://firm.co.uk/contact"
+CONTACT = "<p>Tel: 0113 496 0123"
 JSON_LD = "<script type='application/ld+json'>"
 
-# What comes first, what is repeated, and what comes last. NUMBER counts the repeats.
+# What comes first, what is repeated, and what comes last. NUMBER and COUNT count the repeats.
 HOSTILE = {
     "digits": ("<p>Tel: ", "7", ""),
     "spaced digits": ("<p>Tel: ", "12 ", ""),
@@ -36,6 +37,10 @@ HOSTILE = {
     "distinct mailboxes": ("<p>", "<a href='mailto:aNUMBER@firm.co.uk'>Write</a> ", ""),
     "table of people": ("<table>", "<tr><td>Ada Lane<td>Manager<td>aNUMBER@firm.co.uk", ""),
     "profile links": ("<p>Tel: 0113 496 0123", "<a href='https://x.com/aNUMBER'>X</a>", ""),
+    "addresses in a line": ("<p>", "Acme Ltd, COUNT Mill Road, Leeds, ", ""),
+    "recipients": ("<a href='mailto:", "aNUMBER@firm.co.uk,", "'>Write</a>"),
+    "blanks and links": ("<div>", "<i>&nbsp;</i><a href='https://x.com/aNUMBER'></a>", CONTACT),
+    "long tag names": (f"<{'x' * 60}>" * 250, "<p>aNUMBER@firm.co.uk</p>", ""),
     "at signs": ("<p>", "@", ""),
     "half mailboxes": ("<p>", "a.b@", ""),
     "hours": ("<p>Opening hours: ", "Mon-Fri 9:00-17:00, ", ""),
@@ -62,7 +67,8 @@ HOSTILE = {
 def cases(size: int) -> dict[str, list[Callable[[], str]]]:
     def hostile(start: str, run: str, end: str, length: int) -> Callable[[], str]:
         numbers = range(length // len(run))
-        return lambda: start + "".join(run.replace("NUMBER", f"{n:06}") for n in numbers) + end
+        runs = (run.replace("NUMBER", f"{n:06}").replace("COUNT", str(n + 1)) for n in numbers)
+        return lambda: start + "".join(runs) + end
 
     return {
         "usual page": [lambda times=times: usual_page(1, times) for times in (1, 10, 100)],

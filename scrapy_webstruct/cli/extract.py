@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 # Fewer pages are done before a worker would have started.
 _PAGES_WORTH_WORKERS = 16
 _PAGES_AHEAD_PER_WORKER = 16
+_PAGE_SECONDS = 30.0
 
 
 def command(
@@ -47,8 +48,9 @@ def command(
     min_confidence: Annotated[float, Option(min=0, max=1, help="Drop what is less sure.")] = 0.0,
     max_bytes: Annotated[int, Option(min=1, help="Skip larger pages.")] = 10_000_000,
     page_timeout: Annotated[
-        float, Option(min=0, help="Seconds that a worker may spend on a page; 0 is no limit.")
-    ] = 30.0,
+        float | None,
+        Option(min=0, help="A worker's seconds for a page; 0 is no limit. [default: 30]"),
+    ] = None,
 ) -> None:
     """Write the contacts of saved pages to stdout as JSON Lines."""
     from scrapy_webstruct.crawl.saved_pages import find_pages
@@ -66,10 +68,12 @@ def command(
     pages = find_pages(sources, _checked_url(url), max_bytes)
     if workers is None:
         first = list(islice(pages, _PAGES_WORTH_WORKERS))
-        workers = usable_cores() if len(first) == _PAGES_WORTH_WORKERS else 0
+        # Only a worker can be stopped, so a time limit that was asked for needs one.
+        workers = usable_cores() if len(first) == _PAGES_WORTH_WORKERS else 1 if page_timeout else 0
         pages = chain(first, pages)
     report = _Report(max_bytes)
-    with WorkerPool(recipe if workers else recipe.build(), workers, page_timeout) as pool:
+    seconds = _PAGE_SECONDS if page_timeout is None else page_timeout
+    with WorkerPool(recipe if workers else recipe.build(), workers, seconds) as pool:
         try:
             pool.wait_until_ready()
         except WebstructError:

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from itertools import islice, pairwise
+from operator import attrgetter
 
 from scrapy_webstruct.contacts.grouping import Group
 from scrapy_webstruct.contacts.mentions import Mention
@@ -14,6 +15,7 @@ _LEAST_PART = 0.15
 _SENTENCE = 60
 _BETWEEN_NAMES = 16
 _BETWEEN_PARTS = 3
+_MOST_TRIED = 50  # or each address of one long line would try the doubts of all others
 _PLACES = ("CITY", "STATE", "ZIPCODE")
 
 
@@ -21,14 +23,17 @@ class Doubts:
     """Rejected candidates in the order of the text, with their judge's chance as confidence."""
 
     def __init__(self, page: Page, mentions: list[Mention], values: list[Mention]) -> None:
-        self.mentions = mentions
-        self.lines = [mention.line for mention in mentions]
+        self.of_type: dict[str, list[Mention]] = {}
+        for mention in mentions:
+            self.of_type.setdefault(mention.type, []).append(mention)
         self.coverage = Coverage(page.text, values)
 
     def take(self, kind: str, lines: range, least: float = 0) -> list[Mention]:
         """The best one of a type on some lines, if any overlaps no value."""
-        first, end = (bisect_left(self.lines, line) for line in (lines.start, lines.stop))
-        fitting = [m for m in self.mentions[first:end] if m.type == kind and m.confidence >= least]
+        alike = self.of_type.get(kind, [])
+        first = bisect_left(alike, lines.start, key=attrgetter("line"))
+        tried = alike[first : first + _MOST_TRIED]
+        fitting = [m for m in tried if m.line in lines and m.confidence >= least]
         fitting.sort(key=lambda mention: -mention.confidence)
         return list(islice(filter(self.coverage.take, fitting), 1))
 

@@ -9,6 +9,7 @@ from scrapy_webstruct.contacts.layout import Layout, keys_of
 from scrapy_webstruct.contacts.mentions import Mention, element_mention, key_of, text_mention
 from scrapy_webstruct.page.tags import table_of_names
 from scrapy_webstruct.page.tokens import Page
+from scrapy_webstruct.values.characters import lower_evenly
 from scrapy_webstruct.values.languages import words
 
 _TITLE_PART = re.compile(r"(?:(?! [-–—/~] |[|·•»«›>–—]|: | ::).)+")
@@ -103,7 +104,7 @@ def _in_title(page: Page) -> Iterator[tuple[str, Mention]]:
 def _in_copyright_lines(layout: Layout) -> Iterator[tuple[str, Mention]]:
     for line in layout.copyright_lines[-4:]:
         text, offset = layout.page.lines[line][:300], layout.page.line_starts[line]
-        lower = text.replace("İ", "I").lower()
+        lower = lower_evenly(text)
         notices = (n for n in _NOTICE.finditer(lower) if re.search(r"©|\(c\)|copyright", n[0]))
         if not (notice := next(notices, None)):
             continue

@@ -14,6 +14,7 @@ from scrapy_webstruct.model.words import BIT, WORD_CLASSES, WORD_COLUMNS, descri
 from scrapy_webstruct.page.arrays import Flags, Indices
 from scrapy_webstruct.page.looks import ELEMENT_BIT, ELEMENT_CLASSES
 from scrapy_webstruct.page.tokens import Page
+from scrapy_webstruct.values.characters import lower_evenly
 
 Integers = NDArray[np.int64]
 
@@ -151,7 +152,7 @@ class Columns:
         address = (page.host or "").removeprefix("www.").rpartition(".")[0]
         named = (self.of_token["classes"] & (BIT["capital"] | BIT["upper"])).nonzero()[0]
         for token in named.tolist():
-            word = page.words[token].lower()
+            word = lower_evenly(page.words[token])
             if word in address and len(word) > 2:
                 echo[token] = 3 + (word in in_title)
             elif word in in_title:

@@ -173,8 +173,8 @@ class HTMLDoc:
     def range_of(self, element: Element) -> tuple[int, int]:
         """The part of the text that an element holds; an empty one stands before the next text."""
         first, end = self.tree.first_runs[element], self.tree.end_runs[element]
-        while first < end and self.run_starts[first] == self.run_ends[first]:
-            first += 1
+        if first < end and self.run_starts[first] == self.run_ends[first]:
+            first = bisect_right(self.run_ends, self.run_ends[first], first, end)
         start = self.run_starts[first] if first < len(self.run_starts) else len(self.text)
         return start, self.run_ends[end - 1] if first < end else start
 

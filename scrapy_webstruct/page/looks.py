@@ -72,20 +72,25 @@ class Looks:
     def of(self, element: Element) -> tuple[int, str]:
         if look := self._known[element]:
             return look
-        tree = self._tree
+        tree, unknown = self._tree, []
         # What the html and the body say of themselves is said of the whole page.
-        if tree.depths[element] < 3:
-            return 0, ""
-        parent, tag, source = tree.parents[element], tree.tags[element], tree.sources[element]
-        bits, style = self._known[parent] or self.of(parent)
-        if not (own := self._of_source.get(source)):
-            own = self._of_source[source] = _read_attributes(source)
-        own_bits, own_style = own
-        if tag in _CONTAINERS:
-            bits &= _ZONES
-        bits |= own_bits | _TAG_BITS.get(tag, 0)
-        look = self._known[element] = bits, style if own_style is None else own_style
-        return look
+        while not look and tree.depths[element] > 2:
+            unknown.append(element)
+            element = tree.parents[element]
+            look = self._known[element]
+        bits, style = look or (0, "")
+        while unknown:
+            element = unknown.pop()
+            tag, source = tree.tags[element], tree.sources[element]
+            if not (own := self._of_source.get(source)):
+                own = self._of_source[source] = _read_attributes(source)
+            own_bits, own_style = own
+            if tag in _CONTAINERS:
+                bits &= _ZONES
+            bits |= own_bits | _TAG_BITS.get(tag, 0)
+            style = style if own_style is None else own_style
+            self._known[element] = bits, style
+        return bits, style
 
 
 def _read_attributes(source: str) -> tuple[int, str | None]:

@@ -16,8 +16,11 @@ from scrapy_webstruct.page.looks import Looks
 from scrapy_webstruct.page.rules import BREAKING
 from scrapy_webstruct.page.splitting import TOKEN, split_tokens
 from scrapy_webstruct.page.tree import Element
+from scrapy_webstruct.values.characters import lower_evenly
 from scrapy_webstruct.values.emails import FoundEmail, find_emails
 from scrapy_webstruct.values.phones import FoundNumber, find_numbers
+
+_SOUGHT_OF_TAG = 20_000  # or a link to thousands of mailboxes would be read once for each
 
 
 class Page(HTMLDoc):
@@ -36,8 +39,7 @@ class Page(HTMLDoc):
         super().__init__(html, part_glued=True)
         self.url = url
         self.host = _host(url)
-        # The dotted capital I is the one letter that grows in lower case.
-        self.lower_text = self.text.replace("İ", "I").lower()
+        self.lower_text = lower_evenly(self.text)
         self.looks = Looks(self.tree)
         self.lines = self.text.split("\n") if self.text else []
         run_starts, elements = self.run_starts, self.runs.elements
@@ -96,7 +98,7 @@ class Page(HTMLDoc):
 
     @cached_property
     def title_words(self) -> frozenset[str]:
-        return frozenset(TOKEN.findall(self.title[:300].lower()))
+        return frozenset(TOKEN.findall(lower_evenly(self.title[:300])))
 
     @cached_property
     def links(self) -> list[Element]:
@@ -133,9 +135,9 @@ class Page(HTMLDoc):
         return start == end
 
     def attribute_range(self, element: Element, text: str) -> tuple[int, int]:
-        """Where a start tag's source has a text; the whole tag if it spells it another way."""
+        """Where a start tag's source has a text; the whole tag if its first part lacks it."""
         first, end = self.tree.starts[element], self.tree.brackets[element] + 1
-        start = self.html.find(text, first, end) if text else -1
+        start = self.html.find(text, first, min(end, first + _SOUGHT_OF_TAG)) if text else -1
         return (first, end) if start < 0 else (start, start + len(text))
 
 

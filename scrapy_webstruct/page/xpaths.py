@@ -11,6 +11,7 @@ from scrapy_webstruct.page.tree import ROOT, Element, Tree
 
 _PLAIN_TAG = re.compile(r"[a-z][a-z0-9-]{0,60}")
 _USUAL_TAGS = BREAKING | {"a", "span"}
+_LONG_PATH = 500  # from here on, steps go without names, since each value has its own copy
 
 
 class XPaths(dict[Element, str]):
@@ -31,7 +32,7 @@ class XPaths(dict[Element, str]):
         path = self[element]
         for element in reversed(steps):
             tag = tags[element]
-            if tag not in _USUAL_TAGS and not _PLAIN_TAG.fullmatch(tag):
+            if len(path) > _LONG_PATH or not (tag in _USUAL_TAGS or _PLAIN_TAG.fullmatch(tag)):
                 path = f"{path}/*[{self._among_all[element] or 1}]"
             elif position := self._among_like[element]:
                 path = f"{path}/{tag}[{position}]"

@@ -16,6 +16,11 @@ def visible(text: str) -> str:
     return text if text.isascii() else _INVISIBLE.sub("", text)
 
 
+def lower_evenly(text: str) -> str:
+    """Lower case of the same length; the dotted capital I is the one letter that would grow."""
+    return text.replace("İ", "I").lower()
+
+
 def fold(text: str) -> str:
     """The text in lower case and without accents, for looking it up."""
     if text.isascii():

@@ -205,6 +205,13 @@ def test_bad_files_stop_nothing_and_the_order_is_kept(extract, workers):
     assert "1 skipped as too large, 4 failed" in summary
 
 
+def test_a_time_limit_that_is_asked_for_holds_for_a_single_page(extract):
+    files = {"slow.html": "".join(page(f"birch{number}") for number in range(3000))}
+    result = extract("slow.html", "--page-timeout", "0.05", files=files)
+    assert (result.status, result.records) == (1, [])
+    assert "within the limit of 0.05 s" in result.messages
+
+
 def test_the_extractors_options(extract):
     html = "<p id='a'>Tel: <a href='tel:01134960123'>0113 496 0123</a></p>" + page()
     files = {"a.html": html.replace(" lang='de'", "")}

@@ -1,7 +1,9 @@
 """ContactExtractor's own promises: evidence, options, errors and robustness."""
 
+import inspect
 import json
 import pickle
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 from html import unescape
@@ -260,3 +262,21 @@ def test_no_page_makes_extraction_fail(html, scope):
 def test_no_bytes_make_extraction_fail(data, encoding):
     result = ContactExtractor().extract(data + b"<p>Tel: +44 113 496 0123", encoding=encoding)
     assert all(result.html[entity.start : entity.end] for entity in result.entities)
+
+
+def test_deep_nesting_needs_no_deep_stack():
+    extractor, limit = ContactExtractor(region="GB"), sys.getrecursionlimit()
+    sys.setrecursionlimit(len(inspect.stack(0)) + 150)
+    try:
+        contacts = extractor.extract("<div>" * 500 + "<p>Tel: 0113 496 0123").contacts
+    finally:
+        sys.setrecursionlimit(limit)
+    assert values(contacts, "phones") == ["+441134960123"]
+
+
+def test_each_of_very_many_recipients_has_evidence_that_holds_it():
+    addresses = [f"desk{number}@birchlane.co.uk" for number in range(1200)]
+    html = page(f"<p>Email: <a href='mailto:{','.join(addresses)}'>Write to us</a></p>")
+    links = [e for e in ContactExtractor().extract(html, url=URL).entities if e.type == "EMAIL"]
+    assert {link.text for link in links} == set(addresses)
+    assert all(link.text in html[link.start : link.end] for link in links)

@@ -3,6 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from scrapy_webstruct import load_model
+from scrapy_webstruct.model.columns import Columns
+from scrapy_webstruct.model.segments import Segments
 from scrapy_webstruct.model.skimming import tag_skimmed, tokens_worth_tagging
 from scrapy_webstruct.page.tokens import Page
 from tests.contacts.pages import extract, page
@@ -64,3 +66,13 @@ def test_the_kept_tokens_still_know_their_text_and_line(pieces):
     assert kept.words == [kept.text[a:b] for a, b in zip(kept.starts, kept.ends, strict=True)]
     assert kept.line_of_token.tolist() == [kept.line_at(start) for start in kept.starts]
     assert kept.line_of_token[kept.line_tokens].tolist() == list(range(len(kept.lines)))
+
+
+def test_a_dotted_capital_i_is_read_as_any_capital():
+    dotted, plain = (
+        Page(f"<title>{name}</title><p>Read about {name} here</p>") for name in ("İpek", "Ipek")
+    )
+    model = load_model()
+    assert (Segments(dotted, model.lexicon).table == Segments(plain, model.lexicon).table).all()
+    echoes = [Columns(page, model.encoder).of_token["echo"].tolist() for page in (dotted, plain)]
+    assert echoes == [[2, 1, 1, 2, 1]] * 2

@@ -134,6 +134,21 @@ def test_xpaths_find_the_same_element_in_lxml(html):
         assert root.xpath(found[node.get("n")])[0] is node
 
 
+def test_an_xpath_stays_short_however_long_the_names_on_its_way():
+    html = f"<{'x' * 60}>" * 200 + "<p>one</p><b>two</b><p>three</p>"
+    doc = parse(html)
+    xpath = doc.xpath(doc.element_at(len(doc) - 1))
+    assert len(xpath) < 2000
+    assert lxml.html.etree.HTML(html).xpath(f"{xpath}/text()") == ["three"]
+
+
+def test_an_elements_text_starts_after_its_blank_runs():
+    doc = parse("a<b><i>&nbsp;</i><i>&nbsp;</i>b</b><u><i>&nbsp;</i></u><em>c</em>")
+    assert [(span.tag, span.start, span.text) for span in doc.tag_spans({"b", "u", "i"})] == [
+        ("b", 2, "b")
+    ]
+
+
 def test_no_xpath_where_lxml_has_no_node():
     for html in ("<p>a</p></html><p>b</p>", "<div>" * 300 + "b", "a<noframes><p>b</p></noframes>"):
         doc = parse(html)
