@@ -41,6 +41,7 @@ HOSTILE = {
     "recipients": ("<a href='mailto:", "aNUMBER@firm.co.uk,", "'>Write</a>"),
     "blanks and links": ("<div>", "<i>&nbsp;</i><a href='https://x.com/aNUMBER'></a>", CONTACT),
     "long tag names": (f"<{'x' * 60}>" * 250, "<p>aNUMBER@firm.co.uk</p>", ""),
+    "one heading": ("", "<h3>Head Office</h3><p>12 Mill Road<br>aNUMBER@firm.co.uk</p>", ""),
     "at signs": ("<p>", "@", ""),
     "half mailboxes": ("<p>", "a.b@", ""),
     "hours": ("<p>Opening hours: ", "Mon-Fri 9:00-17:00, ", ""),
@@ -62,6 +63,17 @@ HOSTILE = {
     "many JSON-LD": ("", JSON_LD + '{"@type":"Store","telephone":"01134NUMBER"}</script>', ""),
     "deep microdata": ("", "<div itemscope itemprop='address'>a ", ""),
 }
+# One huge record or cell, and many that are compared with it.
+HALVES = {
+    "huge record": (
+        ("<p>12 Mill Road<br>Leeds LS1 4AB<br>Email: ", "aNUMBER@firm.co.uk, ", ""),
+        ("", "<div><h3>Depot COUNT</h3><p>Tel: 0113 4NUMBER</p></div>", ""),
+    ),
+    "huge cell": (
+        ("<table><tr><td>", "Dr Ada Lane<br>", "<td>Dr John Smith"),
+        ("", "<tr><td>Tel 0113 4NUMBER<td>Tel 0113 5NUMBER", ""),
+    ),
+}
 
 
 def cases(size: int) -> dict[str, list[Callable[[], str]]]:
@@ -70,10 +82,14 @@ def cases(size: int) -> dict[str, list[Callable[[], str]]]:
         runs = (run.replace("NUMBER", f"{n:06}").replace("COUNT", str(n + 1)) for n in numbers)
         return lambda: start + "".join(runs) + end
 
+    def halves(first: tuple, second: tuple, length: int) -> Callable[[], str]:
+        return lambda: hostile(*first, length // 2)() + hostile(*second, length // 2)()
+
     return {
         "usual page": [lambda times=times: usual_page(1, times) for times in (1, 10, 100)],
         "directory": [lambda count=count: directory_page(count) for count in (50, 500, 5000)],
         **{name: [hostile(*run, size // 10), hostile(*run, size)] for name, run in HOSTILE.items()},
+        **{name: [halves(*two, size // 10), halves(*two, size)] for name, two in HALVES.items()},
         "over the limit": [lambda: "<p>" + "a " * 6_000_000],
     }
 

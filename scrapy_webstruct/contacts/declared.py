@@ -52,7 +52,7 @@ def merge_declared(groups: list[Group], records: list[Declared], owner: Mention 
         matches = [g for value in _values(own) for g in by_value.get(value, ())[:_MOST_MATCHES]]
         if record.is_owner and main and not own.has("PER"):
             matches.append(main)
-        fitting = [group for group in matches if _may_be_one(own, group)]
+        fitting = [group for group in dict.fromkeys(matches) if _may_be_one(own, group)]
         if fitting:
             group = max(fitting, key=partial(_likeness, own))
             _confirm(group, own)

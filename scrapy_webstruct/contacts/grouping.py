@@ -50,6 +50,9 @@ class Group:
     def has(self, *kinds: str) -> bool:
         return not self.keys.keys().isdisjoint(kinds)
 
+    def mailboxes(self) -> list[str]:
+        return sorted([email.partition("@")[0] for email in self.keys.get("EMAIL", ())])
+
     def shares(self, other: "Group", kind: str) -> bool:
         if kind == "STREET" and not self.houses.isdisjoint(other.houses):
             return True

@@ -1,5 +1,6 @@
 """The texts that might tell one place of a page from its others, and what speaks for each."""
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
 from operator import itemgetter
@@ -21,7 +22,7 @@ from scrapy_webstruct.contacts.layout import (
     Layout,
     keys_of,
 )
-from scrapy_webstruct.contacts.mentions import Mention
+from scrapy_webstruct.contacts.mentions import Mention, start_of
 from scrapy_webstruct.contacts.owner import is_owner
 from scrapy_webstruct.model.sweeping import Scores
 from scrapy_webstruct.model.words import BIT
@@ -30,6 +31,7 @@ from scrapy_webstruct.values.characters import fold
 _LONGEST = 70
 _LINES_ABOVE = 4
 _BLOCKS = 2
+_MOST_COMPARED = 50  # of a group's towns and mailboxes, with each of its headings
 _CLASSES = [
     BIT[name]
     for name in ("department", "town", "org_word", "common", "role", "hours_word", "address_cue")
@@ -55,7 +57,8 @@ def find_headings(layout: Layout, groups: list[Group], values: list[Mention]) ->
         if group := place_of.get(value):
             goes_on = previous and place_of.get(previous) is group
             if value.type == "SUBJ":
-                first = next((m for m in group.mentions if m.start >= value.end), value)
+                place = bisect_left(group.mentions, value.end, key=start_of)
+                first = group.mentions[place] if place < len(group.mentions) else value
                 headings.append(Heading(group, value, first, 0))
             elif len(places) > 1 and not goes_on and blocks[group] < _BLOCKS:
                 blocks[group] += 1
@@ -94,13 +97,15 @@ def describe_headings(
     peers, texts = Counter(looks), Counter(heading.mention.key for heading in headings)
     chosen = Counter(look for look, h in zip(looks, headings, strict=True) if h.mention.confidence)
     houses = sum(bool(group.houses) for group in groups)
+    mailboxes = {group: " ".join(group.mailboxes()[:_MOST_COMPARED]) for group in groups}
+    towns = {group: sorted(group.keys.get("CITY", ()))[:_MOST_COMPARED] for group in groups}
     rows: list[Row] = []
     for look, (group, mention, value, rank) in zip(looks, headings, strict=True):
         words = mention.text.lower().split()
         classes = [lexicon.get(word.strip(".,:()"), 0) for word in words]
         first, end = page.token_range(mention.start, mention.end)
         parent = page.tree.common_ancestor(mention.element, value.element)
-        mailboxes = " ".join(email.partition("@")[0] for email in group.keys.get("EMAIL", ()))
+        stems = [word[:4] for word in fold(mention.text).split() if len(word) > 3]
         rows.append(
             [
                 mention.confidence,
@@ -124,8 +129,8 @@ def describe_headings(
                 mention.key in keys_of("generic_titles"),
                 mention.key in keys_of("head_office_words"),
                 is_owner(mention, owner),
-                any(town in mention.key for town in group.keys.get("CITY", ())),
-                any(word[:4] in mailboxes for word in fold(mention.text).split() if len(word) > 3),
+                any(town in mention.key for town in towns[group]),
+                any(stem in mailboxes[group] for stem in stems),
                 peers[look],
                 peers[look] / len(groups),
                 chosen[look] - bool(mention.confidence),

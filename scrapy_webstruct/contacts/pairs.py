@@ -98,6 +98,7 @@ def describe_pairs(layout: Layout, groups: list[Group], pairs: list[tuple[int, i
     ]
     tree, depths = layout.page.tree, layout.page.tree.depths
     of_group = list(_describe_groups(layout, groups))
+    mailboxes = [group.mailboxes()[:_FEW] for group in groups]
     rows: list[Row] = []
     for a, b in pairs:
         first, second = groups[a], groups[b]
@@ -115,7 +116,7 @@ def describe_pairs(layout: Layout, groups: list[Group], pairs: list[tuple[int, i
                 first.shares(second, "CITY") - first.differs(second, "CITY"),
                 first.has("SUBJ") + second.has("SUBJ"),
                 first.has("STREET") + second.has("STREET"),
-                _names_mailbox(first, second) or _names_mailbox(second, first),
+                _names_mailbox(first, mailboxes[b]) or _names_mailbox(second, mailboxes[a]),
                 b - a,
                 following.line - last.line,
                 depths[last.element] + depths[following.element] - 2 * depths[parent],
@@ -131,13 +132,12 @@ def _describe_groups(layout: Layout, groups: list[Group]) -> Iterator[Row]:
     places_before = 0
     for group in groups:
         first = group.mentions[0]
-        mailboxes = [email.partition("@")[0] for email in group.keys.get("EMAIL", ())]
         yield [
             *map(len, map(group.keys.get, _COUNTED, repeat(()))),
             len(group.keys),
             places_before,
             group.is_record(),
-            not keys_of("role_mailboxes").isdisjoint(mailboxes),
+            not keys_of("role_mailboxes").isdisjoint(group.mailboxes()),
             not group.keys.get("SUBJ", set()).isdisjoint(keys_of("head_office_words")),
             first.start / (len(layout.page.text) or 1),
             len(layout.lines[first.line]),
@@ -152,7 +152,6 @@ def _is_within(part: Group, whole: Group) -> bool:
     return all(keys <= whole.keys.get(kind, set()) for kind, keys in part.keys.items())
 
 
-def _names_mailbox(person: Group, other: Group) -> bool:
-    mailboxes = [email.partition("@")[0] for email in other.keys.get("EMAIL", ())][:_FEW]
+def _names_mailbox(person: Group, mailboxes: list[str]) -> bool:
     names = person.keys.get("PER", ())
     return any(name[:4] in box or name[-4:] in box for name in names for box in mailboxes)

@@ -18,11 +18,12 @@ def find_columns(tree: Tree, values: list[Mention]) -> list[list[Mention]]:
     columns: list[list[Mention]] = []
     for _, in_table in groupby(placed, lambda pair: parents[parents[pair[0]]]):
         band: list[Cells] = []
+        opening: set[str] = set()  # the types in the band's first cell
         for _, in_row in groupby(in_table, lambda pair: parents[pair[0]]):
             cells = [[m for _, m in some] for _, some in groupby(in_row, lambda pair: pair[0])]
-            if not _goes_on(band, cells):
+            if not _goes_on(band, cells) or cells[0][0].type in opening:
                 columns += _columns(band)
-                band = []
+                band, opening = [], {mention.type for mention in cells[0]}
             if band or (len(cells) > 1 and _are_alike(cells) and cells[0][0].type in _HEADS):
                 band.append(cells)
         columns += _columns(band)
@@ -30,9 +31,7 @@ def find_columns(tree: Tree, values: list[Mention]) -> list[list[Mention]]:
 
 
 def _goes_on(band: list[Cells], cells: Cells) -> bool:
-    if not band or len(cells) != len(band[0]) or not _are_alike(cells):
-        return False
-    return cells[0][0].type not in {mention.type for mention in band[0][0]}
+    return bool(band) and len(cells) == len(band[0]) and _are_alike(cells)
 
 
 def _are_alike(cells: Cells) -> bool:
