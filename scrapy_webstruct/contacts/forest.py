@@ -20,6 +20,8 @@ Rows = Sequence[Row] | NDArray[np.float32]
 DEPTH = 4
 _LEAVES = 1 << DEPTH
 _ROWS_AT_ONCE = 200
+# Each level's nodes, ordered so that all left children come before all right ones.
+_NODES = [0, 1, 2, 3, 5, 4, 6, 7, 11, 9, 13, 8, 12, 10, 14]
 
 
 class Forest:
@@ -27,17 +29,16 @@ class Forest:
 
     def __init__(self, stored: dict[str, Any]) -> None:
         self.bias = float(stored["bias"])
-        # With a spare node, the turns of one tree fill two bytes.
-        nodes = [*range(_LEAVES - 1), 0]
-        features = np.array(stored["features"], np.int64)[:, nodes].ravel()
-        limits = np.array(stored["limits"], np.float32)[:, nodes].ravel()
+        features = np.array(stored["features"], np.int64).T[_NODES]
+        limits = np.array(stored["limits"], np.float32).T[_NODES]
         # Many nodes ask the same question, and each question is answered once.
         pairs = features << 32 | limits.view(np.uint32)
-        questions, self.question_of_node = np.unique(pairs, return_inverse=True)
+        questions, places = np.unique(pairs, return_inverse=True)
+        self.question_of_node = places.reshape(pairs.shape)
         self.features = questions >> 32
-        self.limits = questions.astype(np.uint32).view(np.float32)
+        self.limits = questions.astype(np.uint32).view(np.float32)[:, None]
         self.leaves = np.array(stored["leaves"], np.float32).ravel()
-        self.first_leaves = np.arange(0, len(self.leaves), _LEAVES)
+        self.first_leaves = np.arange(0, len(self.leaves), _LEAVES)[:, None]
 
     def probabilities(self, rows: Rows) -> list[float]:
         found: list[float] = []
@@ -47,20 +48,16 @@ class Forest:
         return found
 
     def _scores(self, table: NDArray[np.float32]) -> NDArray[np.float32]:
-        answers = table.take(self.features, axis=1) > self.limits
-        turns = np.packbits(answers.take(self.question_of_node, axis=1), bitorder="little")
-        leaves = _leaf_of_turns().take(turns.view("<u2").reshape(len(table), -1))
-        scores: NDArray[np.float32] = np.add.reduce(self.leaves.take(leaves + self.first_leaves), 1)
+        answers = table.T.take(self.features, axis=0) > self.limits
+        turns = answers.view(np.uint8).take(self.question_of_node, axis=0)
+        # From the lowest level up: the leaf that each row reaches, counted among a node's own.
+        leaves = turns[_LEAVES // 2 - 1 :]
+        while count := len(leaves) // 2:
+            left, right = leaves[:count], leaves[count:] + _LEAVES // len(leaves)
+            leaves = left + turns[count - 1 : 2 * count - 1] * (right - left)
+        values = self.leaves.take(leaves[0] + self.first_leaves)
+        scores: NDArray[np.float32] = np.add.reduce(values)
         return scores
-
-
-@cache
-def _leaf_of_turns() -> NDArray[np.uint8]:
-    """Where each pattern of turns leads; bit ``n`` is set if node ``n`` sends a row right."""
-    turns, node = np.arange(1 << _LEAVES), np.zeros(1 << _LEAVES, np.intp)
-    for _ in range(DEPTH):
-        node = 2 * node + 1 + (turns >> node & 1)
-    return (node - (_LEAVES - 1)).astype(np.uint8)
 
 
 def table_of(rows: Rows) -> NDArray[np.float32]:

@@ -85,8 +85,15 @@ class Tags(NamedTuple):
 
 
 def codes_of(html: str) -> Codes:
-    """A byte for each character, which is "?" for those beyond Latin-1."""
-    return np.frombuffer(html.encode("latin-1", "replace") + _PADDING, np.uint8)
+    """A byte for each character, which is 255 for those beyond Latin-1."""
+    if html.isascii():
+        return np.frombuffer(html.encode() + _PADDING, np.uint8)
+    # This is quicker than encoding with replacements.
+    wide = np.array([html]).view(np.uint32)
+    codes = np.empty(len(html) + len(_PADDING), np.uint8)
+    codes[: len(html)] = wide.clip(np.uint32(0), np.uint32(255), wide)
+    codes[len(html) :] = memoryview(_PADDING)
+    return codes
 
 
 def number_of_name(name: str) -> int:
