@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 from importlib import import_module
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from scrapy_webstruct.values.languages import languages
 
@@ -59,6 +59,7 @@ _LETTERS_BEFORE = re.compile(r"(?:\b[A-Z]{1,3}[ .:-]{0,3})?(?:\b[A-Z\d]{0,2}[A-Z
 _GROUP = re.compile(r"[ ./:–-]{0,3}([A-Z0-9]++)(?![a-zà-ÿ])")
 _MORE_DIGITS = re.compile(r"[./-]?\d| \d{2,5}\b(?! \w)")
 _PHONE_WORD = re.compile(r"\b(?:tel|fax|phone|call)", re.IGNORECASE)
+_USUAL_REGIONS = 2  # of each language
 _REACH = 70
 _MAX_GAP = 45  # between a cue and its number: "RCS Clermont-Ferrand sous le numéro"
 
@@ -84,6 +85,13 @@ def clean_vat(text: str, region: str | None = None) -> str | None:
     """A value that is said to be a VAT number, checked and with its country's prefix."""
     code = re.sub(r"[\W_]", "", text[:40].upper())
     return _vat(code, [region] if region else [])
+
+
+def load_usual_checkers() -> None:
+    """Import the likeliest countries' check digits now, so that the first pages need not."""
+    for language in languages().values():
+        for region in _VAT_COUNTRIES.intersection(language["regions"][:_USUAL_REGIONS]):
+            _vat_checker(region)
 
 
 def _lettered_value(match: re.Match[str]) -> str:
@@ -155,9 +163,6 @@ def _register_kind(cue: str, code: str) -> str | None:
 
 
 def _vat(code: str, regions: list[str]) -> str | None:
-    # Most pages have no such number, and python-stdnum is slow to import.
-    from stdnum.util import get_cc_module
-
     if len(code) < 8 or not code.isascii():
         return None
     if swiss := re.fullmatch(r"(CHE\d{9})(?:MWST|TVA|IVA|VAT)?", code):
@@ -168,10 +173,17 @@ def _vat(code: str, regions: list[str]) -> str | None:
         country = "EL" if country == "GR" else country
         if country not in _VAT_COUNTRIES or country == "CH":
             continue
-        checker = get_cc_module("gr" if country == "EL" else country, "vat")
+        checker = _vat_checker(country)
         if checker and checker.is_valid(number) and len(set(number[-7:])) > 1:
             return f"{country}{checker.compact(number)}"
     return None
+
+
+@cache
+def _vat_checker(country: str) -> Any:
+    from stdnum.util import get_cc_module
+
+    return get_cc_module("gr" if country == "EL" else country, "vat")
 
 
 def _is_valid(checker: str, code: str) -> bool:
