@@ -11,6 +11,7 @@ from scrapy_webstruct.page.tokens import Page
 from scrapy_webstruct.page.tree import Element
 from scrapy_webstruct.values.languages import link_words, words
 from scrapy_webstruct.values.phrases import any_of
+from scrapy_webstruct.values.sieves import Sieve
 
 TYPE_NUMBER = {kind: number for number, kind in enumerate(TYPES)}
 FAR = 50
@@ -111,10 +112,10 @@ class Census:
 
 
 @cache
-def _third_party_cue() -> re.Pattern[str]:
-    cues = any_of(words("third_party_cues"))
+def _third_party_cue() -> Sieve:
+    cues = words("third_party_cues")
     # A long cue may start a compound.
-    return re.compile(rf"[ \n(](?:{cues})(?:(?<=\w{{12}})\w*+|(?!\w{{3}}))")
+    return Sieve(rf"[ \n(](?:{any_of(cues)})(?:(?<=\w{{12}})\w*+|(?!\w{{3}}))", cues, " \n(")
 
 
 @cache

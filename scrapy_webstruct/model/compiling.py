@@ -13,7 +13,7 @@ from scrapy_webstruct.model.templates import Part, parts_of
 _MARGIN = 3
 _MOST_PARTS = 3
 # The weights of this many tokens stay in the processor's cache.
-_AT_ONCE = 96
+_AT_ONCE = 24
 _BITS_OF_OCTET = unpack(np.arange(256), 8).astype(np.float32)
 
 

@@ -10,8 +10,8 @@ _KEPT_OF_MENU = 2
 _MAY_BE_DETAIL = re.compile(r"[\d@]")
 _SMALL = "a-zß-öø-ÿąćęłńóśźż"
 # A short word may start a sentence. Two words stay on each side, as context for what is kept.
-_WORD = rf"(?:[{_SMALL}][{_SMALL}'’-]*+,? |[{_SMALL}]++\. (?:[A-Z][a-z]{{0,3}}+ (?=[a-z]))?+)"
-_PLAIN_RUN = re.compile(rf" {_WORD}{{2}}({_WORD}+)(?={_WORD}{{2}})")
+_WORD = rf"(?>[{_SMALL}][{_SMALL}'’-]*+,?+ |[{_SMALL}]++\. (?:[A-Z][a-z]{{0,3}}+ (?=[a-z]))?+)"
+_PLAIN_RUN = re.compile(rf" {_WORD}{_WORD}({_WORD}+)(?={_WORD}{_WORD})")
 # Many signs in a row, or ASCII without a space for longer than any value is.
 _SIGN_RUN = re.compile(r"\W{6}(\W{12,}+)|(?<![!-~])[!-~]{300}([!-~]++)")
 

@@ -62,6 +62,7 @@ def _table(members: bytes) -> Flags:
 
 
 _IS_RAW, _IS_BREAKING = table_of_names(RAW), table_of_names(BREAKING)
+_IS_HIDDEN = table_of_names(RAW - SHOWN_RAW)
 _OPENS_TAG = _table(bytes(code for code in range(128) if chr(code).isalpha()) + b"/!?")
 _BEFORE_VALUE = _table(b"=" + _SPACE)
 _AFTER_VALUE = _table(b"\"'" + _SPACE)
@@ -158,11 +159,12 @@ def _may_be_quoted(codes: Codes, starts: Indices, ends: Indices, quote: int) -> 
 
 def _with_odd_ones_read(html: str, table: Indices, is_odd: Flags, names: dict[str, int]) -> Indices:
     """The table with those columns corrected, less all that only looked like a tag."""
+    is_raw = _with_plain_raw_read(table, is_odd)
     starts, numbers, kinds, _, _, resumes = (row.data for row in table)
     closers = table[0][table[2] == END].data
     reaches = np.zeros(len(starts), np.intp)  # no tag can start before the reach of one before it
     reach, needs_pattern = 0, is_odd.data
-    for column in (is_odd | (_IS_RAW[table[1]] & (table[2] == START))).nonzero()[0].tolist():
+    for column in (is_odd | is_raw).nonzero()[0].tolist():
         if starts[column] < reach:
             continue
         if needs_pattern[column]:
@@ -176,6 +178,18 @@ def _with_odd_ones_read(html: str, table: Indices, is_odd: Flags, names: dict[st
     is_tag = table[-1] >= 0
     is_tag[1:] &= table[0, 1:] >= np.maximum.accumulate(reaches[:-1])
     return table.compress(is_tag, axis=1)
+
+
+def _with_plain_raw_read(table: Indices, is_odd: Flags) -> Flags:
+    """Most scripts and styles end at the very next tag. Give those that are left to read."""
+    starts, numbers, kinds, _, _, resumes = table
+    is_raw: Flags = _IS_RAW[numbers] & (kinds == START)
+    raw = (is_raw > is_odd).nonzero()[0]
+    after = raw + 1
+    is_closed = (numbers[after] == numbers[raw]) & (kinds[after] == END) & ~is_odd[after]
+    plain = raw[is_closed & _IS_HIDDEN[numbers[raw]]]
+    resumes[plain], is_raw[plain] = starts[plain + 1], False
+    return is_raw
 
 
 def _read_tag(html: str, start: int, names: dict[str, int]) -> tuple[int, ...]:

@@ -7,6 +7,7 @@ from urllib.parse import unquote
 
 from scrapy_webstruct.values.characters import INVISIBLE, visible
 from scrapy_webstruct.values.languages import role_mailboxes, words
+from scrapy_webstruct.values.sieves import Sieve
 from scrapy_webstruct.values.sites import is_public_suffix, registered_domain
 
 _MAX_LENGTH = 254
@@ -33,7 +34,7 @@ class FoundEmail(NamedTuple):
 
 
 class _Patterns(NamedTuple):
-    at: re.Pattern[str]
+    at: Sieve
     dot: re.Pattern[str]
     reversed_mailbox: re.Pattern[str]
     domain: re.Pattern[str]
@@ -173,9 +174,11 @@ def _bare_host(host: str) -> str:
 
 @cache
 def _patterns() -> _Patterns:
+    def forms(key: str) -> list[str]:
+        return sorted({form for word in words(key) for form in (word, word.upper(), word.title())})
+
     def spellings(key: str, step: int = 1) -> str:
-        forms = {form for word in words(key) for form in (word, word.upper(), word.title())}
-        return "|".join(re.escape(form[::step]) for form in sorted(forms))
+        return "|".join(re.escape(form[::step]) for form in forms(key))
 
     def dot(step: int) -> str:
         word, bracket = spellings("dot_words", step), r"[][(){}<>]"
@@ -188,10 +191,13 @@ def _patterns() -> _Patterns:
     cues = "|".join(map(re.escape, sorted(words("email_cues"))))
     return _Patterns(
         # One leading set of characters lets the search skip ahead quickly.
-        at=re.compile(
+        at=Sieve(
             rf"[@＠\[({{< _](?:(?<! )|(?=[{first}][{second}]))(?:(?<=[@＠])"
             rf"|(?<= )(?:{at}) (?=[\w-]{{1,63}}+(?:\.\w| ?[\[({{<]| (?:{spellings('dot_words')}) ))"
-            rf"|(?<=[\[({{<]) ?(?:{at}|[@a]|ad|et) ?[\])}}>]|(?<=_)AT_)"
+            rf"|(?<=[\[({{<]) ?(?:{at}|[@a]|ad|et) ?[\])}}>]|(?<=_)AT_)",
+            [f"{form} " for form in forms("at_words")],
+            blanks=" ",
+            signs="@＠[({<_",
         ),
         dot=re.compile(rf"{dot(1)}| \. "),
         reversed_mailbox=re.compile(rf" ?({part}(?:(?:\.|{dot(-1)}){part})*)(?<![%+-])"),

@@ -11,6 +11,7 @@ from scrapy_webstruct.page.document import HTMLDoc
 NAMES = ["p", "DIV", "br", "a", "script", "title", "textarea", "blockquote", "x-y", "pé"]
 PIECES = [f"<{slash}{name}" for name in NAMES for slash in ("", "/")]
 PIECES += [*"<>>>>>/= \"'\n\0?!中", "/>", ' x="', " y='", " z=w", ' a = "', "<!--", "-->", "text"]
+RAW_PIECES = ["<script>", "</script>", "<style a=b>", "</STYLE >", "</scripts>", "<title>"]
 
 
 def found(html):
@@ -43,3 +44,12 @@ def test_what_only_looks_like_a_tag_or_its_end_is_none(hidden):
 
 def test_a_letter_beyond_latin_1_opens_no_tag():
     assert HTMLDoc("a <中> b <ļp> c").text == "a <中> b <ļp> c"
+
+
+@settings(max_examples=300)
+@given(st.lists(st.sampled_from([*PIECES, *RAW_PIECES * 5]), max_size=20).map("".join))
+def test_a_script_ends_where_the_pattern_would_end_it(html):
+    at_once = found(html)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(tags, "_IS_HIDDEN", np.zeros_like(tags._IS_HIDDEN))
+        assert at_once == found(html)

@@ -9,8 +9,6 @@ from phonenumbers import COUNTRY_CODE_TO_REGION_CODE, PhoneMetadata
 
 from scrapy_webstruct.values.languages import languages
 
-_USUAL_REGIONS = 5  # of each language
-
 
 class Phone(NamedTuple):
     """``valid`` is False for a number of a possible length that no numbering plan has."""
@@ -30,12 +28,12 @@ def parse(digits: str, region: str | None = None, country_code: str | None = Non
 def load_usual_plans() -> None:
     """Read and compile the likeliest countries' plans now, so that the first pages need not."""
     for language in languages().values():
-        for region in language["regions"][:_USUAL_REGIONS]:
+        for region in language["regions"]:
             if plan := _plan_of(region):
                 for form in (plan.general_form, *(form for _, form in plan.kinds)):
                     re.compile(form)
     # A number that no plan has is tried in all regions that share its country code.
-    for digits in ("+12000000000", "+442000000"):
+    for digits in ("+12000000000", "+442000000", "+61000000", "+39200000"):
         _any_number(digits, None, None)
 
 
