@@ -2,7 +2,6 @@
 
 import json
 from functools import cache
-from math import log
 from pathlib import Path
 from typing import Any
 
@@ -18,9 +17,11 @@ from scrapy_webstruct.page.tokens import Page
 BUNDLED_SKIMMER = Path(__file__).with_name("skimmer.json")
 
 REACH = 2  # segments on each side
-# With this chance of an entity a segment stays: alone, with one on each side, and with two.
-_LEAST_CHANCES = (0.02, 0.1, 0.3)
-_ALONE, _WITH_ONE, _WITH_TWO = (log(chance / (1 - chance)) for chance in _LEAST_CHANCES)
+# A segment is worth its chance of an entity and, as their context, a share of its neighbours'.
+_SHARE_OF_NEXT, _SHARE_OF_SECOND = 0.4, 0.15
+# It stays if that is more than it costs.
+_COST_OF_TOKEN = 0.04 / 3
+_COST_OF_SEGMENT = 2 * _COST_OF_TOKEN
 
 
 class Skimmer:
@@ -32,15 +33,16 @@ class Skimmer:
         self.second = np.array(stored["second"], np.float32)
         self.second_bias = float(stored["second_bias"])
 
-    def log_odds(self, table: Scores) -> Scores:
+    def chances(self, table: Scores) -> Scores:
         """That each segment holds a part of an entity."""
         terms = self.first.dot(table.T).reshape(2 * REACH + 1, len(self.second), -1)
         hidden = terms[REACH] + self.first_bias
         for step in range(1, REACH + 1):
             hidden[:, step:] += terms[REACH - step, :, :-step]
             hidden[:, :-step] += terms[REACH + step, :, step:]
-        odds: Scores = self.second.dot(np.maximum(hidden, 0)) + self.second_bias
-        return odds
+        odds = self.second.dot(np.maximum(hidden, 0)) + self.second_bias
+        chances: Scores = (1 + np.tanh(odds / 2)) / 2  # the logistic curve, without overflow
+        return chances
 
 
 @cache
@@ -62,10 +64,16 @@ def tokens_worth_tagging(page: Page, lexicon: dict[str, int]) -> Indices:
     if not len(page.starts):
         return np.zeros(0, np.intp)
     segments = Segments(page, lexicon)
-    odds = bundled_skimmer().log_odds(segments.table)
-    is_kept = (odds > _ALONE) | segments.is_sure | segments.has_town | (segments.lines == 0)
-    for reach, is_likely in ((1, (odds > _WITH_ONE) | segments.is_sure), (2, odds > _WITH_TWO)):
-        is_kept[reach:] |= is_likely[:-reach]
-        is_kept[:-reach] |= is_likely[reach:]
+    chances = np.zeros(len(segments.table) + 4, np.float32)
+    chances[2:-2] = bundled_skimmer().chances(segments.table)
+    worth = (
+        chances[2:-2]
+        + _SHARE_OF_NEXT * np.maximum(chances[1:-3], chances[3:-1])
+        + _SHARE_OF_SECOND * np.maximum(chances[:-4], chances[4:])
+    )
+    costs = _COST_OF_SEGMENT + _COST_OF_TOKEN * np.bincount(segments.of_token)
+    is_kept = (worth > costs) | segments.is_sure | segments.has_town | (segments.lines == 0)
+    is_kept[1:] |= segments.is_sure[:-1]
+    is_kept[:-1] |= segments.is_sure[1:]
     kept: Indices = is_kept[segments.of_token].nonzero()[0]
     return kept
