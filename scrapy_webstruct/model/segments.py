@@ -26,6 +26,7 @@ _UNKNOWN, _IN_TITLE, _FOUND, _NUMBER = range(_CLASS_MARKS, _CLASS_MARKS + 4)
 _SIGN = _NUMBER + _LONG_NUMBER
 _MARKS = _SIGN + len(_SIGNS)
 _SURE = 1 << _FOUND | 1 << _SIGN + _SIGNS.index("©")
+_PERSON = BIT["given_name"] | BIT["role"]
 _ANY_NUMBER = (1 << _SIGN) - (1 << _NUMBER)
 
 # A token's kind goes by its first character, but for _COMMON. The kinds of _SIGNS follow these.
@@ -48,6 +49,7 @@ class Segments:
     """``table`` has a row for each.
 
     ``is_sure`` are those with a finder's hit, a ©, or a word such as "Street" near a number.
+    ``has_name`` are those with a town, and any two in a row with a given name and a role.
     """
 
     def __init__(self, page: Page, lexicon: dict[str, int]) -> None:
@@ -61,7 +63,10 @@ class Segments:
         has_number = marks & _ANY_NUMBER > 0
         has_number[1:] |= has_number[:-1]
         self.is_sure: Flags = (marks & _SURE > 0) | (has_number & (marks & BIT["street_type"] > 0))
-        self.has_town: Flags = marks & BIT["town"] > 0
+        names_person = (marks[:-1] | marks[1:]) & _PERSON == _PERSON
+        self.has_name: Flags = marks & BIT["town"] > 0
+        self.has_name[:-1] |= names_person
+        self.has_name[1:] |= names_person
         self.lines = lines = page.line_of_token[firsts]
         tags = page.tree.tag_numbers.take(page.line_elements)[lines]
         columns: list[ArrayLike] = [

@@ -60,7 +60,7 @@ def tag_skimmed(model: Model, page: Page) -> Tagging:
 
 
 def tokens_worth_tagging(page: Page, lexicon: dict[str, int]) -> Indices:
-    """The first line, towns and what the segments are sure of stay whatever the network says."""
+    """The first line, names and what the segments are sure of stay whatever the network says."""
     if not len(page.starts):
         return np.zeros(0, np.intp)
     segments = Segments(page, lexicon)
@@ -72,7 +72,7 @@ def tokens_worth_tagging(page: Page, lexicon: dict[str, int]) -> Indices:
         + _SHARE_OF_SECOND * np.maximum(chances[:-4], chances[4:])
     )
     costs = _COST_OF_SEGMENT + _COST_OF_TOKEN * np.bincount(segments.of_token)
-    is_kept = (worth > costs) | segments.is_sure | segments.has_town | (segments.lines == 0)
+    is_kept = (worth > costs) | segments.is_sure | segments.has_name | (segments.lines == 0)
     is_kept[1:] |= segments.is_sure[:-1]
     is_kept[:-1] |= segments.is_sure[1:]
     kept: Indices = is_kept[segments.of_token].nonzero()[0]
