@@ -20,8 +20,18 @@ Rows = Sequence[Row] | NDArray[np.float32]
 DEPTH = 4
 _LEAVES = 1 << DEPTH
 _ROWS_AT_ONCE = 200
-# Each level's nodes, ordered so that all left children come before all right ones.
-_NODES = [0, 1, 2, 3, 5, 4, 6, 7, 11, 9, 13, 8, 12, 10, 14]
+_BIT_OF_NODE = 1 << np.arange(_LEAVES - 1, dtype=np.uint16)[:, None, None]
+
+
+def _leaf_of_turns() -> NDArray[np.uint8]:
+    """The leaf that is reached for each number whose bits are the answers of a tree's nodes."""
+    turns, node = np.arange(1 << _LEAVES - 1), np.zeros(1, np.intp)
+    for _ in range(DEPTH):
+        node = 2 * node + 1 + (turns >> node & 1)
+    return (node - (_LEAVES - 1)).astype(np.uint8)
+
+
+_LEAF_OF_TURNS = _leaf_of_turns()
 
 
 class Forest:
@@ -29,8 +39,8 @@ class Forest:
 
     def __init__(self, stored: dict[str, Any]) -> None:
         self.bias = float(stored["bias"])
-        features = np.array(stored["features"], np.int64).T[_NODES]
-        limits = np.array(stored["limits"], np.float32).T[_NODES]
+        features = np.array(stored["features"], np.int64).T
+        limits = np.array(stored["limits"], np.float32).T
         # Many nodes ask the same question, and each question is answered once.
         pairs = features << 32 | limits.view(np.uint32)
         questions, places = np.unique(pairs, return_inverse=True)
@@ -39,6 +49,7 @@ class Forest:
         self.limits = questions.astype(np.uint32).view(np.float32)[:, None]
         self.leaves = np.array(stored["leaves"], np.float32).ravel()
         self.first_leaves = np.arange(0, len(self.leaves), _LEAVES)[:, None]
+        self.ones = np.ones(len(self.first_leaves), np.float32)
 
     def probabilities(self, rows: Rows) -> list[float]:
         found: list[float] = []
@@ -49,14 +60,9 @@ class Forest:
 
     def _scores(self, table: NDArray[np.float32]) -> NDArray[np.float32]:
         answers = table.T.take(self.features, axis=0) > self.limits
-        turns = answers.view(np.uint8).take(self.question_of_node, axis=0)
-        # From the lowest level up: the leaf that each row reaches, counted among a node's own.
-        leaves = turns[_LEAVES // 2 - 1 :]
-        while count := len(leaves) // 2:
-            left, right = leaves[:count], leaves[count:] + _LEAVES // len(leaves)
-            leaves = left + turns[count - 1 : 2 * count - 1] * (right - left)
-        values = self.leaves.take(leaves[0] + self.first_leaves)
-        scores: NDArray[np.float32] = np.add.reduce(values)
+        bits = answers.take(self.question_of_node, axis=0) * _BIT_OF_NODE
+        leaves = _LEAF_OF_TURNS.take(np.bitwise_or.reduce(bits)) + self.first_leaves
+        scores: NDArray[np.float32] = self.ones.dot(self.leaves.take(leaves))
         return scores
 
 
