@@ -27,6 +27,7 @@ _UNQUOTED_END = re.compile(r"""=[^\s"'=]*+\Z""")
 _RAW_END = {tag: re.compile(rf"</{tag}(?=[\s/>])", re.IGNORECASE | re.ASCII) for tag in RAW}
 _SCRIPT_MARK = re.compile(r"<!--|-->|</?script(?=[\s/>])", re.IGNORECASE | re.ASCII)
 
+_PIECE = 2000
 _SPACE = b" \t\n\r\f\v"
 # The last comment, and one of each sign that is sought, so that no search runs off the end.
 _PADDING = b"<!>\"'     "
@@ -86,15 +87,11 @@ class Tags(NamedTuple):
 
 
 def codes_of(html: str) -> Codes:
-    """A byte for each character, which is 255 for those beyond Latin-1."""
-    if html.isascii():
-        return np.frombuffer(html.encode() + _PADDING, np.uint8)
-    # This is quicker than encoding with replacements.
-    wide = np.array([html]).view(np.uint32)
-    codes = np.empty(len(html) + len(_PADDING), np.uint8)
-    codes[: len(html)] = wide.clip(np.uint32(0), np.uint32(255), wide)
-    codes[len(html) :] = memoryview(_PADDING)
-    return codes
+    """A byte for each character, which is "?" for those beyond Latin-1."""
+    # Most pieces have none of those, and are simply copied.
+    pieces = [html[start : start + _PIECE] for start in range(0, len(html), _PIECE)]
+    encoded = [piece.encode("latin-1", "replace") for piece in pieces]
+    return np.frombuffer(b"".join([*encoded, _PADDING]), np.uint8)
 
 
 def number_of_name(name: str) -> int:
