@@ -18,9 +18,9 @@ BUNDLED_SKIMMER = Path(__file__).with_name("skimmer.json")
 
 REACH = 2  # segments on each side
 # A segment is worth its chance of an entity and, as their context, a share of its neighbours'.
-_SHARE_OF_NEXT, _SHARE_OF_SECOND = 0.4, 0.15
+_SHARE_OF_NEXT, _SHARE_OF_SECOND = 0.3, 0.1
 # It stays if that is more than it costs.
-_COST_OF_TOKEN = 0.04 / 3
+_COST_OF_TOKEN = 0.025 / 3
 _COST_OF_SEGMENT = 2 * _COST_OF_TOKEN
 
 
