@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from scrapy_webstruct.contacts import layout
-from scrapy_webstruct.values import emails
+from scrapy_webstruct.values import emails, ids
 from scrapy_webstruct.values.languages import words
 from scrapy_webstruct.values.phones import finding
 from scrapy_webstruct.values.sieves import digit_runs
@@ -44,4 +44,5 @@ def test_a_sieve_drops_no_match(text):
 @settings(max_examples=600)
 @given(texts(DIGITS))
 def test_no_run_of_digits_is_dropped_or_cut(text):
-    assert spans(digit_runs(finding._RUN, text)) == spans(finding._RUN.finditer(text))
+    for run in (finding._RUN, ids._RUN):
+        assert spans(digit_runs(run, text)) == spans(run.finditer(text))
