@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from scrapy_webstruct.page.arrays import Flags, Indices
 from scrapy_webstruct.page.rules import BREAKING, CLOSED_BY, RAW, SHOWN_RAW, VOID
+from scrapy_webstruct.values.characters import narrowed
 
 Codes = NDArray[np.uint8]
 
@@ -87,11 +88,9 @@ class Tags(NamedTuple):
 
 
 def codes_of(html: str) -> Codes:
-    """A byte for each character, which is "?" for those beyond Latin-1."""
-    # Most pieces have none of those, and are simply copied.
-    pieces = [html[start : start + _PIECE] for start in range(0, len(html), _PIECE)]
-    encoded = [piece.encode("latin-1", "replace") for piece in pieces]
-    return np.frombuffer(b"".join([*encoded, _PADDING]), np.uint8)
+    """The page, narrowed piece by piece: most pieces are all Latin-1, and are simply copied."""
+    pieces = [narrowed(html[start : start + _PIECE]) for start in range(0, len(html), _PIECE)]
+    return np.frombuffer(b"".join([*pieces, _PADDING]), np.uint8)
 
 
 def number_of_name(name: str) -> int:

@@ -190,6 +190,7 @@ def _patterns() -> _Patterns:
     part = rf"[{_LETTERS}_%+-]+(?:'[a-zA-Z]{{1,20}}+)?"
     cues = "|".join(map(re.escape, sorted(words("email_cues"))))
     return _Patterns(
+        # One leading set of characters lets a plain search skip ahead quickly.
         at=Sieve(
             rf"[@＠\[({{< _](?:(?<! )|(?=[{first}][{second}]))(?:(?<=[@＠])"
             rf"|(?<= )(?:{at}) (?=[\w-]{{1,63}}+(?:\.\w| ?[\[({{<]| (?:{spellings('dot_words')}) ))"

@@ -5,7 +5,10 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-_SHORT_TEXT = 1200  # up to here, a plain search is quicker
+from scrapy_webstruct.values.characters import narrowed
+
+_SHORT_TEXT = 1200
+_MOST_UNKNOWN = 0.04
 _HEAD = 4  # the characters of a phrase that are compared
 _SLOTS = np.uint32(32749)
 # What is beyond Latin-1 may be a digit.
@@ -20,17 +23,18 @@ class Sieve:
     def __init__(self, pattern: str, phrases: Iterable[str], blanks: str, signs: str = "") -> None:
         self.pattern = re.compile(pattern)
         # A place needs two points: a sign has both, a blank one, and a phrase after it the other.
-        self._points = bytes(2 * (c in _narrow(signs)) + (c in _narrow(blanks)) for c in range(256))
+        points = dict.fromkeys(narrowed(blanks), 1) | dict.fromkeys(narrowed(signs), 2)
+        self._points = bytes(points.get(code, 0) for code in range(256))
         self._is_head = np.zeros(_SLOTS, np.uint8)
-        for head in {_narrow(phrase[:_HEAD]) for phrase in phrases}:
+        for head in {narrowed(phrase[:_HEAD]) for phrase in phrases}:
             endings = np.arange(256 ** (_HEAD - len(head))) << 8 * len(head)
             self._is_head[(endings + int.from_bytes(head, "little")) % _SLOTS] = 1
 
     def finditer(self, text: str) -> Iterator[re.Match[str]]:
-        return self._sifted(text) if len(text) > _SHORT_TEXT else self.pattern.finditer(text)
+        narrow = narrowed(text)
+        return self._sifted(text, narrow) if _pays(narrow) else self.pattern.finditer(text)
 
-    def _sifted(self, text: str) -> Iterator[re.Match[str]]:
-        narrow = _narrow(text)
+    def _sifted(self, text: str, narrow: bytes) -> Iterator[re.Match[str]]:
         points = np.frombuffer(narrow.translate(self._points), np.uint8)
         places = (points > 0).nonzero()[0]
         heads = np.ndarray(len(text), "<u4", narrow + bytes(_HEAD), 1, (1,))[places]
@@ -46,9 +50,14 @@ def digit_runs(pattern: re.Pattern[str], text: str) -> Iterator[re.Match[str]]:
 
     It may look up to four characters ahead.
     """
-    for row in _DIGIT_ROW.finditer(_narrow(text).translate(_AS_ZERO)):
+    narrow = narrowed(text)
+    if not _pays(narrow):
+        yield from pattern.finditer(text)
+        return
+    for row in _DIGIT_ROW.finditer(narrow.translate(_AS_ZERO)):
         yield from pattern.finditer(text, row.start(), row.end() + _PAST_ROW)
 
 
-def _narrow(text: str) -> bytes:
-    return text.encode("latin-1", "replace")
+def _pays(narrow: bytes) -> bool:
+    """A plain search is quicker on a short text, and in a script whose letters all narrow alike."""
+    return len(narrow) > _SHORT_TEXT and narrow.count(b"?") < _MOST_UNKNOWN * len(narrow)

@@ -44,5 +44,12 @@ def test_a_sieve_drops_no_match(text):
 @settings(max_examples=600)
 @given(texts(DIGITS))
 def test_no_run_of_digits_is_dropped_or_cut(text):
+    text = LONG_LEAD + text
     for run in (finding._RUN, ids._RUN):
         assert spans(digit_runs(run, text)) == spans(run.finditer(text))
+
+
+def test_details_are_found_in_a_long_text_of_another_script():
+    text = "Мы работаем каждый день. " * 100 + "ann＠birch.test, +44 113 496 0123"
+    assert [email.address for email in emails.find_emails(text)] == ["ann@birch.test"]
+    assert [text[n.start : n.end] for n in finding.find_numbers(text)] == ["+44 113 496 0123"]
