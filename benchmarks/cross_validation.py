@@ -12,7 +12,7 @@ from pathlib import Path
 
 from benchmarks.accuracy import Tally, as_records, print_table
 from scrapy_webstruct.contacts.extractor import read_page
-from scrapy_webstruct.contacts.forest import Forest, Judges
+from scrapy_webstruct.contacts.judges.forest import Forest, Judges
 from training.__main__ import judged_cases
 from training.crf import FOLDS, fold_of
 from training.judges import train_judges

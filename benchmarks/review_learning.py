@@ -20,10 +20,10 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from scrapy_webstruct import ContactExtractor, load_model
 from scrapy_webstruct.contacts.items import FIELD_OF_TYPE
-from scrapy_webstruct.model.annotations import read_annotations
-from scrapy_webstruct.model.datasets import read_labelled_page, read_labels
-from scrapy_webstruct.model.evaluation import Score, evaluate
 from scrapy_webstruct.model.spans import LabelledPage
+from scrapy_webstruct.model.training.annotations import read_annotations
+from scrapy_webstruct.model.training.datasets import read_labelled_page, read_labels
+from scrapy_webstruct.model.training.evaluation import Score, evaluate
 from scrapy_webstruct.review.learning import Learning
 from scrapy_webstruct.review.opening import open_workspace
 from training.matching import agree

@@ -22,9 +22,9 @@ import psutil
 from sample_pages import word
 
 from scrapy_webstruct.contacts.items import Contact
-from scrapy_webstruct.crawl.job import RunningJob, is_job
-from scrapy_webstruct.crawl.reports import FAILURES, FOUND, KeptPage, SiteReport
-from scrapy_webstruct.crawl.sitelist import SiteList
+from scrapy_webstruct.inputs.sitelist import SiteList
+from scrapy_webstruct.jobs.job import RunningJob, is_job
+from scrapy_webstruct.site.reports import FAILURES, FOUND, KeptPage, SiteReport
 
 TARGET_SECONDS = 0.5
 ROUNDS = 5

@@ -17,8 +17,8 @@ from collections.abc import Callable
 from sample_pages import directory_page, usual_page
 
 from scrapy_webstruct import ContactExtractor
-from scrapy_webstruct.contacts.merge import merge_contacts
 from scrapy_webstruct.errors import PageTooLargeError
+from scrapy_webstruct.site.merge import merge_contacts
 
 MOST_GROWTH = 2.5
 # Shorter times are mostly noise, and say nothing of growth.

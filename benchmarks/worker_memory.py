@@ -13,7 +13,7 @@ import psutil
 from sample_pages import usual_page
 
 from scrapy_webstruct import ContactExtractor
-from scrapy_webstruct.crawl.workers import WorkerPool
+from scrapy_webstruct.workers.pool import WorkerPool
 
 TARGET_MB = 250
 PAGES_AHEAD = 4

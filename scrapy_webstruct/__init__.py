@@ -7,38 +7,38 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from scrapy_webstruct.components.addon import Addon as Addon
+    from scrapy_webstruct.components.extension import WebstructExtension as WebstructExtension
+    from scrapy_webstruct.components.middlewares import (
+        WebstructDownloaderMiddleware as WebstructDownloaderMiddleware,
+    )
+    from scrapy_webstruct.components.middlewares import (
+        WebstructSpiderMiddleware as WebstructSpiderMiddleware,
+    )
+    from scrapy_webstruct.components.pipelines import ContactPipeline as ContactPipeline
+    from scrapy_webstruct.components.pipelines import ExtractionPipeline as ExtractionPipeline
     from scrapy_webstruct.contacts.extractor import ContactExtractor as ContactExtractor
     from scrapy_webstruct.contacts.items import Contact as Contact
     from scrapy_webstruct.contacts.items import EntityGroup as EntityGroup
-    from scrapy_webstruct.crawl.addon import Addon as Addon
-    from scrapy_webstruct.crawl.extension import WebstructExtension as WebstructExtension
-    from scrapy_webstruct.crawl.middlewares import (
-        WebstructDownloaderMiddleware as WebstructDownloaderMiddleware,
-    )
-    from scrapy_webstruct.crawl.middlewares import (
-        WebstructSpiderMiddleware as WebstructSpiderMiddleware,
-    )
-    from scrapy_webstruct.crawl.pipelines import ContactPipeline as ContactPipeline
-    from scrapy_webstruct.crawl.pipelines import ExtractionPipeline as ExtractionPipeline
-    from scrapy_webstruct.crawl.spider import ContactSpider as ContactSpider
     from scrapy_webstruct.errors import WebstructError as WebstructError
     from scrapy_webstruct.model.file import load_model as load_model
     from scrapy_webstruct.page.document import HTMLTextExtractor as HTMLTextExtractor
+    from scrapy_webstruct.spider.contact_spider import ContactSpider as ContactSpider
 
 # Imported on first use, so that tagging a page loads neither Twisted nor scikit-learn.
 _MODULES = {
-    "Addon": "crawl.addon",
+    "Addon": "components.addon",
     "Contact": "contacts.items",
     "ContactExtractor": "contacts.extractor",
-    "ContactPipeline": "crawl.pipelines",
-    "ContactSpider": "crawl.spider",
+    "ContactPipeline": "components.pipelines",
+    "ContactSpider": "spider.contact_spider",
     "EntityGroup": "contacts.items",
-    "ExtractionPipeline": "crawl.pipelines",
+    "ExtractionPipeline": "components.pipelines",
     "HTMLTextExtractor": "page.document",
-    "WebstructDownloaderMiddleware": "crawl.middlewares",
+    "WebstructDownloaderMiddleware": "components.middlewares",
     "WebstructError": "errors",
-    "WebstructExtension": "crawl.extension",
-    "WebstructSpiderMiddleware": "crawl.middlewares",
+    "WebstructExtension": "components.extension",
+    "WebstructSpiderMiddleware": "components.middlewares",
     "load_model": "model.file",
 }
 __all__ = list(_MODULES)

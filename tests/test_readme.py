@@ -7,7 +7,7 @@ from dataclasses import asdict
 import pytest
 
 from scrapy_webstruct import ContactExtractor
-from tests.crawl.server import ROOT
+from tests.support.server import ROOT
 
 README = (ROOT / "README.md").read_text("utf-8")
 

@@ -5,7 +5,7 @@ import re
 import shlex
 import sys
 
-from tests.crawl.server import ROOT, Server, read_lines, run
+from tests.support.server import ROOT, Server, read_lines, run
 
 TUTORIAL = (ROOT / "docs/training.md").read_text("utf-8")
 

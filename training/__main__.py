@@ -8,11 +8,11 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from scrapy_webstruct.contacts.forest import BUNDLED_JUDGES
-from scrapy_webstruct.model.columns import Encoder
-from scrapy_webstruct.model.examples import make_examples
+from scrapy_webstruct.contacts.judges.forest import BUNDLED_JUDGES
+from scrapy_webstruct.model.features.columns import Encoder
 from scrapy_webstruct.model.file import BUNDLED_MODEL, load_model, save_model
 from scrapy_webstruct.model.skimming import BUNDLED_SKIMMER
+from scrapy_webstruct.model.training.examples import make_examples
 from training.crf import FOLDS, CommonWords, fold_of, train_crfs, train_draft
 from training.filler import Filler
 from training.generation import generate_pages

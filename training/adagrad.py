@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_matrix
 
-from scrapy_webstruct.model.columns import Integers
-from scrapy_webstruct.model.decoding import expectations
-from scrapy_webstruct.model.examples import Example
-from scrapy_webstruct.model.matrices import Matrices, count_moves
-from scrapy_webstruct.model.sweeping import Scores
+from scrapy_webstruct.model.features.columns import Integers
+from scrapy_webstruct.model.forward_backward import Scores
+from scrapy_webstruct.model.training.examples import Example
+from scrapy_webstruct.model.training.matrices import Matrices, count_moves
+from scrapy_webstruct.model.viterbi import expectations
 from scrapy_webstruct.page.arrays import Indices
 
 _PASSES = 4

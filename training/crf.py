@@ -6,11 +6,16 @@ from collections.abc import Container, Iterator
 import numpy as np
 from joblib import Parallel, delayed
 
-from scrapy_webstruct.model.columns import Encoder, Integers, Vocabulary
-from scrapy_webstruct.model.examples import Example, build_model, choose_features
-from scrapy_webstruct.model.sweeping import Scores
+from scrapy_webstruct.model.features.columns import Encoder, Integers, Vocabulary
+from scrapy_webstruct.model.forward_backward import Scores
 from scrapy_webstruct.model.tagger import Model
-from scrapy_webstruct.model.training import feature_lists, labels_of, run_crfsuite, weights_of
+from scrapy_webstruct.model.training.crfsuite import (
+    feature_lists,
+    labels_of,
+    run_crfsuite,
+    weights_of,
+)
+from scrapy_webstruct.model.training.examples import Example, build_model, choose_features
 from training.adagrad import fit_adagrad
 from training.lexicon import MIN_SITES
 

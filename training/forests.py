@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier
 
-from scrapy_webstruct.contacts.forest import DEPTH, Forest, Row
+from scrapy_webstruct.contacts.judges.forest import DEPTH, Forest, Row
 
 Lessons = list[tuple[Row, bool]]  # of one page
 

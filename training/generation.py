@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator
 from itertools import count
 from pathlib import Path
 
-from scrapy_webstruct.model.annotations import read_annotations
 from scrapy_webstruct.model.spans import LabelledPage, Span
+from scrapy_webstruct.model.training.annotations import read_annotations
 from scrapy_webstruct.page.tokens import Page
 from training.filler import Filler
 from training.matching import Record

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
-from scrapy_webstruct.contacts.forest import Forest, Row
-from scrapy_webstruct.contacts.grouping import Group
+from scrapy_webstruct.contacts.grouping.groups import Group
+from scrapy_webstruct.contacts.judges.forest import Forest, Row
 from scrapy_webstruct.contacts.mentions import CHANNELS, Mention, key_of
 from scrapy_webstruct.contacts.reading import Reading
-from scrapy_webstruct.model.projection import project
 from scrapy_webstruct.model.skimming import tag_skimmed
 from scrapy_webstruct.model.spans import LabelledPage
 from scrapy_webstruct.model.tagger import Model
+from scrapy_webstruct.model.training.projection import project
 from training.forests import fit_forest
 from training.matching import Record, agree, records_with
 from training.sources import abridged

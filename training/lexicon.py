@@ -7,11 +7,11 @@ from collections.abc import Iterable
 from itertools import chain
 from pathlib import Path
 
-from scrapy_webstruct.contacts.candidates import COMPASS_WORDS
-from scrapy_webstruct.model.words import BIT
+from scrapy_webstruct.contacts.candidates.tagged import COMPASS_WORDS
+from scrapy_webstruct.languages import languages, words
+from scrapy_webstruct.model.features.words import BIT
 from scrapy_webstruct.page.document import HTMLDoc
 from scrapy_webstruct.values import states
-from scrapy_webstruct.values.languages import languages, words
 from training.sources import LANGUAGES, pool, word_list
 
 _WORD = re.compile(r"[^\W\d_]{2,}")

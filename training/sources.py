@@ -9,8 +9,12 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from scrapy_webstruct.model.datasets import read_annotated_page, read_labelled_page, read_labels
 from scrapy_webstruct.model.spans import LabelledPage, Span
+from scrapy_webstruct.model.training.datasets import (
+    read_annotated_page,
+    read_labelled_page,
+    read_labels,
+)
 from scrapy_webstruct.page.tokens import Page
 from scrapy_webstruct.values.sites import site_of
 

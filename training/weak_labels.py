@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 
-from scrapy_webstruct.contacts.channels import find_channels
-from scrapy_webstruct.contacts.declared import declared_records
+from scrapy_webstruct.contacts.candidates.channels import find_channels
+from scrapy_webstruct.contacts.grouping.declared import declared_records
 from scrapy_webstruct.contacts.mentions import TYPES
-from scrapy_webstruct.model.columns import Encoder
-from scrapy_webstruct.model.examples import Example, example_of, sequences_of
-from scrapy_webstruct.model.projection import project
+from scrapy_webstruct.model.features.columns import Encoder
 from scrapy_webstruct.model.spans import LabelledPage, Span, tags_of
 from scrapy_webstruct.model.tagger import Model
+from scrapy_webstruct.model.training.examples import Example, example_of, sequences_of
+from scrapy_webstruct.model.training.projection import project
 from scrapy_webstruct.page.tokens import Page
 from scrapy_webstruct.values.sites import site_of
 

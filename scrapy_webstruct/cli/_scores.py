@@ -10,8 +10,8 @@ from typer import Argument, Option
 from scrapy_webstruct.errors import InputError
 
 if TYPE_CHECKING:
-    from scrapy_webstruct.model.evaluation import Evaluation
     from scrapy_webstruct.model.spans import LabelledPage
+    from scrapy_webstruct.model.training.evaluation import Evaluation
 
 Data = Annotated[
     Path,
@@ -27,7 +27,7 @@ def parse_types(types: str | None) -> set[str] | None:
 
 
 def read_pages(data: Path, types: set[str] | None) -> "list[LabelledPage]":
-    from scrapy_webstruct.model.datasets import labels_file, page_files, read_folder
+    from scrapy_webstruct.model.training.datasets import labels_file, page_files, read_folder
 
     pages = read_folder(data, types)
     found = {span.type for page in pages for span in page.spans}

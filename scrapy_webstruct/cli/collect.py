@@ -17,10 +17,10 @@ def command(
     pairs: options.SettingPairs = None,
 ) -> None:
     """Write the contacts that the workers of crawl --redis found."""
-    from scrapy_webstruct.crawl.batch import collect, open_shared_list
-    from scrapy_webstruct.crawl.contacts_file import STDOUT
-    from scrapy_webstruct.crawl.outputs import Outputs
-    from scrapy_webstruct.crawl.runner import command_settings
+    from scrapy_webstruct.batch.commands import collect, open_shared_list
+    from scrapy_webstruct.batch.contacts_file import STDOUT
+    from scrapy_webstruct.batch.outputs import Outputs
+    from scrapy_webstruct.batch.runner import command_settings
 
     flags = {
         "WEBSTRUCT_NO_PEOPLE": no_people,

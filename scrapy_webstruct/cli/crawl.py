@@ -50,10 +50,10 @@ def command(
     if retry_failed and not (job or redis):
         raise InputError("--retry-failed needs the --job or --redis of an earlier crawl")
 
-    from scrapy_webstruct.crawl.batch import crawl_alone, crawl_shared
-    from scrapy_webstruct.crawl.contacts_file import STDOUT
-    from scrapy_webstruct.crawl.outputs import Outputs
-    from scrapy_webstruct.crawl.runner import command_settings
+    from scrapy_webstruct.batch.commands import crawl_alone, crawl_shared
+    from scrapy_webstruct.batch.contacts_file import STDOUT
+    from scrapy_webstruct.batch.outputs import Outputs
+    from scrapy_webstruct.batch.runner import command_settings
 
     sites = sites or []
     flags = {

@@ -23,8 +23,8 @@ def command(
     ] = False,
 ) -> None:
     """Print a model's precision, recall and F1 by entity type."""
-    from scrapy_webstruct.model.adapters import open_model
-    from scrapy_webstruct.model.evaluation import evaluate
+    from scrapy_webstruct.model.training.evaluation import evaluate
+    from scrapy_webstruct.toolkit._adapters import open_model
 
     tagger = open_model(model, allow_pickle)
     wanted = _scores.parse_types(types)

@@ -16,8 +16,8 @@ from scrapy_webstruct.errors import InputError, PageTooLargeError, WebstructErro
 if TYPE_CHECKING:
     from concurrent.futures import Future
 
-    from scrapy_webstruct.crawl.saved_pages import SavedPage
-    from scrapy_webstruct.crawl.workers import WorkerPool
+    from scrapy_webstruct.inputs.saved_pages import SavedPage
+    from scrapy_webstruct.workers.pool import WorkerPool
 
 # Fewer pages are done before a worker would have started.
 _PAGES_WORTH_WORKERS = 16
@@ -53,9 +53,9 @@ def command(
     ] = None,
 ) -> None:
     """Write the contacts of saved pages to stdout as JSON Lines."""
-    from scrapy_webstruct.crawl.saved_pages import find_pages
-    from scrapy_webstruct.crawl.worker_main import ExtractorRecipe
-    from scrapy_webstruct.crawl.workers import WorkerPool, usable_cores
+    from scrapy_webstruct.inputs.saved_pages import find_pages
+    from scrapy_webstruct.workers.pool import WorkerPool, usable_cores
+    from scrapy_webstruct.workers.worker_main import ExtractorRecipe
 
     recipe = ExtractorRecipe(
         model=model,
@@ -101,7 +101,7 @@ def _in_order(
     """Keep the workers busy, but never more than ``ahead`` pages before the output."""
     from concurrent.futures import Future
 
-    from scrapy_webstruct.crawl.saved_pages import to_json_lines
+    from scrapy_webstruct.inputs.saved_pages import to_json_lines
 
     pending: deque[tuple[str, Future[bytes]]] = deque()
     for page in pages:
@@ -149,8 +149,8 @@ class _Report:
         return 1 if counts["failed"] else 0
 
     def _count_failure(self, name: str, error: BaseException) -> None:
-        from scrapy_webstruct.crawl.saved_pages import NotHtmlError
-        from scrapy_webstruct.crawl.workers import WorkerStartError
+        from scrapy_webstruct.inputs.saved_pages import NotHtmlError
+        from scrapy_webstruct.workers.pool import WorkerStartError
 
         if isinstance(error, WorkerStartError):
             raise error

@@ -33,8 +33,8 @@ def command(
     ] = 0.2,
 ) -> None:
     """Learn entity types from labelled pages, and write a model file."""
-    from scrapy_webstruct.model.evaluation import evaluate, hold_out_sites
     from scrapy_webstruct.model.file import load_model, save_model
+    from scrapy_webstruct.model.training.evaluation import evaluate, hold_out_sites
 
     _check_output(output)
     base_model = None if base is None else load_model(None if base == "bundled" else base)
@@ -71,7 +71,7 @@ def _train(pages: "Sequence[LabelledPage]", base: "Model | None") -> "Model":
     from rich.console import Console
     from rich.progress import Progress
 
-    from scrapy_webstruct.model.training import train_model
+    from scrapy_webstruct.model.training.crfsuite import train_model
 
     title = f"Training on {describe(pages)}"
     if sys.stderr.isatty():

@@ -4,16 +4,16 @@ import os
 from functools import partial
 from typing import Any
 
+from scrapy_webstruct.contacts.entity_groups import group_entities
 from scrapy_webstruct.contacts.extras import CONFIDENCE, add_extras, find_extras
-from scrapy_webstruct.contacts.forest import Judges, bundled_judges
-from scrapy_webstruct.contacts.generic import group_entities
 from scrapy_webstruct.contacts.items import Contact, Entity, Result, defer_entities
+from scrapy_webstruct.contacts.judges.forest import Judges, bundled_judges
 from scrapy_webstruct.contacts.mentions import CHANNELS, TYPES, Mention, text_mention
 from scrapy_webstruct.contacts.preparing import prepare_values
 from scrapy_webstruct.contacts.quiet import quiet_process
 from scrapy_webstruct.contacts.reading import Reading
-from scrapy_webstruct.contacts.records import write_contact
-from scrapy_webstruct.contacts.scope import Scope, compile_scope
+from scrapy_webstruct.contacts.scope import SelectedParts, compile_scope
+from scrapy_webstruct.contacts.writing import write_contact
 from scrapy_webstruct.errors import InputError, PageTooLargeError
 from scrapy_webstruct.model.file import is_model_file, load_model
 from scrapy_webstruct.model.skimming import tag_skimmed
@@ -100,7 +100,7 @@ class ContactExtractor:
             self._judges,
             skims=self._model is None,
             region=region or self._region,
-            scope=Scope(page, self._scope) if self._scope else None,
+            scope=SelectedParts(page, self._scope) if self._scope else None,
             min_confidence=self._min_confidence,
         )
 
@@ -112,7 +112,7 @@ def read_page(
     *,
     skims: bool = False,
     region: str | None = None,
-    scope: Scope | None = None,
+    scope: SelectedParts | None = None,
     min_confidence: float = 0.0,
 ) -> Result:
     if isinstance(tagger, Model):
@@ -174,6 +174,6 @@ def _checked_region(region: str | None) -> str | None:
 def _open_model(model: Any, allow_pickle: bool) -> SpanFinder:
     if model is None or (isinstance(model, str | os.PathLike) and is_model_file(model)):
         return load_model(model)
-    from scrapy_webstruct.model.adapters import open_model
+    from scrapy_webstruct.toolkit._adapters import open_model
 
     return open_model(model, allow_pickle)

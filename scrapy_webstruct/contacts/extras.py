@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from scrapy_webstruct.contacts.grouping import Group
+from scrapy_webstruct.contacts.grouping.groups import Group
 from scrapy_webstruct.contacts.items import Contact
 from scrapy_webstruct.contacts.mentions import Mention, element_mention, text_mention
 from scrapy_webstruct.contacts.reading import Reading
-from scrapy_webstruct.contacts.records import evidence
+from scrapy_webstruct.contacts.writing import evidence
 from scrapy_webstruct.values.ids import clean_vat, find_ids
 from scrapy_webstruct.values.social import SOCIAL_LINK, social_profile
 

@@ -6,10 +6,10 @@ from functools import cache, cached_property
 from operator import sub
 
 from scrapy_webstruct.contacts.mentions import TYPES, Mention, key_of
+from scrapy_webstruct.languages import link_words, words
 from scrapy_webstruct.page.looks import ELEMENT_BIT
+from scrapy_webstruct.page.parsing.tree import Element
 from scrapy_webstruct.page.tokens import Page
-from scrapy_webstruct.page.tree import Element
-from scrapy_webstruct.values.languages import link_words, words
 from scrapy_webstruct.values.phrases import any_of
 from scrapy_webstruct.values.sieves import Sieve
 

@@ -6,8 +6,8 @@ from enum import IntEnum
 from operator import attrgetter
 
 from scrapy_webstruct.contacts.items import FIELD_OF_TYPE, Entity, Origin
+from scrapy_webstruct.page.parsing.tree import Element
 from scrapy_webstruct.page.tokens import Page
-from scrapy_webstruct.page.tree import Element
 from scrapy_webstruct.values.characters import fold, visible
 from scrapy_webstruct.values.phones import Phone
 

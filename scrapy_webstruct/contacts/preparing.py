@@ -3,7 +3,7 @@
 import gc
 from functools import cache
 
-from scrapy_webstruct.contacts.candidates import trimmed_mention
+from scrapy_webstruct.contacts.candidates.tagged import trimmed_mention
 from scrapy_webstruct.contacts.layout import Layout
 from scrapy_webstruct.page.tokens import Page
 from scrapy_webstruct.values.ids import find_ids, load_usual_checkers

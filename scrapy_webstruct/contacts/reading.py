@@ -5,39 +5,49 @@ from itertools import pairwise
 
 import numpy as np
 
-from scrapy_webstruct.contacts.candidates import find_candidates, find_mentions
-from scrapy_webstruct.contacts.completion import Doubts, complete
-from scrapy_webstruct.contacts.declared import declared_names, declared_records, merge_declared
-from scrapy_webstruct.contacts.forest import Forest, Judges, Row, Rows
-from scrapy_webstruct.contacts.grouping import Group, chain, join
-from scrapy_webstruct.contacts.headings import (
+from scrapy_webstruct.contacts.candidates.firms import is_owner
+from scrapy_webstruct.contacts.candidates.leftovers import is_believable, likely_places
+from scrapy_webstruct.contacts.candidates.names import Name, find_names
+from scrapy_webstruct.contacts.candidates.selection import (
+    Coverage,
+    best_apart,
+    pool_chances,
+    set_confidences,
+)
+from scrapy_webstruct.contacts.candidates.streets import with_house_numbers, without_owner
+from scrapy_webstruct.contacts.candidates.tagged import find_candidates, find_mentions
+from scrapy_webstruct.contacts.grouping.completion import Doubts, complete
+from scrapy_webstruct.contacts.grouping.declared import (
+    declared_names,
+    declared_records,
+    merge_declared,
+)
+from scrapy_webstruct.contacts.grouping.groups import Group, chain, join
+from scrapy_webstruct.contacts.grouping.tables import find_columns
+from scrapy_webstruct.contacts.judges.forest import Forest, Judges, Row, Rows
+from scrapy_webstruct.contacts.judges.headings import (
     Heading,
     describe_headings,
     find_headings,
     give_headings,
 )
-from scrapy_webstruct.contacts.layout import FAR, FOOTER, Layout
-from scrapy_webstruct.contacts.leftovers import is_believable, likely_places
-from scrapy_webstruct.contacts.links import describe_links
-from scrapy_webstruct.contacts.mentions import NUMBERS, TYPES, Mention, start_of
-from scrapy_webstruct.contacts.names import Name, find_names
-from scrapy_webstruct.contacts.owner import describe_names, is_owner
-from scrapy_webstruct.contacts.pairs import (
+from scrapy_webstruct.contacts.judges.links import describe_links
+from scrapy_webstruct.contacts.judges.owner import describe_names
+from scrapy_webstruct.contacts.judges.pairs import (
     candidate_pairs,
     describe_pairs,
     is_postal_twin,
     misplaced_pairs,
     repeats,
 )
-from scrapy_webstruct.contacts.plausibility import Candidates
+from scrapy_webstruct.contacts.judges.plausibility import Candidates
+from scrapy_webstruct.contacts.layout import FAR, FOOTER, Layout
+from scrapy_webstruct.contacts.mentions import NUMBERS, TYPES, Mention, start_of
 from scrapy_webstruct.contacts.regions import page_regions
-from scrapy_webstruct.contacts.scope import Scope
-from scrapy_webstruct.contacts.selection import Coverage, best_apart, pool_chances, set_confidences
+from scrapy_webstruct.contacts.scope import SelectedParts
 from scrapy_webstruct.contacts.strangers import without_strangers
-from scrapy_webstruct.contacts.streets import with_house_numbers, without_owner
-from scrapy_webstruct.contacts.tables import find_columns
+from scrapy_webstruct.model.forward_backward import Scores
 from scrapy_webstruct.model.spans import Tagging
-from scrapy_webstruct.model.sweeping import Scores
 from scrapy_webstruct.page.tokens import Page
 from scrapy_webstruct.values.phones import normalize_phone
 
@@ -62,7 +72,7 @@ class Reading:
         tagging: Tagging,
         lexicon: dict[str, int],
         region: str | None = None,
-        scope: Scope | None = None,
+        scope: SelectedParts | None = None,
     ) -> None:
         self.page = page
         self.lexicon = lexicon

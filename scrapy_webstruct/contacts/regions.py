@@ -4,6 +4,7 @@ import re
 from functools import cache
 
 from scrapy_webstruct.contacts.mentions import NUMBERS, Mention
+from scrapy_webstruct.languages import languages
 from scrapy_webstruct.page.tokens import Page
 from scrapy_webstruct.values.countries import (
     countries_of_address,
@@ -12,7 +13,6 @@ from scrapy_webstruct.values.countries import (
     region_of_host,
     regions_of_language,
 )
-from scrapy_webstruct.values.languages import languages
 from scrapy_webstruct.values.phones import normalize_phone
 
 _INTERNATIONAL = re.compile(r"\W*?(?:\+|00)")

@@ -4,8 +4,8 @@ from bisect import bisect_right
 from collections.abc import Iterator
 
 from scrapy_webstruct.errors import InputError
+from scrapy_webstruct.page.parsing.tree import Element
 from scrapy_webstruct.page.tokens import Page
-from scrapy_webstruct.page.tree import Element
 
 
 def compile_scope(selector: str) -> str:
@@ -25,7 +25,7 @@ def compile_scope(selector: str) -> str:
     return xpath
 
 
-class Scope:
+class SelectedParts:
     def __init__(self, page: Page, xpath: str) -> None:
         from parsel import Selector
 

@@ -6,9 +6,16 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
-from scrapy_webstruct.model.columns import LINE_COLUMNS, SETS, Columns, Encoder, Integers, unpack
-from scrapy_webstruct.model.sweeping import Scores
-from scrapy_webstruct.model.templates import Part, parts_of
+from scrapy_webstruct.model.features.columns import (
+    LINE_COLUMNS,
+    SETS,
+    Columns,
+    Encoder,
+    Integers,
+    unpack,
+)
+from scrapy_webstruct.model.features.templates import Part, parts_of
+from scrapy_webstruct.model.forward_backward import Scores
 
 _MARGIN = 3
 _MOST_PARTS = 3

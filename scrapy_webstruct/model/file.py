@@ -17,8 +17,8 @@ from numpy.typing import NDArray
 
 from scrapy_webstruct.errors import ModelError
 from scrapy_webstruct.model.compiling import Table
+from scrapy_webstruct.model.features.templates import TEMPLATES, parts_of
 from scrapy_webstruct.model.tagger import Model
-from scrapy_webstruct.model.templates import TEMPLATES, parts_of
 
 BUNDLED_MODEL = Path(__file__).with_name("contacts.crf")
 

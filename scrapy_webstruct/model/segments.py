@@ -5,12 +5,12 @@ from itertools import repeat
 import numpy as np
 from numpy.typing import ArrayLike
 
-from scrapy_webstruct.model.columns import Integers, unpack
-from scrapy_webstruct.model.sweeping import Scores
-from scrapy_webstruct.model.words import BIT, LISTED_CLASSES
+from scrapy_webstruct.model.features.columns import Integers, unpack
+from scrapy_webstruct.model.features.words import BIT, LISTED_CLASSES
+from scrapy_webstruct.model.forward_backward import Scores
 from scrapy_webstruct.page.arrays import Flags, slices
-from scrapy_webstruct.page.rules import HEADINGS
-from scrapy_webstruct.page.tags import table_of_names
+from scrapy_webstruct.page.parsing.rules import HEADINGS
+from scrapy_webstruct.page.parsing.tags import table_of_names
 from scrapy_webstruct.page.tokens import Page
 
 _SEGMENT, _PROSE, _LONG_LINE = 8, 16, 40  # in tokens

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from scrapy_webstruct.model.forward_backward import Scores
 from scrapy_webstruct.model.segments import Segments
 from scrapy_webstruct.model.spans import Tagging
-from scrapy_webstruct.model.sweeping import Scores
 from scrapy_webstruct.model.tagger import Model
 from scrapy_webstruct.page.arrays import Indices
 from scrapy_webstruct.page.tokens import Page

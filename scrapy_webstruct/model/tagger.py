@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from scrapy_webstruct.model.columns import Columns, Encoder
 from scrapy_webstruct.model.compiling import Scorer, Table
-from scrapy_webstruct.model.decoding import Decoded, decode
-from scrapy_webstruct.model.lines import cut_into_sequences
+from scrapy_webstruct.model.features.columns import Columns, Encoder
+from scrapy_webstruct.model.features.lines import cut_into_sequences
+from scrapy_webstruct.model.features.templates import LINE_TEMPLATES
+from scrapy_webstruct.model.forward_backward import Moves, Scores
 from scrapy_webstruct.model.spans import Span, Tagging, token_spans
-from scrapy_webstruct.model.sweeping import Moves, Scores
-from scrapy_webstruct.model.templates import LINE_TEMPLATES
+from scrapy_webstruct.model.viterbi import Decoded, decode
 from scrapy_webstruct.page.arrays import Indices
 from scrapy_webstruct.page.tokens import Page
 
@@ -80,7 +80,7 @@ class Model:
 
     def predict(self, X: Sequence[Sequence[Any]]) -> list[list[str]]:
         """IOB tags for sequences of the toolkit's tokens, so that its ``NER`` takes this model."""
-        from scrapy_webstruct.model.adapters import predict_html_tokens
+        from scrapy_webstruct.toolkit._adapters import predict_html_tokens
 
         return predict_html_tokens(self, X)
 

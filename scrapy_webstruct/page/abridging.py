@@ -3,7 +3,7 @@
 import re
 from itertools import groupby
 
-from scrapy_webstruct.page.tree import Element, Tree
+from scrapy_webstruct.page.parsing.tree import Element, Tree
 
 _LONG_LINE = 120
 _KEPT_OF_MENU = 2

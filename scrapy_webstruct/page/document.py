@@ -9,14 +9,14 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from scrapy_webstruct.errors import MissingExtraError
+from scrapy_webstruct.languages import words
 from scrapy_webstruct.page.decoding import decode_html
-from scrapy_webstruct.page.references import references, unescape
-from scrapy_webstruct.page.rules import HEADINGS
-from scrapy_webstruct.page.scanner import scan
-from scrapy_webstruct.page.tags import tag_end
-from scrapy_webstruct.page.tree import ROOT, Element
-from scrapy_webstruct.page.xpaths import XPaths
-from scrapy_webstruct.values.languages import words
+from scrapy_webstruct.page.parsing.references import references, unescape
+from scrapy_webstruct.page.parsing.rules import HEADINGS
+from scrapy_webstruct.page.parsing.scanner import scan
+from scrapy_webstruct.page.parsing.tags import tag_end
+from scrapy_webstruct.page.parsing.tree import ROOT, Element
+from scrapy_webstruct.page.parsing.xpaths import XPaths
 
 if TYPE_CHECKING:
     from spacy.language import Language

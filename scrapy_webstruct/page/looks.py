@@ -6,8 +6,8 @@ Stored models refer to these classes by position, so new ones go at the end.
 import re
 from functools import lru_cache
 
-from scrapy_webstruct.page.rules import HEADINGS
-from scrapy_webstruct.page.tree import Element, Tree
+from scrapy_webstruct.page.parsing.rules import HEADINGS
+from scrapy_webstruct.page.parsing.tree import Element, Tree
 from scrapy_webstruct.values.phrases import any_of
 
 # A zone covers all inside an element; a hint covers an element and its inline content.

@@ -13,9 +13,9 @@ from scrapy_webstruct.page.abridging import abridged_lines, lines_outside_menus
 from scrapy_webstruct.page.arrays import Indices, slices
 from scrapy_webstruct.page.document import HTMLDoc
 from scrapy_webstruct.page.looks import Looks
-from scrapy_webstruct.page.rules import BREAKING
+from scrapy_webstruct.page.parsing.rules import BREAKING
+from scrapy_webstruct.page.parsing.tree import Element
 from scrapy_webstruct.page.splitting import TOKEN, split_tokens
-from scrapy_webstruct.page.tree import Element
 from scrapy_webstruct.values.characters import lower_evenly
 from scrapy_webstruct.values.emails import FoundEmail, find_emails
 from scrapy_webstruct.values.phones import FoundNumber, find_numbers

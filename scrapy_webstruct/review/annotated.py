@@ -8,7 +8,7 @@ from html import escape
 from pathlib import Path
 from urllib.parse import quote
 
-from scrapy_webstruct.crawl.table import replacing
+from scrapy_webstruct.exports.table import replacing
 from scrapy_webstruct.model.spans import Span
 from scrapy_webstruct.page.tokens import Page
 from scrapy_webstruct.review.sheet import Mark

@@ -10,9 +10,9 @@ from typing import Any
 from starlette.background import BackgroundTask
 from starlette.responses import FileResponse, HTMLResponse, Response
 
-from scrapy_webstruct.crawl.job import Job
-from scrapy_webstruct.crawl.outputs import Outputs
+from scrapy_webstruct.batch.outputs import Outputs
 from scrapy_webstruct.errors import InputError
+from scrapy_webstruct.jobs.job import Job
 from scrapy_webstruct.review.display import POLICY, display
 from scrapy_webstruct.review.edits import PageEditor
 from scrapy_webstruct.review.index import FIELDS, Query

@@ -12,9 +12,9 @@ from pathlib import Path
 
 import nh3
 
-from scrapy_webstruct.page.rules import BREAKING, HEADINGS
+from scrapy_webstruct.page.parsing.rules import BREAKING, HEADINGS
+from scrapy_webstruct.page.parsing.tree import Element, Tree
 from scrapy_webstruct.page.tokens import Page
-from scrapy_webstruct.page.tree import Element, Tree
 
 _KEPT = HEADINGS | {
     "address", "article", "aside", "b", "blockquote", "br", "caption", "dd", "div", "dl", "dt",

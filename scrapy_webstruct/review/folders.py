@@ -9,17 +9,17 @@ from itertools import groupby
 from pathlib import Path
 from urllib.parse import unquote
 
-from scrapy_webstruct.crawl.inputs import cells_to_json
-from scrapy_webstruct.crawl.job import RunningJob
-from scrapy_webstruct.crawl.reports import NO_CONTACTS, KeptPage, SiteReport, pack, unpack
-from scrapy_webstruct.crawl.saved_pages import NotHtmlError, SavedPage, find_pages, page_bytes
 from scrapy_webstruct.errors import InputError, PageTooLargeError
-from scrapy_webstruct.model.annotations import read_annotations
-from scrapy_webstruct.model.datasets import own_url
+from scrapy_webstruct.inputs.saved_pages import NotHtmlError, SavedPage, find_pages, page_bytes
+from scrapy_webstruct.inputs.sources import cells_to_json
+from scrapy_webstruct.jobs.job import RunningJob
 from scrapy_webstruct.model.spans import Span
+from scrapy_webstruct.model.training.annotations import read_annotations
+from scrapy_webstruct.model.training.datasets import own_url
 from scrapy_webstruct.page.decoding import decode_html
-from scrapy_webstruct.review.records import merged
+from scrapy_webstruct.review.sheet_records import merged
 from scrapy_webstruct.review.workspace import Workspace
+from scrapy_webstruct.site.reports import NO_CONTACTS, KeptPage, SiteReport, pack, unpack
 from scrapy_webstruct.values.sites import site_of
 
 Say = Callable[[str], None]

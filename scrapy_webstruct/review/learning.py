@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from scrapy_webstruct.errors import InputError
-from scrapy_webstruct.model.evaluation import Evaluation, Score, evaluate, hold_out_sites
 from scrapy_webstruct.model.file import load_model
 from scrapy_webstruct.model.spans import LabelledPage
 from scrapy_webstruct.model.tagger import Model
-from scrapy_webstruct.model.training import train_model
+from scrapy_webstruct.model.training.crfsuite import train_model
+from scrapy_webstruct.model.training.evaluation import Evaluation, Score, evaluate, hold_out_sites
 from scrapy_webstruct.review.tasks import Task
 from scrapy_webstruct.review.workspace import Workspace
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
-from scrapy_webstruct.crawl.job import Job, is_job
-from scrapy_webstruct.crawl.job_file import FILE_NAME
 from scrapy_webstruct.errors import InputError
+from scrapy_webstruct.jobs.job import Job, is_job
+from scrapy_webstruct.jobs.job_file import FILE_NAME
 from scrapy_webstruct.review.folders import FolderJob, Say, has_pages, read_folder
 from scrapy_webstruct.review.store import Store
 from scrapy_webstruct.review.workspace import Workspace

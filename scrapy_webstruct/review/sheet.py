@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal, Self
 
 from scrapy_webstruct.contacts.items import FIELD_OF_TYPE, Contact, EntityGroup, Evidence, Origin
-from scrapy_webstruct.crawl.reports import Record, pack, unpack
+from scrapy_webstruct.site.reports import Record, pack, unpack
 
 # A page that came with annotations counts as corrected, until its file changes.
 PageState = Literal["edited", "accepted", "annotated"]

@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from scrapy_webstruct.crawl.reports import pack, unpack
 from scrapy_webstruct.errors import InputError, WebstructError
 from scrapy_webstruct.review.sheet import Sheet
+from scrapy_webstruct.site.reports import pack, unpack
 
 FORMAT_VERSION = 1
 FILE_NAME = "corrections.sqlite"

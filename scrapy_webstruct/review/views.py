@@ -3,11 +3,11 @@
 from typing import Any
 
 from scrapy_webstruct.contacts.items import FIELD_OF_TYPE, Contact
-from scrapy_webstruct.crawl.reports import Record
 from scrapy_webstruct.page.tokens import Page
-from scrapy_webstruct.review.records import LIST_TYPES, rebuilt
 from scrapy_webstruct.review.sheet import Mark, Sheet
+from scrapy_webstruct.review.sheet_records import LIST_TYPES, rebuilt
 from scrapy_webstruct.review.workspace import Workspace
+from scrapy_webstruct.site.reports import Record
 
 _MOST_OTHER_RECORDS = 50
 _MOST_OTHER_PAGES = 200

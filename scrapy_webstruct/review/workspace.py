@@ -9,14 +9,13 @@ from typing import Any
 
 from scrapy.settings import Settings
 
+from scrapy_webstruct.components.config import Config, setting_name
+from scrapy_webstruct.components.filtering import filtered
+from scrapy_webstruct.components.filtering import records_of as page_records
 from scrapy_webstruct.contacts.extractor import ContactExtractor
 from scrapy_webstruct.contacts.items import Entity
-from scrapy_webstruct.crawl.config import Config, setting_name
-from scrapy_webstruct.crawl.job import Job
-from scrapy_webstruct.crawl.records import filtered
-from scrapy_webstruct.crawl.records import records_of as page_records
-from scrapy_webstruct.crawl.reports import INVALID_URL, Record, SiteReport
 from scrapy_webstruct.errors import InputError
+from scrapy_webstruct.jobs.job import Job
 from scrapy_webstruct.model.file import is_model_file, load_model, save_model
 from scrapy_webstruct.model.spans import LabelledPage, Span
 from scrapy_webstruct.model.tagger import Model
@@ -24,9 +23,10 @@ from scrapy_webstruct.page.tokens import Page
 from scrapy_webstruct.review import annotated, entity_types
 from scrapy_webstruct.review.edits import PageEditor
 from scrapy_webstruct.review.index import Index
-from scrapy_webstruct.review.records import merged, records_of, renewed
 from scrapy_webstruct.review.sheet import Mark, Sheet
+from scrapy_webstruct.review.sheet_records import merged, records_of, renewed
 from scrapy_webstruct.review.store import UNPUBLISHED, Store
+from scrapy_webstruct.site.reports import INVALID_URL, Record, SiteReport
 
 NOT_CRAWLED = "not_crawled"
 

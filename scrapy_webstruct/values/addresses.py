@@ -2,7 +2,7 @@
 
 import re
 
-from scrapy_webstruct.values import languages
+from scrapy_webstruct import languages
 from scrapy_webstruct.values.countries import country_code, is_postcode
 from scrapy_webstruct.values.states import countries_of_state
 

@@ -3,8 +3,8 @@
 import re
 from functools import cache, lru_cache
 
+from scrapy_webstruct.languages import languages
 from scrapy_webstruct.values.characters import DASHES, fold
-from scrapy_webstruct.values.languages import languages
 from scrapy_webstruct.values.states import countries_of_state
 
 # Country domains that are sold to the whole world for what they spell.

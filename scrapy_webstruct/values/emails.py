@@ -5,8 +5,8 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from scrapy_webstruct.languages import role_mailboxes, words
 from scrapy_webstruct.values.characters import INVISIBLE, visible
-from scrapy_webstruct.values.languages import role_mailboxes, words
 from scrapy_webstruct.values.sieves import Sieve
 from scrapy_webstruct.values.sites import is_public_suffix, registered_domain
 

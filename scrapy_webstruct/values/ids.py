@@ -6,7 +6,7 @@ from functools import cache
 from importlib import import_module
 from typing import Any, NamedTuple
 
-from scrapy_webstruct.values.languages import languages
+from scrapy_webstruct.languages import languages
 from scrapy_webstruct.values.sieves import digit_runs
 
 

@@ -13,10 +13,10 @@ import pytest
 from typer.testing import CliRunner
 
 from scrapy_webstruct.cli import build_app
-from scrapy_webstruct.crawl.job import Job
 from scrapy_webstruct.errors import InputError
-from tests.crawl.firms import PROSE, card, emails_in, firm, links, mailbox, read_table
-from tests.crawl.server import (
+from scrapy_webstruct.jobs.job import Job
+from tests.support.firms import PROSE, card, emails_in, firm, links, mailbox, read_table
+from tests.support.server import (
     Background,
     Page,
     Server,
@@ -100,7 +100,9 @@ def test_a_workbook_in_and_workbooks_out(serve, tmp_path):
 def test_a_wrong_call_is_refused_before_any_crawl(tmp_path, monkeypatch, arguments, message):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("HOME", str(tmp_path))
-    monkeypatch.setattr("scrapy_webstruct.crawl.batch.run_crawl", lambda *_: pytest.fail("crawled"))
+    monkeypatch.setattr(
+        "scrapy_webstruct.batch.commands.run_crawl", lambda *_: pytest.fail("crawled")
+    )
     (tmp_path / "list.csv").write_text("url\nfirm.test\n")
     (tmp_path / "link.csv").symlink_to("list.csv")
     (tmp_path / "two.csv").write_text("old,new\na.test,b.test\n")

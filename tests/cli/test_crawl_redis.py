@@ -9,13 +9,13 @@ from pathlib import Path
 
 import pytest
 
-from scrapy_webstruct.crawl.batch import open_shared_list
-from scrapy_webstruct.crawl.reports import SiteReport
-from scrapy_webstruct.crawl.runner import command_settings
-from scrapy_webstruct.crawl.sitelist import SiteList
+from scrapy_webstruct.batch.commands import open_shared_list
+from scrapy_webstruct.batch.runner import command_settings
 from scrapy_webstruct.errors import InputError, WebstructError
-from tests.crawl.firms import emails_in, firm, mailbox, read_table
-from tests.crawl.server import Background, Page, Server, cli_command, read_lines, run_cli
+from scrapy_webstruct.inputs.sitelist import SiteList
+from scrapy_webstruct.site.reports import SiteReport
+from tests.support.firms import emails_in, firm, mailbox, read_table
+from tests.support.server import Background, Page, Server, cli_command, read_lines, run_cli
 
 pytestmark = pytest.mark.skipif(
     not (shutil.which("redis-server") and find_spec("scrapy_redis")),

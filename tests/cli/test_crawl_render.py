@@ -4,8 +4,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from tests.crawl.firms import PROSE, card, firm, mailbox, read_table
-from tests.crawl.server import Server, html, redirect, run_cli, text
+from tests.support.firms import PROSE, card, firm, mailbox, read_table
+from tests.support.server import Server, html, redirect, run_cli, text
 
 pytestmark = pytest.mark.skipif(
     not (shutil.which("chromium") and find_spec("scrapy_playwright")),

@@ -1,7 +1,7 @@
 import pytest
 
+from scrapy_webstruct.contacts.candidates.streets import with_house_numbers, without_owner
 from scrapy_webstruct.contacts.mentions import text_mention
-from scrapy_webstruct.contacts.streets import with_house_numbers, without_owner
 from scrapy_webstruct.page.tokens import Page
 from tests.contacts.pages import extract, page, rows
 

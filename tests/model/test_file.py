@@ -8,12 +8,12 @@ import pytest
 
 from scrapy_webstruct import ContactExtractor, load_model
 from scrapy_webstruct.errors import ModelError
-from scrapy_webstruct.model.annotations import read_annotations
-from scrapy_webstruct.model.columns import Encoder
-from scrapy_webstruct.model.examples import make_examples
+from scrapy_webstruct.model.features.columns import Encoder
 from scrapy_webstruct.model.file import BUNDLED_MODEL, is_model_file, save_model
 from scrapy_webstruct.model.spans import LabelledPage
-from scrapy_webstruct.model.training import fit
+from scrapy_webstruct.model.training.annotations import read_annotations
+from scrapy_webstruct.model.training.crfsuite import fit
+from scrapy_webstruct.model.training.examples import make_examples
 
 PAGE, SPANS = read_annotations("<p>Biuro: <PER>Paweł Wrona</PER>, <CITY>Łódź</CITY></p>" * 3)
 

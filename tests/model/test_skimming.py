@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from scrapy_webstruct import load_model
-from scrapy_webstruct.model.columns import Columns
+from scrapy_webstruct.model.features.columns import Columns
 from scrapy_webstruct.model.segments import Segments
 from scrapy_webstruct.model.skimming import tag_skimmed, tokens_worth_tagging
 from scrapy_webstruct.page.tokens import Page

@@ -7,13 +7,14 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from scrapy_webstruct.model import columns, tagger
-from scrapy_webstruct.model.annotations import read_annotations
-from scrapy_webstruct.model.columns import Encoder
-from scrapy_webstruct.model.examples import choose_features, make_examples
+from scrapy_webstruct.model import tagger
+from scrapy_webstruct.model.features import columns
+from scrapy_webstruct.model.features.columns import Encoder
 from scrapy_webstruct.model.file import load_model
 from scrapy_webstruct.model.spans import LabelledPage
-from scrapy_webstruct.model.training import feature_lists, fit
+from scrapy_webstruct.model.training.annotations import read_annotations
+from scrapy_webstruct.model.training.crfsuite import feature_lists, fit
+from scrapy_webstruct.model.training.examples import choose_features, make_examples
 from scrapy_webstruct.page.tokens import Page
 
 LINES = [

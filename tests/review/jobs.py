@@ -7,11 +7,11 @@ from contextlib import closing, contextmanager
 from urllib.parse import urlencode, urlsplit
 
 from scrapy_webstruct.contacts.items import Contact
-from scrapy_webstruct.crawl.job import RunningJob
-from scrapy_webstruct.crawl.reports import FOUND, KeptPage, SiteReport
-from scrapy_webstruct.crawl.sitelist import SiteList
+from scrapy_webstruct.inputs.sitelist import SiteList
+from scrapy_webstruct.jobs.job import RunningJob
 from scrapy_webstruct.review.opening import open_workspace
 from scrapy_webstruct.review.server import ReviewServer, listen
+from scrapy_webstruct.site.reports import FOUND, KeptPage, SiteReport
 
 SITE = "oak.test"
 HOME, TEAM = "https://oak.test/", "https://oak.test/team"

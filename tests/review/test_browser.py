@@ -9,9 +9,9 @@ import pytest
 
 from example_project.demo_sites import serve_demo_sites
 from scrapy_webstruct.contacts.items import Contact
-from scrapy_webstruct.crawl.job import Job
-from tests.crawl.server import Server, read_lines, run_cli
+from scrapy_webstruct.jobs.job import Job
 from tests.review.jobs import SITE, make_job, proof, report, serving
+from tests.support.server import Server, read_lines, run_cli
 
 playwright = pytest.importorskip("playwright.sync_api", reason="needs Playwright")
 expect = playwright.expect

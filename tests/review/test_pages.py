@@ -4,8 +4,8 @@ import lxml.html
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from scrapy_webstruct.model.annotations import read_annotations
 from scrapy_webstruct.model.spans import Span
+from scrapy_webstruct.model.training.annotations import read_annotations
 from scrapy_webstruct.page.tokens import Page
 from scrapy_webstruct.review.annotated import annotate, path_of
 from scrapy_webstruct.review.display import display

@@ -7,11 +7,10 @@ from typer.testing import CliRunner
 
 from scrapy_webstruct.cli import build_app
 from scrapy_webstruct.contacts.items import Contact
-from scrapy_webstruct.crawl.job import Job
-from scrapy_webstruct.crawl.reports import SiteReport
 from scrapy_webstruct.errors import InputError, MissingExtraError
+from scrapy_webstruct.jobs.job import Job
 from scrapy_webstruct.review.server import listen
-from tests.crawl.server import Background
+from scrapy_webstruct.site.reports import SiteReport
 from tests.review.jobs import (
     HOME,
     PAGES,
@@ -23,6 +22,7 @@ from tests.review.jobs import (
     report,
     serving,
 )
+from tests.support.server import Background
 
 
 @pytest.fixture(scope="module")

@@ -2,12 +2,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from opening_hours import validate
 
+from scrapy_webstruct.languages import languages
 from scrapy_webstruct.values.addresses import split_address
 from scrapy_webstruct.values.countries import countries_of_address, country_code, region_of_host
 from scrapy_webstruct.values.emails import clean_email, emails_in_mailto, find_emails
 from scrapy_webstruct.values.hours import Specification, from_specifications, to_opening_hours
 from scrapy_webstruct.values.ids import find_ids
-from scrapy_webstruct.values.languages import languages
 from scrapy_webstruct.values.phones import find_numbers, normalize_phone, phone_in_link
 from scrapy_webstruct.values.sites import site_of
 from scrapy_webstruct.values.social import social_profile

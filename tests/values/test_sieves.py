@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from scrapy_webstruct.contacts import layout
+from scrapy_webstruct.languages import words
 from scrapy_webstruct.values import emails, ids
-from scrapy_webstruct.values.languages import words
 from scrapy_webstruct.values.phones import finding
 from scrapy_webstruct.values.sieves import digit_runs
 

@@ -4,7 +4,7 @@ from weakref import WeakKeyDictionary
 
 from scrapy_webstruct.contacts.markup import attributes, jsonld
 from scrapy_webstruct.contacts.markup.graph import Graph
-from scrapy_webstruct.contacts.markup.records import MarkupRecord, records_of
+from scrapy_webstruct.contacts.markup.parties import MarkupRecord, records_of
 from scrapy_webstruct.contacts.markup.values import MarkupValue, ValueReader
 from scrapy_webstruct.page.document import HTMLDoc
 

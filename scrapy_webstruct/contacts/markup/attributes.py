@@ -13,7 +13,7 @@ from scrapy_webstruct.contacts.markup.nodes import (
     local_name,
 )
 from scrapy_webstruct.page.document import HTMLDoc
-from scrapy_webstruct.page.tree import Element
+from scrapy_webstruct.page.parsing.tree import Element
 from scrapy_webstruct.values.emails import decode_cloudflare
 
 CARD = "h-card"

@@ -15,7 +15,7 @@ from scrapy_webstruct.contacts.markup.nodes import (
     local_name,
 )
 from scrapy_webstruct.page.document import HTMLDoc
-from scrapy_webstruct.page.references import unescape
+from scrapy_webstruct.page.parsing.references import unescape
 
 # A quote ends a string only before what can follow one.
 _STRING_BODY = r"""(?:[^Q\\]++|\\.|Q(?![ \t]*+(?:[,:;}\]\r\n]|[ \t]?Q[\w@]|/[/*]|\Z)))*+"""

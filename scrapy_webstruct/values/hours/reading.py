@@ -4,10 +4,10 @@ from collections import deque
 from functools import lru_cache
 from itertools import pairwise
 
+from scrapy_webstruct.languages import languages
 from scrapy_webstruct.values.hours.blocks import EVERY_DAY, Block, blocks_of
 from scrapy_webstruct.values.hours.tokens import likeliest_languages, split, tokenize
 from scrapy_webstruct.values.hours.week import DAY, UnsureError, Week
-from scrapy_webstruct.values.languages import languages
 
 _MAX_LENGTH = 1500
 

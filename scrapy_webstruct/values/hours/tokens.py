@@ -4,10 +4,10 @@ import re
 from functools import cache
 from typing import NamedTuple
 
+from scrapy_webstruct.languages import languages
 from scrapy_webstruct.values.characters import DASHES, fold
 from scrapy_webstruct.values.hours.clock import Clock
 from scrapy_webstruct.values.hours.week import DAY, HOLIDAY, UnsureError
-from scrapy_webstruct.values.languages import languages
 
 _DASH = re.compile(f"[{DASHES}~→➔➜⟶>]+")
 _PIECE = re.compile(

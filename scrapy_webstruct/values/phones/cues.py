@@ -4,8 +4,8 @@ import re
 from functools import cache, lru_cache
 from typing import Literal
 
+from scrapy_webstruct.languages import words
 from scrapy_webstruct.values.characters import fold
-from scrapy_webstruct.values.languages import words
 
 Cue = Literal["phone", "fax", "both", "other"]
 

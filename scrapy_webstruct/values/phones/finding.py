@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
+from scrapy_webstruct.languages import words
 from scrapy_webstruct.values.characters import DASHES, INVISIBLE, visible
-from scrapy_webstruct.values.languages import words
 from scrapy_webstruct.values.phones.cues import (
     Cue,
     cue_after,

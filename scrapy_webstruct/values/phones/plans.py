@@ -7,7 +7,7 @@ from typing import NamedTuple
 import phonenumbers
 from phonenumbers import COUNTRY_CODE_TO_REGION_CODE, PhoneMetadata
 
-from scrapy_webstruct.values.languages import languages
+from scrapy_webstruct.languages import languages
 
 
 class Phone(NamedTuple):

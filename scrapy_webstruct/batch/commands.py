@@ -1,0 +1,125 @@
+"""The work of the ``crawl`` and ``collect`` commands."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
+
+from scrapy.settings import Settings
+
+from scrapy_webstruct.batch.outputs import Outputs
+from scrapy_webstruct.batch.progress import print_summary
+from scrapy_webstruct.batch.runner import run_crawl
+from scrapy_webstruct.components.config import PREFIX, Config, setting_name
+from scrapy_webstruct.errors import InputError, WebstructError
+from scrapy_webstruct.inputs.sources import read_inputs
+from scrapy_webstruct.jobs.job import RunningJob
+
+if TYPE_CHECKING:
+    from scrapy_webstruct.jobs.shared_list import SharedList
+
+_SHAPING_RECORDS = ("model", "region", "scope", "min_confidence", "types", "merge", "no_people")
+
+
+def crawl_alone(
+    sources: list[str],
+    column: str | None,
+    outputs: Outputs,
+    settings: Settings,
+    *,
+    folder: Path | None,
+    retry_failed: bool,
+    keeps_pages: bool,
+) -> None:
+    site_list = read_inputs(sources, column)
+    with _job(folder, keeps_pages) as job:
+        ours = {name: str(settings[name]) for name in settings if name.startswith(PREFIX)}
+        _note_changed_settings(job, ours)
+        job.load(site_list, ours)
+        del site_list  # The job has it now, and a long list is best not kept in memory.
+        if retry_failed:
+            job.retry_failed()
+        go_on = "run the same command to go on" if folder else "with --job a crawl can go on later"
+        try:
+            with outputs.following(job) as on_finished:
+                was_interrupted = run_crawl(job, settings, on_finished)
+            tally = outputs.write(job)
+        except WebstructError as error:
+            if folder and not isinstance(error, InputError | ImportError):
+                raise WebstructError(f"{error}; mend that, then {go_on}") from None
+            raise
+        print_summary(tally, outputs)
+        _check_is_done(*job.progress(), go_on, was_interrupted)
+
+
+def crawl_shared(
+    sources: list[str],
+    column: str | None,
+    outputs: Outputs,
+    settings: Settings,
+    *,
+    name: str,
+    retry_failed: bool,
+) -> None:
+    with open_shared_list(settings, name) as shared:
+        if sources:
+            shared.load(read_inputs(sources, column))
+        shared.check_is_loaded()
+        if retry_failed:
+            shared.retry_failed()
+        was_interrupted = run_crawl(shared, settings)
+    with open_shared_list(settings, name) as shared:
+        collect(shared, outputs, was_interrupted)
+
+
+def open_shared_list(settings: Settings, name: str) -> "SharedList":
+    from scrapy_webstruct.jobs.shared_list import SharedList
+
+    return SharedList(settings, name, Config.from_settings(settings).redis_lease)
+
+
+def collect(shared: "SharedList", outputs: Outputs, was_interrupted: bool = False) -> None:
+    progress = shared.progress()
+    with _job(None, keeps_pages=False) as job:
+        job.load(shared.site_list())
+        for report in shared.reports():
+            job.finish(report)
+        print_summary(outputs.write(job), outputs)
+    _check_is_done(*progress, "a worker can go on with the rest", was_interrupted)
+
+
+@contextmanager
+def _job(folder: Path | None, keeps_pages: bool) -> Iterator[RunningJob]:
+    if folder:
+        with RunningJob(folder, keeps_pages=keeps_pages) as job:
+            yield job
+    else:
+        with (
+            TemporaryDirectory(prefix="webstruct-") as temporary,
+            RunningJob(temporary, keeps_pages=False) as job,
+        ):
+            yield job
+
+
+def _note_changed_settings(job: RunningJob, now: dict[str, str]) -> None:
+    before = job.settings
+    names = map(setting_name, _SHAPING_RECORDS)
+    changed = [name for name in names if before.get(name) != now.get(name)]
+    if changed and job.progress()[0]:
+        print(
+            f"note: finished sites were crawled with another {', '.join(changed)}; "
+            "to crawl them again, use a new --job",
+            file=sys.stderr,
+        )
+
+
+def _check_is_done(done: int, total: int, advice: str, was_interrupted: bool) -> None:
+    if done == total:
+        return
+    message = f"only {done:,} of {total:,} sites are done; {advice}"
+    if not was_interrupted:
+        raise WebstructError(message)
+    print(f"stopped: {message}", file=sys.stderr)
+    raise KeyboardInterrupt

@@ -1,0 +1,111 @@
+"""A crawl's two outputs, written from its job: the contacts and the filled-in table."""
+
+import os
+from collections import Counter, deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Self
+
+from scrapy.settings import Settings
+
+from scrapy_webstruct.batch.contacts_file import ContactsFile, explained
+from scrapy_webstruct.components.addon import add_exporters
+from scrapy_webstruct.components.config import Config
+from scrapy_webstruct.components.filtering import filtered
+from scrapy_webstruct.errors import InputError
+from scrapy_webstruct.exports.table import check_table_path, write_table
+from scrapy_webstruct.jobs.job import Job, RunningJob
+from scrapy_webstruct.site.merge import merge_contacts
+from scrapy_webstruct.site.reports import BLOCKED, SiteReport
+from scrapy_webstruct.site.row import SiteOutcome
+
+_SHAPING_OUTPUTS = ("WEBSTRUCT_EXCLUDE", "WEBSTRUCT_MERGE", "WEBSTRUCT_NO_PEOPLE")
+
+
+@dataclass
+class Tally:
+    rows_by_status: Counter[str] = field(default_factory=Counter)
+    records: int = 0
+
+
+class Outputs:
+    """Checks the paths when it is made, so that a crawl cannot end with nowhere to write."""
+
+    def __init__(
+        self, contacts: str | None, table: Path | None, settings: Settings, inputs: list[str]
+    ) -> None:
+        config = Config.from_settings(settings)
+        self._privacy = Config(no_people=config.no_people, exclude=config.exclude)
+        self._is_merged = settings.getbool("WEBSTRUCT_MERGE", True)
+        self.table = table
+        self.contacts = ContactsFile(contacts, settings) if contacts else None
+        paths = [path for path in (self.contacts.path if self.contacts else None, table) if path]
+        read = [os.path.expanduser(each) for each in (*inputs, settings["WEBSTRUCT_EXCLUDE"] or "")]
+        for path in paths:
+            if any(source and _is_same_file(path, source) for source in read):
+                raise InputError(f"{path}: that is an input; choose another name for the output")
+        if len(paths) == 2 and _is_same_file(*paths):
+            raise InputError(f"{table}: -o and --table name the same file")
+        if table:
+            check_table_path(table)
+        if self.contacts:
+            self.contacts.check_is_writable()
+
+    @classmethod
+    def of_job(cls, job: Job, contacts: str | None, table: Path | None) -> Self:
+        """Outputs that leave out what the job's last run left out."""
+        settings = Settings({k: v for k, v in job.settings.items() if k in _SHAPING_OUTPUTS})
+        settings.set("FEED_EXPORT_ENCODING", "utf-8")
+        add_exporters(settings)
+        return cls(contacts, table, settings, [])
+
+    @contextmanager
+    def following(self, job: RunningJob) -> Iterator[Callable[[str], None]]:
+        """Gives a function to call with each finished site, whose contacts then go out."""
+        if self.contacts is None:
+            yield lambda site: None
+            return
+        unsent = job.finished_sites()
+        with Job(job.folder) as reader, self.contacts.growing() as add:
+
+            def send(site: str) -> None:
+                reports = filter(None, map(reader.report, [*unsent, site]))
+                add(map(self._screened, reports))
+                unsent.clear()
+
+            yield send
+
+    def write(self, job: Job) -> Tally:
+        tally = Tally()
+        if self.contacts:
+            tally.records = self.contacts.write(map(self._screened, job.reports()))
+        outcomes = self._outcomes(job, tally)
+        if self.table:
+            with explained(self.table):
+                write_table(self.table, job.site_list(), outcomes)
+        else:
+            deque(outcomes, maxlen=0)
+        return tally
+
+    def _outcomes(self, job: Job, tally: Tally) -> Iterator[SiteOutcome]:
+        for row in job.rows():
+            outcome = self._screened(job.row_report(row)).outcome()
+            if not self._is_merged:
+                outcome.contacts = merge_contacts(outcome.contacts)
+            tally.rows_by_status[outcome.status] += 1
+            yield outcome
+
+    def _screened(self, report: SiteReport) -> SiteReport:
+        """A job's earlier runs may not have had these options."""
+        if self._privacy.excludes(report.key) or self._privacy.excludes(report.final_url):
+            return SiteReport(report.key, BLOCKED, "on the list of exclusions")
+        records = [kept for each in report.records if (kept := filtered(each, self._privacy))]
+        return report.with_records(records)
+
+
+def _is_same_file(one: Path, other: Path | str) -> bool:
+    if os.path.exists(one) and os.path.exists(other):
+        return one.samefile(other)
+    return os.path.realpath(one) == os.path.realpath(other)

@@ -1,0 +1,81 @@
+"""What a crawl shows on stderr: how far it is, and how it ended."""
+
+import sys
+from collections import deque
+from datetime import timedelta
+from time import monotonic
+from typing import Self
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TextColumn
+
+from scrapy_webstruct.batch.outputs import Outputs, Tally
+from scrapy_webstruct.jobs.job import NOT_CRAWLED
+from scrapy_webstruct.site.reports import STATUSES
+
+_RATE_WINDOW_SECONDS = 60
+_SECONDS_BETWEEN_LINES = 10
+
+
+class CrawlProgress:
+    """A bar on a terminal; elsewhere, a line now and then."""
+
+    def __init__(self) -> None:
+        console = Console(stderr=True)
+        self._bar = Progress(
+            BarColumn(),
+            TextColumn("{task.description}"),
+            console=console,
+            auto_refresh=False,
+            redirect_stdout=False,
+            disable=not console.is_interactive,
+        )
+        self._task = self._bar.add_task("starting", total=None)
+        self._samples: deque[tuple[float, int]] = deque()
+        self._last_line = monotonic()
+        self._unprinted = ""
+
+    def __enter__(self) -> Self:
+        self._bar.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if not self._bar.disable:
+            self._bar.stop()
+        elif self._unprinted:
+            print(self._unprinted, file=sys.stderr)
+
+    def show(self, done: int, total: int) -> None:
+        now = monotonic()
+        self._samples.append((now, done))
+        while now - self._samples[0][0] > _RATE_WINDOW_SECONDS:
+            self._samples.popleft()
+        then, done_then = self._samples[0]
+        rate = (done - done_then) / (now - then) if now > then else 0.0
+        left = timedelta(seconds=round((total - done) / rate)) if rate else "-:--:--"
+        self._unprinted = f"{done:,}/{total:,} sites, {rate:.1f} sites/s, {left} left"
+        self._bar.update(
+            self._task, completed=done, total=total, description=self._unprinted, refresh=True
+        )
+        if self._bar.disable and now - self._last_line >= _SECONDS_BETWEEN_LINES:
+            print(self._unprinted, file=sys.stderr)
+            self._last_line, self._unprinted = now, ""
+
+
+def print_summary(tally: Tally, outputs: Outputs) -> None:
+    counts = tally.rows_by_status
+    lines = [
+        f"{status or NOT_CRAWLED:<17}{counts[status]:>9,}"
+        for status in (*STATUSES, "")
+        if counts[status]
+    ]
+    if outputs.contacts:
+        target = outputs.contacts.path or "stdout"
+        lines.append(f"Wrote {_counted(tally.records, 'record')} to {target}")
+    if outputs.table:
+        lines.append(f"Wrote {_counted(counts.total(), 'row')} to {outputs.table}")
+    print(*lines, sep="\n", file=sys.stderr)
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,131 @@
+"""Running the contacts spider outside a project, on a job or a shared list."""
+
+import signal
+import sys
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from typing import Any, Protocol
+
+from scrapy import signals
+from scrapy.crawler import AsyncCrawlerProcess
+from scrapy.settings import Settings
+from scrapy.utils.asyncio import create_looping_call
+
+from scrapy_webstruct.batch.progress import CrawlProgress
+from scrapy_webstruct.components.addon import add_exporters
+from scrapy_webstruct.errors import InputError, WebstructError
+from scrapy_webstruct.jobs.queues import SiteQueue
+from scrapy_webstruct.site.reports import SiteReport
+from scrapy_webstruct.spider.contact_spider import ContactSpider
+from scrapy_webstruct.workers.pool import usable_cores
+
+_COMMAND_SETTINGS = {
+    # Each site has a cookie jar of its own; Scrapy's one jar would grow with the list.
+    "COOKIES_ENABLED": False,
+    "DNSCACHE_SIZE": 1000,
+    "DNS_TIMEOUT": 20,
+    "FEED_EXPORT_ENCODING": "utf-8",
+    "LOG_FORMAT": "%(levelname)s: %(message)s",
+    "LOG_LEVEL": "ERROR",
+    "REACTOR_THREADPOOL_MAXSIZE": 100,
+    "REMOTE_CONTROL_ENABLED": False,
+    "TELNETCONSOLE_ENABLED": False,
+}
+_OPEN_FILES = 8192
+_LONG_LIST = 100
+_MOST_WORKERS = 4
+
+
+class CountedQueue(SiteQueue, Protocol):
+    def progress(self) -> tuple[int, int]: ...
+
+
+class _QueueSpider(ContactSpider):
+    on_finished: Callable[[str], None]
+
+    def _finish(self, report: SiteReport) -> None:
+        super()._finish(report)
+        self.on_finished(report.key)
+
+    def _log_error(self) -> None:
+        """The command reports it, once."""
+
+    def _make_queue(self, sites: Any, column: str | None) -> SiteQueue:
+        queue: SiteQueue = sites
+        return queue
+
+
+def command_settings(pairs: list[str], flags: Mapping[str, object]) -> Settings:
+    """``pairs`` are the ``-s`` options; ``flags`` are settings that have an option of their own."""
+    settings = Settings(_COMMAND_SETTINGS)
+    for pair in pairs:
+        name, has_value, value = pair.partition("=")
+        if not (name and has_value):
+            raise InputError(f"-s {pair}: must be NAME=VALUE")
+        default = settings.get(name)
+        try:
+            settings.set(name, value, "cmdline")
+            if isinstance(default, bool):
+                settings.getbool(name)
+            elif isinstance(default, int | float) and value not in ("True", "False"):
+                settings.getfloat(name)
+        except (ValueError, AttributeError):
+            raise InputError(f"-s {pair}: not a value that {name} can have") from None
+    settings.setdict({name: value for name, value in flags.items() if value}, "cmdline")
+    add_exporters(settings)
+    return settings
+
+
+def run_crawl(
+    queue: CountedQueue, settings: Settings, on_finished: Callable[[str], None] = lambda site: None
+) -> bool:
+    """Crawl, once in a process, and say whether a signal such as Ctrl-C ended it."""
+    _allow_many_sockets()
+    done, total = queue.progress()
+    if total - done >= _LONG_LIST and "WEBSTRUCT_WORKERS" not in settings:
+        # Extraction is most of the work here, so a core kept for Scrapy would be half idle.
+        settings.set("WEBSTRUCT_WORKERS", min(usable_cores(), _MOST_WORKERS))
+    handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
+    with CrawlProgress() as progress:
+        try:
+            process = AsyncCrawlerProcess(settings)
+        except ValueError as error:
+            raise InputError(f"a setting is wrong: {error}") from None
+        crawler = process.create_crawler(_QueueSpider)
+        ticker = create_looping_call(lambda: progress.show(*queue.progress()))
+
+        def start_ticking() -> None:
+            ticker.start(1.0)
+
+        crawler.signals.connect(start_ticking, signals.spider_opened)
+        crawl = process.crawl(crawler, sites=queue, on_finished=on_finished)
+        try:
+            process.start()
+        finally:
+            if ticker.running:
+                ticker.stop()
+            for number, handler in handlers.items():
+                signal.signal(number, handler)
+        _raise_any(crawl.exception() if crawl.done() else None)
+        _raise_any(getattr(crawler.spider, "error", None))
+        progress.show(*queue.progress())
+    return not crawl.done() or crawler.stats.get_value("finish_reason") == "shutdown"
+
+
+def _raise_any(error: BaseException | None) -> None:
+    is_bad_setting = isinstance(error, ValueError | NameError | ModuleNotFoundError)
+    if is_bad_setting and not isinstance(error, WebstructError):
+        raise InputError(f"a setting is wrong: {error}")
+    if error:
+        raise error
+
+
+def _allow_many_sockets() -> None:
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = _OPEN_FILES if hard == resource.RLIM_INFINITY else min(_OPEN_FILES, hard)
+        if 0 <= soft < wanted:
+            with suppress(ValueError, OSError):
+                resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))

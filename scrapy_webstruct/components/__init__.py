@@ -1,0 +1,1 @@
+"""Scrapy's components: add-on, extension, middlewares and pipelines."""

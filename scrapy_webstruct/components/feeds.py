@@ -1,0 +1,71 @@
+"""Keeping contacts and a project's own items in separate feeds."""
+
+import logging
+from pathlib import PurePath
+from typing import Any
+
+from scrapy.extensions.feedexport import ItemFilter
+from scrapy.settings import BaseSettings
+
+from scrapy_webstruct.components.config import Config
+from scrapy_webstruct.contacts.items import Contact, EntityGroup
+from scrapy_webstruct.errors import InputError
+
+logger = logging.getLogger(__name__)
+
+
+class OwnItemsOnly(ItemFilter):
+    def accepts(self, item: Any) -> bool:
+        return not isinstance(item, Contact | EntityGroup)
+
+
+def split_format(target: str, settings: BaseSettings) -> tuple[str, str]:
+    """``out.csv`` or ``out.txt:csv``, as Scrapy's ``-o`` takes it, as (URI, format)."""
+    formats = [name for name, path in settings.getwithbase("FEED_EXPORTERS").items() if path]
+    uri, _, format_ = target.rpartition(":")
+    if format_ not in formats:
+        uri, format_ = target, PurePath(target).suffix[1:].lower()
+    if format_ not in formats:
+        endings = ", ".join(f".{name}" for name in sorted(formats))
+        raise InputError(f"{target}: cannot tell the format; end the name in one of {endings}")
+    return uri, format_
+
+
+def add_contacts_feed(settings: BaseSettings, target: str, *, keep_out_of_others: bool) -> None:
+    try:
+        uri, format_ = split_format(target, settings)
+    except InputError as error:
+        raise InputError(f"WEBSTRUCT_FEED={error}") from None
+    feeds = {name: dict(options) for name, options in settings.getdict("FEEDS").items()}
+    own_options = feeds.pop(uri, {})
+    for options in feeds.values():
+        if keep_out_of_others and not _is_filtered(options):
+            options["item_filter"] = OwnItemsOnly
+    feeds[uri] = {
+        "format": format_,
+        "item_classes": [Contact, EntityGroup],
+        "overwrite": True,
+        # FEED_EXPORT_FIELDS names the columns of the project's items, not ours.
+        "fields": None,
+        **own_options,
+    }
+    settings.set("FEEDS", feeds, settings.getpriority("FEEDS") or 0)
+
+
+def check_feeds(config: Config, settings: BaseSettings, *, may_mix: bool) -> None:
+    feeds = settings.getdict("FEEDS")
+    if config.feed and not any(config.feed.startswith(str(uri)) for uri in feeds):
+        raise InputError("WEBSTRUCT_FEED needs the add-on; without it, name the feed in FEEDS")
+    for uri, options in feeds.items():
+        is_csv = options.get("format", PurePath(uri).suffix[1:]) == "csv"
+        if may_mix and is_csv and not _is_filtered(options):
+            logger.warning(
+                "The CSV feed %s would mix contacts with the spider's own items, and takes its "
+                "columns from whichever comes first. Set WEBSTRUCT_FEED to give contacts a feed "
+                "of their own, or WEBSTRUCT_EMIT=False to emit none.",
+                uri,
+            )
+
+
+def _is_filtered(options: dict[str, Any]) -> bool:
+    return bool(options.get("item_classes") or options.get("item_filter"))

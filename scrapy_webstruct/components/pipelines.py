@@ -1,0 +1,202 @@
+"""Item pipelines: extract from items that carry HTML; filter, de-duplicate and merge contacts."""
+
+from collections import defaultdict, deque
+from collections.abc import Iterable
+from typing import Any, Self
+
+from itemadapter import ItemAdapter, is_item
+from scrapy import signals
+from scrapy.crawler import Crawler
+from scrapy.exceptions import DropItem, NotConfigured
+
+from scrapy_webstruct.components.extension import WebstructExtension, yields_only_contacts
+from scrapy_webstruct.components.filtering import filtered, fingerprint, records_of
+from scrapy_webstruct.contacts.items import Contact, EntityGroup
+from scrapy_webstruct.errors import InputError
+from scrapy_webstruct.site.merge import merge_contacts
+from scrapy_webstruct.site.reports import Record, contacts_among
+from scrapy_webstruct.site.scope import shared_host_key
+
+
+class ExtractionPipeline:
+    """Runs the extractor on the HTML in an item's ``WEBSTRUCT_HTML_FIELD``."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        self._extension = WebstructExtension.of(crawler)
+        self._config = self._extension.config
+        if not self._config.html_field:
+            raise NotConfigured
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    async def process_item(self, item: Any) -> Any:
+        if not is_item(item):
+            return item
+        adapter = ItemAdapter(item)
+        html = _joined(adapter.get(self._config.html_field or ""))
+        if not html:
+            return item
+        url = _first_text(adapter.get(self._config.url_field))
+        result = await self._extension.extract(html, url)
+        if result is None:
+            return item
+        if self._config.contacts_field:
+            self._store(adapter, self._config.contacts_field, records_of(result), url)
+        elif pipeline := self._crawler.get_item_pipeline(ContactPipeline):
+            await pipeline.add(records_of(result))
+        else:
+            for record in records_of(result):
+                await _send_through_pipelines(self._crawler, record)
+        return item
+
+    def _store(
+        self, adapter: ItemAdapter, name: str, records: list[Record], url: str | None
+    ) -> None:
+        kept = (filtered(record, self._config) for record in records)
+        try:
+            adapter[name] = [record for record in kept if record]
+        except (KeyError, AttributeError, TypeError, ValueError):
+            owner = type(adapter.item).__name__
+            error = InputError(f"WEBSTRUCT_CONTACTS_FIELD: cannot set {name!r} of {owner}")
+            self._extension.fail(url, error)
+
+
+def _joined(value: object) -> bytes | str | None:
+    """Item loaders leave lists of strings."""
+    if isinstance(value, list | tuple):
+        return "\n".join(part for part in value if isinstance(part, str))
+    return value if isinstance(value, bytes | str) else None
+
+
+def _first_text(value: object) -> str | None:
+    if isinstance(value, list | tuple):
+        value = value[0] if value else None
+    return str(value) if value else None
+
+
+class ContactPipeline:
+    """Filters our items, drops duplicates and, with ``WEBSTRUCT_MERGE``, merges each site's."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        self._config = WebstructExtension.of(crawler).config
+        self._skips_pipelines = bool(self._config.feed) and not yields_only_contacts(crawler)
+        self._held: defaultdict[str, list[Record]] = defaultdict(list)
+        self._outbox: deque[Record] = deque()
+        self._on_their_way: set[int] = set()
+        self._seen: set[bytes] = set()
+        self.is_flushed = False
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    def open_spider(self) -> None:
+        # No signal comes between the last item and the closing of the pipelines, which close all
+        # at once. Merged records must still find the project's pipelines open, also on Ctrl-C.
+        pipelines = self._crawler.engine.scraper.itemproc
+        close_pipelines = pipelines.close_spider_async
+
+        async def flush_then_close() -> None:
+            await self._flush()
+            await close_pipelines()
+
+        pipelines.close_spider_async = flush_then_close  # type: ignore[method-assign]
+
+    def process_item(self, item: Any) -> Any:
+        if not isinstance(item, Contact | EntityGroup) or id(item) in self._on_their_way:
+            return item
+        record = self._filtered(item)
+        if record is None:
+            raise DropItem("left out by the WEBSTRUCT_* filters", log_level="DEBUG")
+        if self._merges(record):
+            self._held[_site(record)].append(record)
+            raise DropItem("held, to be merged with its site's contacts", log_level="DEBUG")
+        if not self._is_new(record, _site(record)):
+            raise DropItem("a duplicate", log_level="DEBUG")
+        return record
+
+    async def add(self, records: Iterable[Record]) -> None:
+        """Take records that no spider yielded."""
+        for record in filter(None, map(self._filtered, records)):
+            if self._merges(record):
+                self._held[_site(record)].append(record)
+            elif self._is_new(record, _site(record)):
+                self._outbox.append(record)
+        await self.send()
+
+    def hold(self, key: str, records: Iterable[Record]) -> None:
+        """Keep one page's records until ``release(key)`` or the end of the crawl."""
+        self._held[key].extend(filter(None, map(self._filtered, records)))
+
+    def release(self, key: str, site: str) -> list[Record]:
+        """All records of a finished site. Those not yet seen for ``site`` await ``send``."""
+        records = self._held.pop(key, [])
+        if self._config.merge:
+            contacts = contacts_among(records)
+            merged = merge_contacts(contacts)
+            self._crawler.stats.inc_value("webstruct/merged", len(contacts) - len(merged))
+            records = [*merged, *(each for each in records if isinstance(each, EntityGroup))]
+        self._outbox.extend(record for record in records if self._is_new(record, site))
+        return records
+
+    async def send(self) -> None:
+        while self._outbox:
+            record = self._outbox.popleft()
+            self._on_their_way.add(id(record))
+            try:
+                if self._skips_pipelines:
+                    await _send_to_feeds(self._crawler, record)
+                else:
+                    await _send_through_pipelines(self._crawler, record)
+            finally:
+                self._on_their_way.discard(id(record))
+
+    async def _flush(self) -> None:
+        self.is_flushed = True
+        await self.send()
+        for key in list(self._held):
+            self.release(key, key)
+            await self.send()
+
+    def _merges(self, record: Record) -> bool:
+        has_site = record.site is not None
+        return self._config.merge and isinstance(record, Contact) and has_site
+
+    def _filtered(self, record: Record) -> Record | None:
+        kept = filtered(record, self._config)
+        if kept is None:
+            self._crawler.stats.inc_value("webstruct/filtered")
+        return kept
+
+    def _is_new(self, record: Record, site: str) -> bool:
+        mark = fingerprint(record, site)
+        if mark in self._seen:
+            self._crawler.stats.inc_value("webstruct/duplicates")
+            return False
+        self._seen.add(mark)
+        return True
+
+
+def _site(record: Record) -> str:
+    return (record.url and shared_host_key(record.url)) or record.site or ""
+
+
+async def _send_to_feeds(crawler: Crawler, record: Record) -> None:
+    await crawler.signals.send_catch_log_async(
+        signals.item_scraped, item=record, response=None, spider=crawler.spider
+    )
+
+
+async def _send_through_pipelines(crawler: Crawler, record: Record) -> None:
+    scraper = crawler.engine.scraper
+    try:
+        await scraper.start_itemproc_async(record, response=None)
+    finally:
+        # A closing scraper waits for this item, but looks again only when a response is done.
+        slot = scraper.slot
+        if slot and slot.closing and not slot.closing.called and slot.is_idle() and crawler.spider:
+            slot.closing.callback(crawler.spider)

@@ -1,0 +1,80 @@
+"""Texts that the CRF did not choose, but that stand where a value would. A judge decides."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+
+import numpy as np
+
+from scrapy_webstruct.contacts.mentions import CHANNELS, TYPES, Guess, Mention
+from scrapy_webstruct.model.forward_backward import Scores
+from scrapy_webstruct.page.tokens import Page
+
+Range = tuple[int, int]
+Proposal = tuple[str, int, int, Guess]  # a type, a start, an end and why
+
+_LEAST_CHANCE = {Guess.LIKELY: 0.25, Guess.POSSIBLE: 0.09}
+_GUESSED = [n for n, kind in enumerate(TYPES) if kind not in CHANNELS and kind != "COUNTRY"]
+_LEAST = np.array(list(_LEAST_CHANCE.values()), np.float32)[:, None, None]
+_MAY_WRAP = np.array([[TYPES[number] in ("STREET", "HOURS")] for number in _GUESSED])
+_OF_ROW = [(TYPES[number], guess) for guess in _LEAST_CHANCE for number in _GUESSED]
+_LONGEST_LABEL = 80
+_SAME_ADDRESS = 45
+_LETTERS = re.compile(r"[^\W\d_]{2}")
+
+
+def runs_of_chance(page: Page, chances: Scores) -> list[Proposal]:
+    """Runs of tokens that may be of one type; the best path takes only one reading of each."""
+    is_over = chances.T.take(_GUESSED, axis=0) > _LEAST
+    may_go_on = _MAY_WRAP | (page.line_of_token[1:] == page.line_of_token[:-1])
+    goes_on = is_over[..., 1:] & is_over[..., :-1] & may_go_on
+    is_first, is_last = is_over.copy(), is_over
+    is_first[..., 1:] ^= goes_on
+    is_last[..., :-1] ^= goes_on
+    count, runs = len(chances), []
+    firsts, lasts = is_first.ravel().nonzero()[0].tolist(), is_last.ravel().nonzero()[0].tolist()
+    for first, last in zip(firsts, lasts, strict=True):
+        kind, guess = _OF_ROW[first // count]
+        runs.append((kind, page.starts.item(first % count), page.ends.item(last % count), guess))
+    return runs
+
+
+class Neighbours:
+    """Proposes a role beside a name, a name beside a role, and a street above a postcode."""
+
+    def __init__(self, page: Page, found: list[Mention]) -> None:
+        self.page = page
+        self.found = found
+        self.starts = [mention.start for mention in found]
+
+    def around(self, kind: str, start: int, end: int) -> Iterator[Proposal]:
+        if kind in ("PER", "FUNC"):
+            line = self.page.line_at(start)
+            places = {Guess.ABOVE: self._line(line - 1), Guess.BELOW: self._line(line + 1)}
+            if kind == "PER":
+                places[Guess.AFTER] = self._after(end, line)
+            yield from self._labels("FUNC" if kind == "PER" else "PER", places)
+        elif kind == "ZIPCODE" and not self._follows_street(start):
+            line = self.page.line_at(start)
+            yield from self._labels("STREET", {Guess.ABOVE: self._line(line - 1)})
+
+    def _labels(self, kind: str, places: dict[Guess, Range]) -> Iterator[Proposal]:
+        for guess, (start, end) in places.items():
+            if end - start <= _LONGEST_LABEL and _LETTERS.search(self.page.text, start, end):
+                yield kind, start, end, guess
+
+    def _follows_street(self, start: int) -> bool:
+        place = bisect_left(self.starts, start)
+        before = self.found[max(place - 3, 0) : place]
+        return any(m.type == "STREET" and start - m.end < _SAME_ADDRESS for m in before)
+
+    def _after(self, end: int, line: int) -> Range:
+        """The untagged text of a line that follows a place."""
+        place = bisect_left(self.starts, end)
+        return end, min([self._line(line)[1], *self.starts[place : place + 1]])
+
+    def _line(self, line: int) -> Range:
+        if not 0 <= line < len(self.page.lines):
+            return 0, 0
+        start = self.page.line_starts[line]
+        return start, start + len(self.page.lines[line])

@@ -1,0 +1,108 @@
+"""Give groups what a record must have, from candidates that were doubtful by themselves."""
+
+from bisect import bisect_left
+from itertools import islice, pairwise
+from operator import attrgetter
+
+from scrapy_webstruct.contacts.candidates.selection import Coverage
+from scrapy_webstruct.contacts.grouping.groups import Group
+from scrapy_webstruct.contacts.mentions import Mention
+from scrapy_webstruct.page.tokens import Page
+
+_SURE_PERSON = 0.8
+_LIKELY_PERSON = 0.6
+_LEAST_PART = 0.15
+_SENTENCE = 60
+_BETWEEN_NAMES = 16
+_BETWEEN_PARTS = 3
+_MOST_TRIED = 50  # or each address of one long line would try the doubts of all others
+_PLACES = ("CITY", "STATE", "ZIPCODE")
+
+
+class Doubts:
+    """Rejected candidates in the order of the text, with their judge's chance as confidence."""
+
+    def __init__(self, page: Page, mentions: list[Mention], values: list[Mention]) -> None:
+        self.of_type: dict[str, list[Mention]] = {}
+        for mention in mentions:
+            self.of_type.setdefault(mention.type, []).append(mention)
+        self.coverage = Coverage(page.text, values)
+
+    def take(self, kind: str, lines: range, least: float = 0) -> list[Mention]:
+        """The best one of a type on some lines, if any overlaps no value."""
+        alike = self.of_type.get(kind, [])
+        first = bisect_left(alike, lines.start, key=attrgetter("line"))
+        tried = alike[first : first + _MOST_TRIED]
+        fitting = [m for m in tried if m.line in lines and m.confidence >= least]
+        fitting.sort(key=lambda mention: -mention.confidence)
+        return list(islice(filter(self.coverage.take, fitting), 1))
+
+
+def complete(page: Page, groups: list[Group], doubts: Doubts) -> list[Group]:
+    for group in groups:
+        if not group.has("STREET") and not _has_postcode_at_town(group):
+            group.keep(lambda mention: not _is_place_in_prose(page, mention))
+    groups = [group for group in groups if group.mentions]
+    for group in groups:
+        _complete_address(group, doubts)
+    _share_roles(groups)
+    for group in groups:
+        name = group.mentions[0]
+        if name.type == "PER" and not group.is_record() and name.confidence >= _SURE_PERSON:
+            group.insert(doubts.take("FUNC", range(name.line - 1, name.line + 3)))
+    _share_roles(groups)
+    _mark_team(groups)
+    places = [group for group in groups if group.is_record() and not group.has("PER")]
+    return _with_hours_placed(groups, places or [g for g in groups if g.has("STREET")])
+
+
+def _has_postcode_at_town(group: Group) -> bool:
+    return group.has("ZIPCODE") and any(
+        "ZIPCODE" in (first.type, second.type) and second.start - first.end <= _BETWEEN_PARTS
+        for first, second in pairwise(m for m in group.mentions if m.type in _PLACES)
+    )
+
+
+def _is_place_in_prose(page: Page, mention: Mention) -> bool:
+    line = page.lines[mention.line] if mention.type in _PLACES else ""
+    return len(line) > _SENTENCE and line.endswith(".")
+
+
+def _complete_address(group: Group, doubts: Doubts) -> None:
+    """One part of an address makes the others likelier: a street before it, a town after."""
+    parts = [m for m in group.mentions if m.type in ("STREET", "ZIPCODE", "CITY")]
+    if not parts:
+        return
+    first, last = parts[0].line, parts[-1].line
+    for kind in ("STREET", "ZIPCODE", "CITY"):
+        if not group.has(kind):
+            lines = range(first - 1, first + 1) if kind == "STREET" else range(first, last + 2)
+            group.insert(doubts.take(kind, lines, _LEAST_PART))
+
+
+def _share_roles(groups: list[Group]) -> None:
+    """In "Directors: Ann Lee and Bo Chan", the role is also the second person's."""
+    for previous, group in pairwise(groups):
+        name, last = group.mentions[0], previous.mentions[-1]
+        has_role = [mention.type for mention in previous.mentions[-2:]] == ["FUNC", "PER"]
+        is_next = name.start - last.end < _BETWEEN_NAMES and name.line - last.line < 2
+        if has_role and is_next and name.type == "PER" and not group.has("FUNC"):
+            role = previous.mentions[-2]
+            group.insert([role.with_confidence(min(role.confidence, name.confidence))])
+
+
+def _mark_team(groups: list[Group]) -> None:
+    people = [group for group in groups if group.has("PER")]
+    if any(group.is_record() for group in people):
+        for group in people:
+            names = (mention for mention in group.mentions if mention.type == "PER")
+            group.is_of_team = next(names).confidence >= _LIKELY_PERSON
+
+
+def _with_hours_placed(groups: list[Group], places: list[Group]) -> list[Group]:
+    """Hours that stand alone are those of the page's first place, if that has none."""
+    lone = next((g for g in groups if g.has("HOURS") and not g.is_record()), None)
+    if lone and places and not places[0].has("HOURS"):
+        places[0].insert([mention for mention in lone.mentions if mention.type == "HOURS"])
+        return [group for group in groups if group is not lone]
+    return groups

@@ -1,0 +1,119 @@
+"""Write a group of mentions as a Contact, with evidence for each value."""
+
+from scrapy_webstruct.contacts.grouping.groups import Group, is_po_box
+from scrapy_webstruct.contacts.items import FIELD_OF_TYPE, Contact, Evidence
+from scrapy_webstruct.contacts.mentions import ADDRESS_PARTS, CHANNELS, Mention, start_of
+from scrapy_webstruct.contacts.reading import Reading, read_number
+from scrapy_webstruct.contacts.regions import address_country
+from scrapy_webstruct.page.tokens import Page
+from scrapy_webstruct.values.hours import to_opening_hours
+
+_SAME_ADDRESS = 120
+
+
+def write_contact(reading: Reading, group: Group, site: str | None) -> Contact:
+    by_type: dict[str, list[Mention]] = {}
+    for mention in group.mentions:
+        by_type.setdefault(mention.type, []).append(mention)
+    if "ORG" not in by_type and reading.owner:
+        by_type["ORG"] = [reading.owner]
+    address = _address(by_type)
+    contact = Contact(url=reading.page.url, site=site)
+    contact.country = _country(reading, by_type, address)
+    chosen: list[Mention] = []
+    for kind, field in FIELD_OF_TYPE.items():
+        if not (mentions := by_type.get(kind)):
+            continue
+        if kind in CHANNELS:
+            setattr(contact, field, list({mention.value: None for mention in mentions}))
+            chosen += _surest_of_each_value(mentions)
+        elif kind == "COUNTRY":
+            chosen += [address[kind]] if contact.country else []
+        else:
+            best = address[kind] if kind in ADDRESS_PARTS else _best(mentions)
+            setattr(contact, field, best.value)
+            chosen.append(best)
+            if kind == "HOURS":
+                contact.opening_hours = _opening_hours(reading, best)
+    contact.opening_hours = contact.opening_hours or group.opening_hours
+    for mention in chosen:
+        field = FIELD_OF_TYPE[mention.type]
+        value = mention.value if mention.type in CHANNELS else getattr(contact, field)
+        contact.evidence.append(evidence(field, value, mention, reading.page))
+    contact.confidence = mean_confidence(chosen)
+    return contact
+
+
+def mean_confidence(mentions: list[Mention]) -> float:
+    return round(sum([mention.confidence for mention in mentions]) / len(mentions), 3)
+
+
+def evidence(field: str, value: str, mention: Mention, page: Page) -> Evidence:
+    start, end, xpath, confidence = mention.located(page)
+    return {
+        "field": field,
+        "value": value,
+        "text": mention.text,
+        "url": page.url,
+        "start": start,
+        "end": end,
+        "xpath": xpath,
+        "origin": mention.origin,
+        "confidence": confidence,
+    }
+
+
+def _surest_of_each_value(mentions: list[Mention]) -> list[Mention]:
+    if len(mentions) == 1:
+        return mentions
+    ranked = sorted(mentions, key=lambda m: (m.origin == "text", m.confidence), reverse=True)
+    return sorted({m.value: m for m in reversed(ranked)}.values(), key=start_of)
+
+
+def _best(mentions: list[Mention]) -> Mention:
+    """What the page shows goes before what only its markup says; of hours, the fuller block."""
+
+    def merit(mention: Mention) -> tuple[bool, float]:
+        size = min(len(mention.text), 100) / 200 if mention.type == "HOURS" else 0
+        return mention.start < mention.end, mention.confidence + size
+
+    return max(mentions, key=merit) if len(mentions) > 1 else mentions[0]
+
+
+def _address(by_type: dict[str, list[Mention]]) -> dict[str, Mention]:
+    """One address: a house before a P.O. box, with the town and postcode that stand beside it."""
+    streets = by_type.get("STREET", [])
+    street = streets[0] if streets else None
+    if len(streets) > 1:
+        street = max(streets, key=lambda m: (not is_po_box(m), m.start < m.end, m.confidence))
+    address = {"STREET": street} if street else {}
+
+    def remoteness(mention: Mention) -> tuple[bool, float]:
+        if not street:
+            return False, -mention.confidence
+        gap = mention.start - street.end
+        is_after = 0 <= gap < _SAME_ADDRESS
+        return mention.origin != street.origin, gap if is_after else 1000 - mention.confidence
+
+    for kind in ADDRESS_PARTS & by_type.keys() - {"STREET"}:
+        address[kind] = min(by_type[kind], key=remoteness)
+    return address
+
+
+def _country(
+    reading: Reading, by_type: dict[str, list[Mention]], address: dict[str, Mention]
+) -> str | None:
+    """The address's country. It may differ from the page's, so the numbers are read again."""
+    numbers = [mention for kind in ("TEL", "FAX") for mention in by_type.get(kind, ())]
+    dialled = [m.phone.region for m in numbers if m.phone and m.phone.valid and m.phone.region]
+    parts = {kind: mention.text for kind, mention in address.items()}
+    country = address_country(parts, [*dialled, *reading.regions]) if address else None
+    if country and reading.regions[:1] != [country]:
+        for mention in numbers:
+            read_number(mention, [country, *reading.regions])
+    return country
+
+
+def _opening_hours(reading: Reading, hours: Mention) -> str | None:
+    shown = reading.page.text[hours.start : hours.end]
+    return to_opening_hours(shown) if shown else None

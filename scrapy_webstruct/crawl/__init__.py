@@ -1,1 +1,0 @@
-"""All that knows Scrapy. Private, but for the components that the package exports."""

@@ -1,0 +1,1 @@
+"""What users get: tables, workbooks, vCards and feeds. Private."""

@@ -1,0 +1,121 @@
+"""Write cells to CSV and XLSX so that text stays text."""
+
+import datetime as dt
+import math
+import re
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
+from itertools import chain, islice
+from tempfile import TemporaryDirectory
+from typing import IO, Any
+
+import xlsxwriter
+from xlsxwriter.exceptions import FileCreateError
+
+_XLSX_ROWS = 1_048_576
+_XLSX_CELL_CHARACTERS = 32_767
+_XLSX_EXACT_INTEGERS = 10**15
+_EARLIEST_XLSX_YEAR = 1900
+_DATE_FORMATS = {
+    dt.datetime: "yyyy-mm-dd hh:mm:ss",
+    dt.date: "yyyy-mm-dd",
+    dt.time: "hh:mm:ss",
+    dt.timedelta: "[h]:mm:ss",
+}
+
+_ILLEGAL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_FORMULA_START = re.compile(r"[\t\r]|[\s\x00]*[=+\-@＝＋－＠]")
+_PLAIN_NUMBER = re.compile(r"[+-]?[0-9]+(?:[.,][0-9]+)?|-")
+# Where the list separator is a semicolon, Excel starts a new cell there in spite of quotes.
+_CALL_AFTER_SEMICOLON = re.compile(r';(?="?[=+\-@][^;]*[(|!])')
+
+
+def legal_text(text: str) -> str:
+    """Drop the characters that XML forbids; a lone surrogate cannot be encoded anywhere."""
+    return _ILLEGAL.sub("", text)
+
+
+def guard_formula(text: str) -> str:
+    """Put an apostrophe before text that a spreadsheet would run. A plain number needs none."""
+    if _FORMULA_START.match(text) and not _PLAIN_NUMBER.fullmatch(text):
+        text = "'" + text
+    return _CALL_AFTER_SEMICOLON.sub(";'", text)
+
+
+def write_xlsx(
+    file: IO[bytes], name: str, header: Sequence[str], rows: Iterable[Sequence[object]]
+) -> None:
+    """Stream rows to a workbook in constant memory; a full sheet is continued on the next."""
+    with TemporaryDirectory() as scratch:
+        book = _Workbook(file, scratch)
+        try:
+            rows = iter(rows)
+            book.add_sheet(name, header, islice(rows, _XLSX_ROWS - 1))
+            for number, row in enumerate(rows, start=2):
+                rest = islice(rows, _XLSX_ROWS - 2)
+                book.add_sheet(f"{name} {number}", header, chain([row], rest))
+        finally:
+            book.close()
+
+
+class _Workbook:
+    def __init__(self, file: IO[bytes], scratch: str) -> None:
+        options = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
+        self._book = xlsxwriter.Workbook(file, options)
+        self._heading = self._book.add_format({"bold": True, "num_format": "@"})
+        # With the text format, a cell also stays text after someone edits it.
+        self._text = self._book.add_format({"num_format": "@"})
+        self._dates = {
+            kind: self._book.add_format({"num_format": pattern})
+            for kind, pattern in _DATE_FORMATS.items()
+        }
+
+    def add_sheet(self, name: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+        sheet = self._book.add_worksheet(name)
+        sheet.freeze_panes(1, 0)
+        for column, heading in enumerate(header):
+            sheet.set_column(column, column, 22)
+            _write_text(sheet, 0, column, heading, self._heading)
+        for row, cells in enumerate(rows, start=1):
+            for column, cell in enumerate(cells):
+                if cell is not None and cell != "":
+                    self._write_cell(sheet, row, column, cell)
+
+    def close(self) -> None:
+        try:
+            self._book.close()
+        except FileCreateError as error:
+            raise error.args[0] from None
+
+    def _write_cell(self, sheet: Any, row: int, column: int, cell: object) -> None:
+        if isinstance(cell, bool):
+            sheet.write_boolean(row, column, cell)
+        elif _is_storable_number(cell):
+            sheet.write_number(row, column, cell)
+        elif _is_storable_date(cell):
+            sheet.write_datetime(row, column, cell, self._dates[type(cell)])
+        else:
+            _write_text(sheet, row, column, str(cell), self._text)
+
+
+def _is_storable_number(cell: object) -> bool:
+    if isinstance(cell, int):
+        return abs(cell) < _XLSX_EXACT_INTEGERS
+    return isinstance(cell, float | Decimal) and math.isfinite(cell)
+
+
+def _is_storable_date(cell: object) -> bool:
+    return (
+        type(cell) in _DATE_FORMATS
+        and getattr(cell, "tzinfo", None) is None
+        and getattr(cell, "year", _EARLIEST_XLSX_YEAR) >= _EARLIEST_XLSX_YEAR
+    )
+
+
+def _write_text(sheet: Any, row: int, column: int, text: str, style: Any) -> None:
+    text = legal_text(text)[:_XLSX_CELL_CHARACTERS]
+    if text.startswith("<r>") and text.endswith("</r>"):
+        # Older XlsxWriters take such a string for their own markup, and write it unescaped.
+        sheet.write_rich_string(row, column, text[0], text[1], text[2:], style)
+    else:
+        sheet.write_string(row, column, text, style)

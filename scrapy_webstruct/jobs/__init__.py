@@ -1,0 +1,1 @@
+"""What a crawl stores, in SQLite or Redis. Private."""

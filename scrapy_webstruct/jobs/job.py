@@ -1,0 +1,298 @@
+"""A crawl's state in SQLite: the list, and each finished site's report and pages.
+
+A site is written in one transaction when it is finished, so after any crash it is either whole
+or still to do. ``Job`` reads; ``RunningJob`` also writes, in one process at a time.
+"""
+
+import json
+import os
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+from scrapy_webstruct.errors import InputError, WebstructError
+from scrapy_webstruct.inputs.grids import Cell
+from scrapy_webstruct.inputs.sitelist import SiteList
+from scrapy_webstruct.inputs.sources import cells_from_json, cells_to_json
+from scrapy_webstruct.inputs.targets import Target, plan_sites
+from scrapy_webstruct.jobs.job_file import FILE_NAME, check_format, create_if_empty, lock_folder
+from scrapy_webstruct.site.reports import FAILURES, INVALID_URL, Record, SiteReport, unpack
+from scrapy_webstruct.site.row import SiteOutcome, summarize
+
+NOT_CRAWLED = "not crawled yet"
+
+_REPORTS = (
+    "SELECT coalesce(corrections.report, reports.report) FROM sites"
+    " JOIN reports ON reports.site = key LEFT JOIN corrections ON corrections.site = key"
+)
+
+
+class Row(NamedTuple):
+    """``site`` is its site's key; where that is None, ``problem`` says what is wrong."""
+
+    cells: list[Cell]
+    address: str
+    site: str | None
+    problem: str
+
+
+class PageEntry(NamedTuple):
+    """``confidence`` is that of the page's least certain record, or None if it gave none."""
+
+    site: str
+    url: str
+    confidence: float | None
+
+
+def is_job(folder: str | os.PathLike[str]) -> bool:
+    return Path(folder, FILE_NAME).is_file()
+
+
+class Job:
+    """Reads a job, also while a crawl writes to it. Any thread may call it."""
+
+    def __init__(self, folder: str | os.PathLike[str]) -> None:
+        self.folder = Path(folder)
+        self._correcting = threading.Lock()
+        self._check_exists()
+        try:
+            self._db = sqlite3.connect(self.folder / FILE_NAME, timeout=30, check_same_thread=False)
+        except sqlite3.Error as error:
+            raise InputError(f"{self.folder}: cannot open the job ({error})") from None
+        try:
+            self._prepare()
+        except BaseException:
+            self._db.close()
+            raise
+
+    def _check_exists(self) -> None:
+        if not is_job(self.folder):
+            raise InputError(f"{self.folder}: not a job, as it has no {FILE_NAME}")
+
+    def _prepare(self) -> None:
+        with self._explained():
+            check_format(self._db, self.folder)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._db.close()
+
+    @property
+    def header(self) -> list[str]:
+        return list(self._fact("header") or [])
+
+    @property
+    def settings(self) -> dict[str, str]:
+        """The ``WEBSTRUCT_*`` settings of the last run, as text."""
+        return dict(self._fact("settings") or {})
+
+    def rows(self) -> Iterator[Row]:
+        for cells, site, problem in self._query(
+            "SELECT cells, site, problem FROM rows ORDER BY position"
+        ):
+            address, *values = cells_from_json(cells)
+            yield Row(values, address, site, problem or "")
+
+    def site_list(self) -> SiteList:
+        rows = list(self.rows())
+        return SiteList(self.header, [row.cells for row in rows], [row.address for row in rows])
+
+    def summaries(self) -> Iterator[tuple[str, dict[str, object]]]:
+        """Each finished site's key and table columns, in the list's order; reads no report."""
+        for key, summary in self._query(
+            "SELECT key, coalesce(corrections.summary, sites.summary) FROM sites"
+            " LEFT JOIN corrections ON site = key"
+            " WHERE position >= 0 AND status IS NOT NULL ORDER BY position"
+        ):
+            yield key, json.loads(summary)
+
+    def report(self, site: str) -> SiteReport | None:
+        """With its merged records, the main one first; None if the site is not finished."""
+        data = self._value(f"{_REPORTS} WHERE key = ?", site)
+        return SiteReport.from_bytes(data) if data else None
+
+    def reports(self) -> Iterator[SiteReport]:
+        for (data,) in self._query(f"{_REPORTS} WHERE position >= 0 ORDER BY position"):
+            yield SiteReport.from_bytes(data)
+
+    def crawled_report(self, site: str) -> SiteReport | None:
+        """As the crawl left it, without any correction."""
+        data = self._value("SELECT report FROM reports WHERE site = ?", site)
+        return SiteReport.from_bytes(data) if data else None
+
+    def correct(self, site: str, records: list[Record] | None) -> None:
+        """Put these in place of a finished site's records, in all that is read from the job.
+
+        None takes the correction back.
+        """
+        report = self.crawled_report(site)
+        if report is None:
+            raise InputError(f"{self.folder}: the job has no finished site {site!r}")
+        with self._explained(), self._correcting, self._db as db:
+            db.execute("DELETE FROM corrections WHERE site = ?", (site,))
+            if records is not None:
+                report = report.with_records(records)
+                values = (site, report.to_bytes(), _summary(report))
+                db.execute("INSERT INTO corrections VALUES (?, ?, ?)", values)
+
+    def row_report(self, row: Row) -> SiteReport:
+        """Also for a row without a usable address, or whose site is not finished."""
+        if row.site is None:
+            return SiteReport("", INVALID_URL, row.problem)
+        return self.report(row.site) or SiteReport(row.site, "", NOT_CRAWLED)
+
+    def outcomes(self) -> Iterator[SiteOutcome]:
+        """One for each row, as ``write_table`` takes them."""
+        return (self.row_report(row).outcome() for row in self.rows())
+
+    def pages(self, site: str | None = None) -> list[PageEntry]:
+        query = "SELECT site, url, confidence FROM pages JOIN sites ON site = key AND position >= 0"
+        found = self._query(f"{query} WHERE site = ?", site) if site else self._query(query)
+        return [PageEntry(*entry) for entry in found]
+
+    def page_html(self, url: str, site: str | None = None) -> str | None:
+        """The string that evidence indexes. Give ``site``, as two sites may have kept one URL."""
+        query = "SELECT html FROM pages WHERE url = ? ORDER BY site = ? DESC LIMIT 1"
+        data = self._value(query, url, site or "")
+        return unpack(data) if data else None
+
+    def _fact(self, name: str) -> Any:
+        return json.loads(self._value("SELECT value FROM facts WHERE name = ?", name) or "null")
+
+    def _value(self, query: str, *parameters: object) -> Any:
+        found = list(self._query(query, *parameters))
+        return found[0][0] if found else None
+
+    def _query(self, query: str, *parameters: object) -> Iterator[Any]:
+        with self._explained():
+            # Not "yield from", which would close the cursor even after its database is closed.
+            for found in self._db.execute(query, parameters):  # noqa: UP028
+                yield found
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.OperationalError as error:
+            raise WebstructError(f"{self.folder}: cannot use the job ({error})") from None
+        except sqlite3.DatabaseError as error:
+            raise InputError(f"{self.folder}: the job is damaged ({error})") from None
+
+
+class RunningJob(Job):
+    """Creates the job if need be. It is the crawl's queue of sites."""
+
+    def __init__(self, folder: str | os.PathLike[str], *, keeps_pages: bool = True) -> None:
+        self.keeps_pages = keeps_pages
+        self._last_taken = -1
+        self._lock = lock_folder(Path(folder))
+        try:
+            super().__init__(folder)
+        except BaseException:
+            self._lock.close()
+            raise
+
+    def _check_exists(self) -> None:
+        pass
+
+    def _prepare(self) -> None:
+        with self._explained():
+            create_if_empty(self._db)
+            super()._prepare()
+            # A power cut may cost the last sites, which are then done again; never the job.
+            self._db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")
+
+    def close(self) -> None:
+        super().close()
+        self._lock.close()
+
+    def load(self, site_list: SiteList, settings: dict[str, str] | None = None) -> None:
+        """Make this the job's list. Sites that an earlier list had too stay finished."""
+        plan = plan_sites(site_list.addresses)
+        rows = (
+            (cells_to_json([address, *cells]), site, None)
+            if isinstance(site, str)
+            else (cells_to_json([address, *cells]), None, str(site))
+            for cells, address, site in zip(
+                site_list.rows, site_list.addresses, plan.rows, strict=True
+            )
+        )
+        with self._explained(), self._db as db:
+            db.execute("DELETE FROM rows")
+            db.executemany("INSERT INTO rows (cells, site, problem) VALUES (?, ?, ?)", rows)
+            db.execute("UPDATE sites SET position = NULL")
+            for position, target in enumerate(plan.targets):
+                self._list_site(position, target)
+            facts = {"header": site_list.header, "settings": settings or {}}
+            db.executemany(
+                "REPLACE INTO facts VALUES (?, ?)",
+                ((name, json.dumps(value)) for name, value in facts.items()),
+            )
+
+    def _list_site(self, position: int, target: Target) -> None:
+        known = self._db.execute(
+            "SELECT target, status FROM sites WHERE key = ?", (target.key,)
+        ).fetchone()
+        is_due = False
+        if known:
+            old = Target.from_json(known[0])
+            # A new neighbour on its host changes what is this site's; a new spelling may work.
+            is_respelt = known[1] in FAILURES and old.addresses != target.addresses
+            is_due = old.scope != target.scope or is_respelt
+        self._db.execute(
+            "INSERT INTO sites (key, position, target) VALUES (?, ?, ?) ON CONFLICT (key) DO UPDATE"
+            " SET position = excluded.position, target = excluded.target, is_due = is_due OR ?",
+            (target.key, position, target.to_json(), is_due),
+        )
+
+    def retry_failed(self) -> None:
+        with self._explained(), self._db as db:
+            marks = ", ".join("?" * len(FAILURES))
+            db.execute(f"UPDATE sites SET is_due = 1 WHERE status IN ({marks})", FAILURES)
+
+    def progress(self) -> tuple[int, int]:
+        """How many sites are done, and how many there are."""
+        [(total, due)] = self._query(
+            "SELECT count(*), total(is_due) FROM sites WHERE position >= 0"
+        )
+        return total - int(due), total
+
+    def finished_sites(self) -> list[str]:
+        query = "SELECT key FROM sites WHERE position >= 0 AND NOT is_due ORDER BY position"
+        return [key for (key,) in self._query(query)]
+
+    def take(self) -> Target | None:
+        query = "SELECT position, target FROM sites WHERE position > ? AND is_due ORDER BY position"
+        found = list(self._query(f"{query} LIMIT 1", self._last_taken))
+        if not found:
+            return None
+        [(self._last_taken, target)] = found
+        return Target.from_json(target)
+
+    def may_get_more(self) -> bool:
+        return False
+
+    def finish(self, report: SiteReport) -> None:
+        with self._explained(), self._db as db:
+            db.execute(
+                "UPDATE sites SET is_due = 0, status = ?, summary = ? WHERE key = ?",
+                (report.status, _summary(report), report.key),
+            )
+            db.execute("REPLACE INTO reports VALUES (?, ?)", (report.key, report.to_bytes()))
+            db.execute("DELETE FROM pages WHERE site = ?", (report.key,))
+            db.executemany(
+                "REPLACE INTO pages (site, url, html, confidence) VALUES (?, ?, ?, ?)",
+                ((report.key, *page) for page in report.kept_pages),
+            )
+
+
+def _summary(report: SiteReport) -> str:
+    return json.dumps(summarize(report.outcome()))

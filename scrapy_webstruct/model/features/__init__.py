@@ -1,0 +1,1 @@
+"""What the CRF is told of a word and of its line."""

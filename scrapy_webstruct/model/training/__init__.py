@@ -1,0 +1,1 @@
+"""Labelled pages, and fitting or scoring a CRF on them."""

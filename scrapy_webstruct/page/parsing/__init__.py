@@ -1,0 +1,1 @@
+"""HTML to a tree of elements and runs of text, with their offsets."""

@@ -1,0 +1,294 @@
+"""Join the records that the pages of one site give for the same place, department or person."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import replace
+from typing import Self
+
+from scrapy_webstruct.contacts.items import Contact
+from scrapy_webstruct.languages import role_mailboxes
+from scrapy_webstruct.values.characters import fold
+
+Words = frozenset[str]
+
+_NAMES = ("organization", "person", "department", "street", "city", "postcode")
+_TEXTS = (*_NAMES, "job_title", "state", "country")
+_CHANNELS = ("phones", "faxes", "emails")
+# A value that more records share, such as a switchboard's number, tells none of them apart.
+_CANDIDATES_PER_KEY = 12
+_SUBSCRIBER_DIGITS = 7
+_STREET_WORDS = {
+    "av": "avenue avenida ave avda",
+    "bd": "boulevard blvd",
+    "c": "calle",
+    "dr": "drive",
+    "e": "east",
+    "ln": "lane",
+    "n": "north",
+    "pl": "place plac platz plaza",
+    "r": "rue rua",
+    "rd": "road",
+    "s": "south",
+    "st": "street",
+    "ste": "suite",
+    "ul": "ulica",
+    "w": "west",
+}
+_ABBREVIATIONS = {word: short for short, words in _STREET_WORDS.items() for word in words.split()}
+
+
+def merge_contacts(contacts: Iterable[Contact]) -> list[Contact]:
+    """One site's records, the main one first. The order in which pages arrived plays no part."""
+    ordered = sorted(contacts, key=lambda contact: (len(contact.url or ""), contact.url or ""))
+    parties = [_Party(place, contact) for place, contact in enumerate(_with_full_numbers(ordered))]
+    index: defaultdict[Hashable, list[_Party]] = defaultdict(list)
+    # The fullest records go first, so that a fragment finds every record it might belong to.
+    for party in sorted(parties, key=lambda party: -party.fullness()):
+        keys = list(party.keys())
+        owner = _join(party, {other.owner(): None for key in keys for other in index[key]})
+        for key in keys:
+            if len(index[key]) < _CANDIDATES_PER_KEY and owner not in index[key]:
+                index[key].append(owner)
+    owners = sorted({party.owner() for party in parties}, key=lambda party: party.place)
+    if owners:
+        main = max(owners, key=_Party.prominence)
+        owners = [main, *(party for party in owners if party is not main)]
+    return [_combined(party.contacts()) for party in owners]
+
+
+def plain_words(text: str) -> list[str]:
+    """Lower case, without accents and punctuation."""
+    return re.findall(r"[^\W_]+", fold(text))
+
+
+def _words(name: str, text: str | None) -> Words:
+    if not text:
+        return frozenset()
+    if name == "postcode":
+        return frozenset(["".join(plain_words(re.sub(r"^[A-Z]{1,2}-|-\d{4}$", "", text)))])
+    if name != "street":
+        return frozenset(plain_words(text) or [text])
+    text = re.sub(r"str(?:asse|aat)?\b", " st", text.casefold())
+    text = re.sub(r"(?<=\d) (?=[a-h]\b)", "", text)
+    return frozenset(_ABBREVIATIONS.get(word, word) for word in plain_words(text))
+
+
+def _with_full_numbers(contacts: list[Contact]) -> Iterator[Contact]:
+    """Where one page left a number as shown and another gave it in E.164, use the latter."""
+    full = {
+        number[-_SUBSCRIBER_DIGITS:]: number
+        for contact in contacts
+        for number in (*contact.phones, *contact.faxes)
+        if re.fullmatch(r"\+\d+", number)
+    }
+    first_spelling: dict[str, str] = {}
+
+    def completed(number: str) -> str:
+        if re.fullmatch(r"\+\d+", number):
+            return number
+        digits = re.sub(r"\D", "", number).lstrip("0")
+        match = full.get(digits[-_SUBSCRIBER_DIGITS:], "")
+        if match and match.endswith(digits):
+            return match
+        return first_spelling.setdefault(digits or number, number)
+
+    for contact in contacts:
+        phones, faxes = list(map(completed, contact.phones)), list(map(completed, contact.faxes))
+        yield replace(contact, phones=phones, faxes=faxes)
+
+
+class _Party:
+    """The records known so far to describe one place, department or person."""
+
+    def __init__(self, place: int, contact: Contact) -> None:
+        self.place = place
+        self.members = {place: contact}
+        self.pages = {contact.url}
+        self.names = {name: _words(name, getattr(contact, name)) for name in _NAMES}
+        self.phones, self.emails = set(contact.phones), set(contact.emails)
+        self.channels = {*contact.phones, *contact.faxes, *contact.emails}
+        self.joined_to: Self | None = None
+
+    def owner(self) -> Self:
+        party = self
+        while party.joined_to:
+            party = party.joined_to
+        return party
+
+    def contacts(self) -> list[Contact]:
+        return [self.members[place] for place in sorted(self.members)]
+
+    def keys(self) -> Iterator[Hashable]:
+        person = self.names["person"]
+        yield tuple(self.names.values()), frozenset(self.channels)
+        yield from ((person, channel) for channel in sorted(self.channels))
+        for name in ("person",) if person else ("street", "postcode"):
+            if self.names[name]:
+                yield name, self.names[name]
+
+    def fullness(self) -> int:
+        return (
+            100 * bool(self.names["street"])
+            + sum(map(bool, self.names.values()))
+            + len(self.channels)
+        )
+
+    def prominence(self) -> tuple[bool, int, bool, int]:
+        street = bool(self.names["street"])
+        return (
+            not self.names["person"] and (street or bool(self.channels)),
+            len(self.pages),
+            street or not self.names["department"],
+            street + bool(self.phones) + bool(self.emails),
+        )
+
+    def absorb(self, other: Self) -> None:
+        self.place = min(self.place, other.place)
+        self.members |= other.members
+        self.pages |= other.pages
+        self.phones |= other.phones
+        self.emails |= other.emails
+        self.channels |= other.channels
+        for name, words in other.names.items():
+            if words > self.names[name]:
+                self.names[name] = words
+        other.joined_to = self
+
+    def agrees(self, other: Self, name: str) -> bool:
+        ours, theirs = self.names[name], other.names[name]
+        return bool(ours and theirs) and (ours <= theirs or theirs <= ours)
+
+    def differs(self, other: Self, name: str) -> bool:
+        return bool(self.names[name] and other.names[name]) and not self.agrees(other, name)
+
+    def covers(self, other: Self) -> bool:
+        return other.channels <= self.channels and all(
+            words <= self.names[name] for name, words in other.names.items()
+        )
+
+    def likeness(self, other: Self) -> int:
+        agreed = sum(self.agrees(other, name) for name in _NAMES if name != "organization")
+        return len(self.channels & other.channels) + agreed
+
+
+def _join(party: _Party, candidates: Iterable[_Party]) -> _Party:
+    """Give the party to the one that it belongs to, if any, and return its owner."""
+    matches = [other for other in candidates if _are_same(other, party)]
+    if not matches:
+        return party
+    best, *others = sorted(matches, key=lambda other: (-party.likeness(other), other.place))
+    is_shared_by_branches = any(
+        party.likeness(other) == party.likeness(best) and _are_apart(best, other)
+        for other in others
+    )
+    if is_shared_by_branches and not best.covers(party):
+        return party
+    best.absorb(party)
+    for other in others:
+        if _are_same(best, other):
+            best.absorb(other)
+    return best
+
+
+def _are_same(one: _Party, other: _Party) -> bool:
+    if one.names == other.names and one.channels == other.channels:
+        return True
+    if _are_apart(one, other):
+        return False
+    if one.names["person"] or one.agrees(other, "street"):
+        return True
+    return not one.channels.isdisjoint(other.channels)
+
+
+def _are_apart(one: _Party, other: _Party) -> bool:
+    if one.names["person"] != other.names["person"]:
+        return True
+    # Records that a page sets side by side are two, unless one only repeats the other.
+    if not one.pages.isdisjoint(other.pages) and None not in one.pages:
+        return not (one.covers(other) or other.covers(one)) or _are_two_units(one, other)
+    if one.differs(other, "street") or one.differs(other, "postcode"):
+        return True
+    if one.names["person"]:
+        return _are_namesakes(one, other)
+    if one.differs(other, "city") and not one.agrees(other, "postcode"):
+        return True
+    if one.differs(other, "organization") and one.channels.isdisjoint(other.channels):
+        return True
+    return _are_two_units(one, other)
+
+
+def _are_namesakes(one: _Party, other: _Party) -> bool:
+    if not one.channels.isdisjoint(other.channels):
+        return False
+    roles = role_mailboxes()
+    return all(
+        any(email.partition("@")[0] not in roles for email in party.emails)
+        for party in (one, other)
+    )
+
+
+def _are_two_units(one: _Party, other: _Party) -> bool:
+    """Whether a department's heading, rather than just another title for the place, parts them."""
+    headed = [party for party in (one, other) if party.names["department"]]
+    if not headed or one.names["person"] or one.names["department"] == other.names["department"]:
+        return False
+    if len(headed) == 2:
+        return not (one.channels == other.channels and one.agrees(other, "street"))
+    if not headed[0].names["street"]:
+        return one.channels != other.channels
+    return any(
+        ours and theirs and ours.isdisjoint(theirs)
+        for ours, theirs in ((one.phones, other.phones), (one.emails, other.emails))
+    )
+
+
+def _combined(contacts: list[Contact]) -> Contact:
+    values_by_page: defaultdict[str | None, set[tuple[str, str]]] = defaultdict(set)
+    for contact in contacts:
+        values_by_page[contact.url].update(_values(contact))
+    url = max(values_by_page, key=lambda page: len(values_by_page[page]))
+    contacts = sorted(contacts, key=lambda contact: contact.url != url)
+    timed = max(contacts, key=lambda contact: (bool(contact.opening_hours), bool(contact.hours)))
+    evidence = {
+        (proof["url"], proof["field"], proof["value"], proof["start"], proof["end"]): proof
+        for contact in contacts
+        for proof in contact.evidence
+    }
+    merged = replace(
+        contacts[0],
+        hours=timed.hours,
+        opening_hours=timed.opening_hours,
+        social=_union_by_kind(contact.social for contact in contacts),
+        ids=_union_by_kind(contact.ids for contact in contacts),
+        confidence=max(contact.confidence for contact in contacts),
+        evidence=[proof.copy() for proof in evidence.values()],
+    )
+    for name in _TEXTS:
+        setattr(merged, name, _best_text(name, [getattr(contact, name) for contact in contacts]))
+    for name in _CHANNELS:
+        values = (value for contact in contacts for value in getattr(contact, name))
+        setattr(merged, name, list(dict.fromkeys(values)))
+    return merged
+
+
+def _values(contact: Contact) -> Iterator[tuple[str, str]]:
+    yield from ((name, text) for name in (*_TEXTS, "hours") if (text := getattr(contact, name)))
+    yield from ((name, value) for name in _CHANNELS for value in getattr(contact, name))
+
+
+def _best_text(name: str, texts: list[str | None]) -> str | None:
+    """The commonest spelling, or its fuller form: a legal name, a street with its floor."""
+    spellings = [text for text, _ in Counter(filter(None, texts)).most_common()]
+    if len(spellings) < 2 or name not in ("organization", "street"):
+        return spellings[0] if spellings else None
+    commonest = _words(name, spellings[0])
+    return next((text for text in spellings if _words(name, text) > commonest), spellings[0])
+
+
+def _union_by_kind(mappings: Iterable[dict[str, list[str]]]) -> dict[str, list[str]]:
+    union: defaultdict[str, dict[str, None]] = defaultdict(dict)
+    for mapping in mappings:
+        for kind, values in mapping.items():
+            union[kind] |= dict.fromkeys(values)
+    return {kind: list(values) for kind, values in union.items()}

@@ -1,0 +1,1 @@
+"""The contacts spider: which pages of a site to read, and how the visit went."""

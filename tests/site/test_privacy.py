@@ -1,0 +1,106 @@
+import copy
+from dataclasses import replace
+
+import pytest
+
+from scrapy_webstruct.contacts.items import Contact
+from scrapy_webstruct.site.privacy import Exclusions, without_people
+
+PHONE = "+441134960123"
+
+
+def record(url="https://birchlane.test/contact", text=None, origin="text", **fields):
+    contact = Contact(url=url, site="birchlane.test", **fields)
+    for name, values in fields.items():
+        if isinstance(values, dict):
+            values = [value for members in values.values() for value in members]
+        for value in [values] if isinstance(values, str) else values:
+            proof = {"field": name, "value": value, "text": text or value, "origin": origin}
+            contact.evidence.append(proof | {"url": url})
+    return contact
+
+
+def test_a_record_without_people_is_unchanged():
+    contact = record(organization="Birch & Lane", phones=[PHONE], emails=["info@birchlane.test"])
+    assert without_people(contact) == contact
+
+
+@pytest.mark.parametrize(
+    "contact",
+    [
+        record(person="Ada Quill", job_title="Joiner"),
+        record(person="Ada Quill", phones=[PHONE], emails=["ada@birchlane.test"]),
+        record(organization="Birch & Lane", emails=["ada.quill@birchlane.test"]),
+    ],
+)
+def test_a_record_that_is_only_a_person_goes(contact):
+    assert without_people(contact) is None
+
+
+def test_the_firm_stays_and_nothing_shows_its_owner():
+    contact = record(
+        url="https://birchlane.test/team/joerg-quill",
+        text="Write to Jörg Quill",
+        organization="Birch & Lane",
+        person="Jörg Quill",
+        job_title="Owner",
+        department="Jörg Quill's desk",
+        street="14 Mill Row",
+        phones=[PHONE],
+        emails=["jq@birchlane.test", "info@birchlane.test", "quill.sales@birchlane.test"],
+        social={
+            "linkedin": ["https://linkedin.com/in/jq1", "https://linkedin.com/company/birch"],
+            "instagram": ["https://instagram.com/joergquill"],
+        },
+    )
+    before = copy.deepcopy(contact)
+    kept = without_people(contact)
+    assert (kept.organization, kept.street, kept.phones) == ("Birch & Lane", "14 Mill Row", [PHONE])
+    assert kept.emails == ["info@birchlane.test"]
+    assert kept.social == {"linkedin": ["https://linkedin.com/company/birch"]}
+    assert len(kept.evidence) == 5
+    assert not any(word in repr(kept).lower() for word in ("quill", "jq", "owner"))
+    assert contact == before
+
+
+def test_a_direct_line_goes_with_its_person():
+    contact = record(
+        person="Ada Quill", street="14 Mill Row", phones=[PHONE], emails=["ada@birchlane.test"]
+    )
+    assert PHONE not in repr(without_people(contact))
+
+
+def test_a_links_text_may_name_someone_whom_no_field_does():
+    contact = record(emails=["info@birchlane.test"], text="Ada Quill", origin="link")
+    assert "Quill" not in repr(without_people(contact))
+
+
+@pytest.mark.parametrize(
+    ("local", "is_kept"),
+    [
+        *((local, True) for local in ["kontakt", "sales2", "sales.leeds", "leeds", "birchlane"]),
+        *((local, True) for local in ["projects", "sales.germany", "birchlaneleeds"]),
+        *((local, False) for local in ["mark", "projects.baker", "adabirchlane"]),
+        *((local, False) for local in ["ada", "a.quill", "aq", "ada.sales", "birch", "123456"]),
+    ],
+)
+def test_which_mailboxes_are_shared(local, is_kept):
+    email = f"{local}@post.test"
+    contact = record(organization="Birch & Lane", city="Leeds", phones=[PHONE], emails=[email])
+    assert (email in repr(without_people(contact))) == is_kept
+
+
+def test_excluded_addresses_leave_a_record_and_its_evidence():
+    exclusions = Exclusions()
+    assert all(map(exclusions.add, ["elm.test", "*.oak.test", "Ada@BirchLane.test"]))
+    contact = record(
+        emails=["ada@birchlane.test", "info@birchlane.test", "bob@mail.elm.test"],
+        hours="by appointment: ada@birchlane.test.",
+        social={"facebook": ["https://oak.test/birch"]},
+    )
+    kept = exclusions.apply(contact)
+    assert kept.emails == [proof["value"] for proof in kept.evidence] == ["info@birchlane.test"]
+    assert not any(word in repr(kept) for word in ("ada@", "elm.test", "oak.test"))
+    assert exclusions.apply(kept) == kept
+    assert exclusions.apply(replace(kept, url="https://www.elm.test/")) is None
+    assert exclusions.apply(record(person="Ada Quill", emails=["ada@birchlane.test"])) is None
