@@ -1,6 +1,9 @@
 """Tell web addresses, and the headings above them, from the other cells of a list."""
 
 import re
+from itertools import pairwise
+
+from scrapy_webstruct import languages
 
 _ADDRESS = re.compile(
     r"""
@@ -21,13 +24,6 @@ _PROFILE_OR_FILE = re.compile(
     r"|google\.[a-z.]{2,6}/maps|maps\.app\.goo\.gl/|\.(?:docx?|gif|jpe?g|pdf|png|svg|webp|xlsx?)$",
     re.IGNORECASE,
 )
-_URL_WORD = re.compile(
-    r"(?:urls?|www|web|internet|links?|sites?|sit[oi]|s[ií]tios?|strona|witryna|homepages?"
-    r"|dom[ae]ine?[ns]?|dom[ií]nios?|domena|(?:web|internet)(?:s[ie]{1,2}te[ns]?|page|ad+res+e?))"
-)
-_FILLERS = re.compile(
-    r"ad+res+e?|company|dirección|home|indirizzo|internetowa|name|page|página|start|strony"
-)
 _LONGEST_HEADING = 80
 
 NO_HEADING, MENTIONS_URL, NAMES_URL = range(3)
@@ -46,8 +42,11 @@ def heading_strength(text: str) -> int:
     if len(text) > _LONGEST_HEADING or is_address(text) or "@" in text or "://" in text:
         return NO_HEADING
     text = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).casefold()
-    words = re.findall(r"[^\W_]+", re.sub(r"home.?page", "homepage", text))
-    others = [word for word in words if not _URL_WORD.fullmatch(word)]
+    words = re.findall(r"[^\W_]+", text)
+    headings = languages.words("url_headings")
+    # A heading may be written as two words: "Home page".
+    halves = {word for pair in pairwise(words) if "".join(pair) in headings for word in pair}
+    others = [word for word in words if word not in headings and word not in halves]
     if len(others) == len(words):
         return NO_HEADING
-    return NAMES_URL if all(map(_FILLERS.fullmatch, others)) else MENTIONS_URL
+    return NAMES_URL if languages.words("url_heading_fillers").issuperset(others) else MENTIONS_URL

@@ -4,10 +4,11 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import replace
+from functools import cache
 from typing import Self
 
 from scrapy_webstruct.contacts.items import Contact
-from scrapy_webstruct.languages import role_mailboxes
+from scrapy_webstruct import languages
 from scrapy_webstruct.values.characters import fold
 
 Words = frozenset[str]
@@ -18,24 +19,6 @@ _CHANNELS = ("phones", "faxes", "emails")
 # A value that more records share, such as a switchboard's number, tells none of them apart.
 _CANDIDATES_PER_KEY = 12
 _SUBSCRIBER_DIGITS = 7
-_STREET_WORDS = {
-    "av": "avenue avenida ave avda",
-    "bd": "boulevard blvd",
-    "c": "calle",
-    "dr": "drive",
-    "e": "east",
-    "ln": "lane",
-    "n": "north",
-    "pl": "place plac platz plaza",
-    "r": "rue rua",
-    "rd": "road",
-    "s": "south",
-    "st": "street",
-    "ste": "suite",
-    "ul": "ulica",
-    "w": "west",
-}
-_ABBREVIATIONS = {word: short for short, words in _STREET_WORDS.items() for word in words.split()}
 
 
 def merge_contacts(contacts: Iterable[Contact]) -> list[Contact]:
@@ -69,9 +52,21 @@ def _words(name: str, text: str | None) -> Words:
         return frozenset(["".join(plain_words(re.sub(r"^[A-Z]{1,2}-|-\d{4}$", "", text)))])
     if name != "street":
         return frozenset(plain_words(text) or [text])
-    text = re.sub(r"str(?:asse|aat)?\b", " st", text.casefold())
+    text = _street_ending().sub(r" \g<0>", text.casefold())
     text = re.sub(r"(?<=\d) (?=[a-h]\b)", "", text)
-    return frozenset(_ABBREVIATIONS.get(word, word) for word in plain_words(text))
+    return frozenset(_abbreviations().get(word, word) for word in plain_words(text))
+
+
+@cache
+def _street_ending() -> re.Pattern[str]:
+    endings = "|".join(map(re.escape, sorted(languages.words("street_endings"))))
+    return re.compile(rf"(?:{endings})\b")
+
+
+@cache
+def _abbreviations() -> dict[str, str]:
+    entries = map(str.split, sorted(languages.words("street_abbreviations")))
+    return {word: short for short, word in entries}
 
 
 def _with_full_numbers(contacts: list[Contact]) -> Iterator[Contact]:
@@ -221,7 +216,7 @@ def _are_apart(one: _Party, other: _Party) -> bool:
 def _are_namesakes(one: _Party, other: _Party) -> bool:
     if not one.channels.isdisjoint(other.channels):
         return False
-    roles = role_mailboxes()
+    roles = languages.role_mailboxes()
     return all(
         any(email.partition("@")[0] not in roles for email in party.emails)
         for party in (one, other)

@@ -4,13 +4,15 @@ import re
 from functools import cache, lru_cache
 from urllib.parse import unquote
 
-from scrapy_webstruct.languages import link_words
+from scrapy_webstruct import languages
 from scrapy_webstruct.values.characters import fold
 
 WORTH = {"contact": 1.0, "imprint": 0.9, "location": 0.6, "team": 0.55, "about": 0.5}
 MAIN_KINDS = ("contact", "imprint")
 PAGE_ENDING = re.compile(r"\.(?:[sx]?html?|php\d?|aspx?|jsp|cfm)$", re.IGNORECASE)
-LANGUAGE_SEGMENT = re.compile(r"(?:en|de|fr|es|it|nl|pt|pl)(?:[-_][a-z]{2})?", re.IGNORECASE)
+LANGUAGE_SEGMENT = re.compile(
+    rf"(?:{'|'.join(languages.languages())})(?:[-_][a-z]{{2}})?", re.IGNORECASE
+)
 
 _WORD = re.compile(r"[^\W\d_]+")
 _LONGEST_LABEL = 6
@@ -25,7 +27,7 @@ def _words(text: str) -> list[str]:
 @cache
 def _kinds() -> dict[str, str]:
     """Phrases without their spaces, so that ``contactus`` and ``contact-us`` are one."""
-    words = link_words()
+    words = languages.link_words()
     return {"".join(_words(phrase)): kind for kind in reversed(WORTH) for phrase in words[kind]}
 
 
@@ -44,16 +46,16 @@ def rate_label(label: str) -> tuple[float, str]:
             if kind and not (kind in _WEAK_IN_PHRASES and len(words) - (end - start) > 2):
                 share = (end - start) / len(words)
                 best = max(best, (WORTH[kind] * (0.5 + 0.4 * share), kind))
-        # Compounds: Kontaktdaten, contactpagina.
-        if kinds.get(words[start][:7]) == "contact" and len(words) == 1:
-            best = max(best, (0.45, "contact"))
+    # Compounds: Kontaktdaten, contactpagina.
+    if len(words) == 1 and words[0].startswith(tuple(languages.words("contact_stems"))):
+        best = max(best, (0.45, "contact"))
     return best
 
 
 def rate_path(path: str, query: str = "") -> tuple[float, str]:
     """By the last segment, or else by a value in the query or the folder above."""
     segments = [PAGE_ENDING.sub("", unquote(each[:100])) for each in path.split("/") if each]
-    if segments and segments[-1].lower() in ("index", "default"):
+    if segments and segments[-1].lower() in languages.words("index_pages"):
         segments.pop()
     values = [unquote(pair.partition("=")[2][:100]) for pair in query.split("&", 5) if pair]
     worth, kind = max(map(rate_label, segments[-1:] + values), default=(0.0, ""))

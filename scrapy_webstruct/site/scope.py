@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
+from scrapy_webstruct.languages import words
 from scrapy_webstruct.site.page_kinds import LANGUAGE_SEGMENT, PAGE_ENDING, names_a_page
 from scrapy_webstruct.site.urls import host_of
 from scrapy_webstruct.values.sites import site_of
@@ -28,9 +29,6 @@ _SHARED_HOSTS: dict[str, int | None] = {
     "yelp.com": 2,
     "youtube.com": None,
 }
-_FRONT_PAGES = frozenset(
-    ("accueil", "default", "home", "homepage", "index", "inicio", "start", "startseite", "welcome")
-)
 _IDLE_PARAMETER = re.compile(
     r"utm_.*|mc_.*|.*clid|srsltid|_ga|_gl|ref|source|lang|language|locale|hl|phpsessid|jsessionid"
 )
@@ -59,7 +57,7 @@ class Scope:
         depth = _tenant_depth(host, segments)
         if depth:
             return cls(host, _path(segments[:depth]))
-        while segments and (segments[-1] in _FRONT_PAGES or names_a_page(segments[-1])):
+        while segments and (_is_front_page(segments[-1]) or names_a_page(segments[-1])):
             segments.pop()
         return cls(host, _path(segments), urlencode(sorted(_parameters(parts.query))))
 
@@ -133,6 +131,10 @@ def page_key(url: str) -> str:
     path = re.sub(r"/(?:index\.\w+)?$", "", parts.path)
     pairs = sorted(_parameters(parts.query, keep_blank=True))
     return f"{host_of(url)}{path}?{urlencode(pairs)}#{parts.fragment}"
+
+
+def _is_front_page(segment: str) -> bool:
+    return segment in words("front_pages") or segment in words("index_pages")
 
 
 def _segments(path: str) -> list[str]:
