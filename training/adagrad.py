@@ -11,7 +11,7 @@ from scipy.sparse import csr_matrix
 from scrapy_webstruct.model.features.columns import Integers
 from scrapy_webstruct.model.forward_backward import Scores
 from scrapy_webstruct.model.training.examples import Example
-from scrapy_webstruct.model.training.matrices import Matrices, count_moves
+from scrapy_webstruct.model.training.matrices import Matrices, count_transitions
 from scrapy_webstruct.model.viterbi import expectations
 from scrapy_webstruct.page.arrays import Indices
 
@@ -28,7 +28,7 @@ class _Batch(NamedTuple):
     decay: Scores  # this batch's share of each feature's L2 penalty
     tags: Indices
     bounds: Indices
-    moves: Scores
+    true_counts: Scores
 
 
 def fit_adagrad(
@@ -43,14 +43,14 @@ def fit_adagrad(
     totals, samples = (transitions.copy(), weights.copy()), 0
     for passes_left in reversed(range(_PASSES)):
         for step, place in enumerate(choices.permutation(len(batches))):
-            matrix, used, decay, tags, bounds, moves = batches[place]
+            matrix, used, decay, tags, bounds, true_counts = batches[place]
             some = weights[used]
-            errors, expected_moves, _ = expectations(matrix @ some, transitions, bounds)
+            errors, expected_counts, _ = expectations(matrix @ some, transitions, bounds)
             errors[np.arange(len(tags)), tags] -= 1
             gradient = matrix.T @ errors + decay * some
             squares[used] = seen = squares[used] + gradient**2
             weights[used] = some - _RATE * gradient / np.sqrt(seen)
-            gradient = expected_moves - moves
+            gradient = expected_counts - true_counts
             transition_squares += gradient**2
             transitions -= _TRANSITION_RATE * gradient / np.sqrt(transition_squares)
             if not passes_left and step % _STEPS_BETWEEN_SAMPLES == 0:
@@ -69,7 +69,7 @@ def _batches(
         bounds, tags, rows = np.append(0, sizes[chosen].cumsum()), all_tags[tokens], whole[tokens]
         used, columns, here = np.unique(rows.indices, return_inverse=True, return_counts=True)
         matrix = csr_matrix((rows.data, columns, rows.indptr), (len(tokens), len(used)))
-        moves = count_moves(tags, bounds, len(labels))
+        true_counts = count_transitions(tags, bounds, len(labels))
         decay = (here / counts[used]).astype(np.float32)[:, None]
-        batches.append(_Batch(matrix, used, decay, tags, bounds, moves))
+        batches.append(_Batch(matrix, used, decay, tags, bounds, true_counts))
     return batches

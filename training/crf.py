@@ -63,15 +63,15 @@ def train_crfs(
     codes, counts = choose_features(real + generated, MIN_SITES)
     labels = labels_of(real)
     values = np.minimum(1, np.sqrt(_FREQUENT / counts))
-    lessons = [
+    training_sets = [
         [e for e in real if fold_of(e.site) != fold] + generated[fold::FOLDS]
         for fold in range(FOLDS)
     ]
     parallel = Parallel(n_jobs=-1, max_nbytes=None)
-    firsts = parallel(delayed(_fit)(some, codes, values, labels) for some in lessons)
+    firsts = parallel(delayed(_fit)(some, codes, values, labels) for some in training_sets)
     firsts.append(_mean(firsts))
-    lessons += [real + generated[part::3] for part in range(2)]
-    seconds = parallel(delayed(fit_adagrad)(some, codes, labels) for some in lessons)
+    training_sets += [real + generated[part::3] for part in range(2)]
+    seconds = parallel(delayed(fit_adagrad)(some, codes, labels) for some in training_sets)
     seconds[FOLDS:] = [_mean(seconds[FOLDS:])]
     models = []
     for fits in zip(firsts, seconds, strict=True):

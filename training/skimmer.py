@@ -21,8 +21,8 @@ _WINDOW = 2 * REACH + 1
 def fit_skimmer(
     pages: Iterable[tuple[Page, list[Span]]], lexicon: dict[str, int]
 ) -> dict[str, Any]:
-    lessons = [_lesson(page, spans, lexicon) for page, spans in pages if len(page.starts)]
-    rows, answers = map(np.concatenate, zip(*lessons, strict=True))
+    examples = [_example(page, spans, lexicon) for page, spans in pages if len(page.starts)]
+    rows, answers = map(np.concatenate, zip(*examples, strict=True))
     network = MLPClassifier(
         (_UNITS,), alpha=0.03, batch_size=400, learning_rate_init=0.002, max_iter=_PASSES,
         random_state=0,
@@ -39,7 +39,7 @@ def fit_skimmer(
     return {name: array.astype(float).round(3).tolist() for name, array in arrays.items()}
 
 
-def _lesson(
+def _example(
     page: Page, spans: list[Span], lexicon: dict[str, int]
 ) -> tuple[np.ndarray, np.ndarray]:
     segments = Segments(page, lexicon)

@@ -1,4 +1,4 @@
-"""Lessons from unlabelled pages: what their markup and links confirm, and hard negatives."""
+"""Examples from unlabelled pages: what their markup and links confirm, and hard negatives."""
 
 from collections.abc import Iterable, Iterator
 
@@ -17,16 +17,16 @@ _ALSO_IN_PROSE = ("ORG", "CITY", "STATE", "COUNTRY")
 
 
 def weak_examples(pages: Iterable[Page], draft: Model, encoder: Encoder) -> Iterator[Example]:
-    """Only the sequences with such a lesson; ``draft`` labels the other tokens in them."""
+    """Only the sequences with such an example; ``draft`` labels the other tokens in them."""
     for page in pages:
         guessed, confirmed = draft.find_spans(page), _confirmed(page)
         if confirmed or _has_contact_details(page, guessed):
             spans = [span for span in guessed if not _overlaps(span, confirmed)] + confirmed
-            lessons = [span for span in confirmed if span.type != "ORG"]
+            spans = [span for span in confirmed if span.type != "ORG"]
         else:
             spans = [span for span in guessed if span.type in _ALSO_IN_PROSE]
-            lessons = [span for span in guessed if span.type not in (*_ALSO_IN_PROSE, "PER")]
-        marks = tags_of(page, lessons)
+            spans = [span for span in guessed if span.type not in (*_ALSO_IN_PROSE, "PER")]
+        marks = tags_of(page, spans)
         if sequences := [s for s in sequences_of(page) if any(marks[n] != "O" for n in s)]:
             url = page.url or ""
             labelled = LabelledPage(url, site_of(url) or url, page, spans)

@@ -78,7 +78,7 @@ class Reading:
         self.lexicon = lexicon
         self.scope = scope
         self.layout = Layout(page)
-        self.chances = tagging.chances.dot(_to_own_types(*tagging.types))
+        self.chances = tagging.probabilities.dot(_to_own_types(*tagging.types))
         self.mentions = find_mentions(page, tagging.spans, lexicon)
         candidates = find_candidates(page, self.mentions, self.chances)
         self.guessed_names = [m for m in candidates if m.guess and m.type == "ORG"]

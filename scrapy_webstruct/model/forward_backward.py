@@ -16,7 +16,7 @@ _MOST_DRIFT = 25  # in the logarithm of a sum, before it is scaled back to 1
 _ONWARD_AND_BACK = np.array([[1], [-1]])
 
 
-class Moves:
+class Transitions:
     """The transitions' scores, in the forms that are read again for each page."""
 
     def __init__(self, scores: Scores) -> None:
@@ -37,27 +37,29 @@ class Sums(NamedTuple):
     log_totals: Scores  # of all paths of each sequence
 
 
-def sweep(emissions: Scores, moves: Moves, starts: Indices, lengths: Indices) -> Sums:
+def forward_backward(
+    emissions: Scores, transitions: Transitions, starts: Indices, lengths: Indices
+) -> Sums:
     """All sequences go step by step in both directions at once.
 
     One that has ended runs on over its neighbour's tokens, and that is thrown away.
     """
     potentials, count = clipped_exp(emissions), len(starts)
-    sizes = potentials.dot(moves.ones)
+    sizes = potentials.dot(transitions.ones)
     potentials /= sizes
     lasts = starts + lengths - 1
     tokens = np.array([starts, lasts]) + np.arange(lengths.max())[:, None, None] * _ONWARD_AND_BACK
     steps = potentials.take(tokens, axis=0, mode="clip")
-    scales, rows = _multiply_along(steps, moves), steps.reshape(-1, len(moves.ones))
+    scales, rows = _multiply_along(steps, transitions), steps.reshape(-1, len(transitions.ones))
     # The row of each token on the way there, and on the way back.
     strides, sequences = np.arange(0, len(sizes) * 2 * count, 2 * count), np.arange(count)
     ahead = strides + (sequences - strides[starts]).repeat(lengths)
     back = (sequences + count + strides[lasts]).repeat(lengths) - strides
     forward, backward = rows.take(ahead, axis=0), rows.take(back, axis=0)
     marginals = forward / potentials * backward
-    marginals /= marginals.dot(moves.ones) + TINY
+    marginals /= marginals.dot(transitions.ones) + TINY
     sizes = sizes.ravel() * scales.take(ahead)
-    sizes[lasts] *= forward.take(lasts, axis=0).dot(moves.ones).ravel()
+    sizes[lasts] *= forward.take(lasts, axis=0).dot(transitions.ones).ravel()
     return Sums(forward, backward, marginals, np.add.reduceat(np.log(sizes), starts))
 
 
@@ -66,14 +68,14 @@ def clipped_exp(scores: Scores) -> Scores:
     return np.exp(clipped, out=clipped)
 
 
-def _multiply_along(steps: Scores, moves: Moves) -> Scores:
+def _multiply_along(steps: Scores, transitions: Transitions) -> Scores:
     """Turn each step's potentials to sums of paths, and give what those were divided by."""
     scales = np.ones((*steps.shape[:-1], 1), np.float32)
     before = steps[0]
     for number, step in enumerate(steps[1:], 1):
-        step *= before @ moves.both_ways
-        if number % moves.safe_steps == 0:
-            scales[number] = scale = step @ moves.ones
+        step *= before @ transitions.both_ways
+        if number % transitions.safe_steps == 0:
+            scales[number] = scale = step @ transitions.ones
             step /= scale
         before = step
     return scales

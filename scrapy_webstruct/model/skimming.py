@@ -17,7 +17,7 @@ from scrapy_webstruct.page.tokens import Page
 BUNDLED_SKIMMER = Path(__file__).with_name("skimmer.json")
 
 REACH = 2  # segments on each side
-# A segment is worth its chance of an entity and, as their context, a share of its neighbours'.
+# A segment is worth its probability of an entity and, as their context, a share of its neighbours'.
 _SHARE_OF_NEXT, _SHARE_OF_SECOND = 0.3, 0.1
 # It stays if that is more than it costs.
 _COST_OF_TOKEN = 0.025 / 3
@@ -33,7 +33,7 @@ class Skimmer:
         self.second = np.array(stored["second"], np.float32)
         self.second_bias = float(stored["second_bias"])
 
-    def chances(self, table: Scores) -> Scores:
+    def probabilities(self, table: Scores) -> Scores:
         """That each segment holds a part of an entity."""
         terms = self.first.dot(table.T).reshape(2 * REACH + 1, len(self.second), -1)
         hidden = terms[REACH] + self.first_bias
@@ -41,8 +41,8 @@ class Skimmer:
             hidden[:, step:] += terms[REACH - step, :, :-step]
             hidden[:, :-step] += terms[REACH + step, :, step:]
         odds = self.second.dot(np.maximum(hidden, 0)) + self.second_bias
-        chances: Scores = (1 + np.tanh(odds / 2)) / 2  # the logistic curve, without overflow
-        return chances
+        probabilities: Scores = (1 + np.tanh(odds / 2)) / 2  # the logistic curve, without overflow
+        return probabilities
 
 
 @cache
@@ -51,12 +51,12 @@ def bundled_skimmer() -> Skimmer:
 
 
 def tag_skimmed(model: Model, page: Page) -> Tagging:
-    """Tag a part of the page; the other tokens have no chance of any type."""
+    """Tag a part of the page; the other tokens have no probability of any type."""
     kept = tokens_worth_tagging(page, model.lexicon)
     tagging = model.tag(page.part(kept))
-    chances = np.zeros((len(page.starts), len(tagging.types)), np.float32)
-    chances[kept] = tagging.chances
-    return Tagging(tagging.spans, tagging.types, chances)
+    probabilities = np.zeros((len(page.starts), len(tagging.types)), np.float32)
+    probabilities[kept] = tagging.probabilities
+    return Tagging(tagging.spans, tagging.types, probabilities)
 
 
 def tokens_worth_tagging(page: Page, lexicon: dict[str, int]) -> Indices:
@@ -64,12 +64,12 @@ def tokens_worth_tagging(page: Page, lexicon: dict[str, int]) -> Indices:
     if not len(page.starts):
         return np.zeros(0, np.intp)
     segments = Segments(page, lexicon)
-    chances = np.zeros(len(segments.table) + 4, np.float32)
-    chances[2:-2] = bundled_skimmer().chances(segments.table)
+    probabilities = np.zeros(len(segments.table) + 4, np.float32)
+    probabilities[2:-2] = bundled_skimmer().probabilities(segments.table)
     worth = (
-        chances[2:-2]
-        + _SHARE_OF_NEXT * np.maximum(chances[1:-3], chances[3:-1])
-        + _SHARE_OF_SECOND * np.maximum(chances[:-4], chances[4:])
+        probabilities[2:-2]
+        + _SHARE_OF_NEXT * np.maximum(probabilities[1:-3], probabilities[3:-1])
+        + _SHARE_OF_SECOND * np.maximum(probabilities[:-4], probabilities[4:])
     )
     costs = _COST_OF_SEGMENT + _COST_OF_TOKEN * np.bincount(segments.of_token)
     is_kept = (worth > costs) | segments.is_sure | segments.has_name | (segments.lines == 0)

@@ -20,20 +20,20 @@ class Span(NamedTuple):
 
 
 class Tagging(NamedTuple):
-    """``chances`` has a row for each token, with the probability of each of ``types``."""
+    """``probabilities`` has a row for each token, with the probability of each of ``types``."""
 
     spans: list[Span]
     types: Sequence[str]
-    chances: NDArray[np.float32]
+    probabilities: NDArray[np.float32]
 
     @classmethod
     def of(cls, page: Page, spans: list[Span]) -> "Tagging":
         """For a tagger that tells nothing of the tags that it did not choose."""
         types = sorted({span.type for span in spans})
-        chances = np.zeros((len(page.words), len(types)), np.float32)
+        probabilities = np.zeros((len(page.words), len(types)), np.float32)
         for kind, start, end, confidence in spans:
-            chances[slice(*page.token_range(start, end)), types.index(kind)] = confidence
-        return cls(spans, types, chances)
+            probabilities[slice(*page.token_range(start, end)), types.index(kind)] = confidence
+        return cls(spans, types, probabilities)
 
 
 class SpanFinder(Protocol):

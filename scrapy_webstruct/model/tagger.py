@@ -11,7 +11,7 @@ from scrapy_webstruct.model.compiling import Scorer, Table
 from scrapy_webstruct.model.features.columns import Columns, Encoder
 from scrapy_webstruct.model.features.lines import cut_into_sequences
 from scrapy_webstruct.model.features.templates import LINE_TEMPLATES
-from scrapy_webstruct.model.forward_backward import Moves, Scores
+from scrapy_webstruct.model.forward_backward import Scores, Transitions
 from scrapy_webstruct.model.spans import Span, Tagging, token_spans
 from scrapy_webstruct.model.viterbi import Decoded, decode
 from scrapy_webstruct.page.arrays import Indices
@@ -65,18 +65,20 @@ class Model:
 
     def tag(self, page: Page) -> Tagging:
         tagged: list[tuple[int, str]] = []
-        chances = np.zeros((len(page.words), len(self.types)), np.float32)
+        probabilities = np.zeros((len(page.words), len(self.types)), np.float32)
         for offset, (tags, marginals) in self.decode(page):
             tokens = tags.nonzero()[0]
             labels = map(self.labels.__getitem__, tags[tokens].tolist())
             tagged += zip((tokens + offset).tolist(), labels, strict=True)
-            marginals.dot(self._type_of_label, chances[offset : offset + len(tags)])
+            marginals.dot(self._type_of_label, probabilities[offset : offset + len(tags)])
         spans = []
         for kind, first, end in token_spans(tagged):
-            confidence = sum(chances[first:end, self.types.index(kind)].tolist()) / (end - first)
+            confidence = sum(probabilities[first:end, self.types.index(kind)].tolist()) / (
+                end - first
+            )
             start, stop = page.starts.item(first), page.ends.item(end - 1)
             spans.append(Span(kind, start, stop, confidence if confidence < 1 else 1.0))
-        return Tagging(spans, self.types, chances)
+        return Tagging(spans, self.types, probabilities)
 
     def predict(self, X: Sequence[Sequence[Any]]) -> list[list[str]]:
         """IOB tags for sequences of the toolkit's tokens, so that its ``NER`` takes this model."""
@@ -87,7 +89,7 @@ class Model:
     def decode(self, page: Page) -> Iterator[tuple[int, Decoded]]:
         """Yield the first token of each part of the page, and its tags and marginals."""
         for offset, emissions, bounds in self.emissions(page):
-            yield offset, decode(emissions, self._moves, bounds)
+            yield offset, decode(emissions, self._transitions, bounds)
 
     def emissions(self, page: Page) -> Iterator[tuple[int, Scores, Indices]]:
         """Yield the first token of each part of the page, its scores, and its sequences' bounds."""
@@ -107,8 +109,8 @@ class Model:
             yield tokens.start, emissions, bounds - tokens.start
 
     @cached_property
-    def _moves(self) -> Moves:
-        return Moves(self.transitions)
+    def _transitions(self) -> Transitions:
+        return Transitions(self.transitions)
 
     @cached_property
     def _type_of_label(self) -> Scores:

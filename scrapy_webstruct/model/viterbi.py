@@ -5,7 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scrapy_webstruct.model.forward_backward import CEILING, TINY, Moves, Scores, sweep
+from scrapy_webstruct.model.forward_backward import (
+    CEILING,
+    TINY,
+    Scores,
+    Transitions,
+    forward_backward,
+)
 from scrapy_webstruct.page.arrays import Indices
 
 # A score, the last tag, and the path before that.
@@ -20,17 +26,17 @@ class Decoded(NamedTuple):
     marginals: Scores
 
 
-def decode(emissions: Scores, moves: Moves, bounds: Indices) -> Decoded:
+def decode(emissions: Scores, transitions: Transitions, bounds: Indices) -> Decoded:
     """The best tags, and the marginals."""
-    starts, lengths, labels = bounds[:-1], bounds[1:] - bounds[:-1], len(moves.scores)
+    starts, lengths, labels = bounds[:-1], bounds[1:] - bounds[:-1], len(transitions.scores)
     emissions = emissions - emissions[:, OUTSIDE, None]
-    _, _, marginals, log_totals = sweep(emissions, moves, starts, lengths)
+    _, _, marginals, log_totals = forward_backward(emissions, transitions, starts, lengths)
     tags = marginals.argmax(axis=1)
     # A path with some tag at a token is at most as likely as that tag there. So Viterbi need try
     # only the tags that outweigh the path of each token's likeliest tag.
     chosen = np.arange(0, marginals.size, labels) + tags
     steps = np.zeros(len(tags), np.float32)
-    steps[1:] = moves.scores[tags[:-1], tags[1:]]
+    steps[1:] = transitions.scores[tags[:-1], tags[1:]]
     steps[starts] = 0
     scores = np.add.reduceat(emissions.take(chosen) + steps, starts)
     of_path = np.exp(np.minimum(scores - log_totals, 0))
@@ -46,7 +52,7 @@ def decode(emissions: Scores, moves: Moves, bounds: Indices) -> Decoded:
             rivals[token] = [tags.item(token)]
         rivals[token].append(place % labels)
     if rivals:
-        _settle(tags, rivals, emissions, moves.into, set(bounds.tolist()))
+        _settle(tags, rivals, emissions, transitions.into, set(bounds.tolist()))
     return Decoded(tags, marginals)
 
 
@@ -54,14 +60,14 @@ def expectations(
     emissions: Scores, transitions: Scores, bounds: Indices
 ) -> tuple[Scores, Scores, float]:
     """Every token's marginals, each transition's expected count, and the log partition sum."""
-    peaks, moves = emissions.max(axis=1, keepdims=True), Moves(transitions)
-    forward, backward, marginals, log_totals = sweep(
-        emissions - peaks, moves, bounds[:-1], np.diff(bounds)
+    peaks, prepared = emissions.max(axis=1, keepdims=True), Transitions(transitions)
+    forward, backward, marginals, log_totals = forward_backward(
+        emissions - peaks, prepared, bounds[:-1], np.diff(bounds)
     )
-    totals = ((forward[:-1] @ moves.factors) * backward[1:]).sum(axis=1, keepdims=True)
+    totals = ((forward[:-1] @ prepared.factors) * backward[1:]).sum(axis=1, keepdims=True)
     leaving = forward[:-1] / (totals + TINY)
     leaving[bounds[1:-1] - 1] = 0
-    counts = (leaving.T @ backward[1:]) * moves.factors
+    counts = (leaving.T @ backward[1:]) * prepared.factors
     return marginals, counts, float(log_totals.sum(dtype=float) + peaks.sum(dtype=float))
 
 
@@ -73,7 +79,7 @@ def _settle(
     edges: set[int],
 ) -> None:
     """Viterbi over each run of tokens with rival tags, between the settled tags on its sides."""
-    emission, no_moves = emissions.data, [0.0] * len(into)
+    emission, no_transitions = emissions.data, [0.0] * len(into)
     paths: list[_Path] = []
     for token, labels in rivals.items():
         if not paths and token not in edges:
@@ -84,7 +90,7 @@ def _settle(
             longer.append((score + emission[token, label], label, before))
         paths = longer
         if token + 1 in edges or token + 1 not in rivals:
-            onward = no_moves if token + 1 in edges else into[tags.item(token + 1)]
+            onward = no_transitions if token + 1 in edges else into[tags.item(token + 1)]
             best: _Path | None = _best_of(paths, onward)[1]
             paths = []
             while best:
@@ -92,9 +98,9 @@ def _settle(
                 token -= 1
 
 
-def _best_of(paths: list[_Path], move_from: list[float]) -> tuple[float, _Path]:
+def _best_of(paths: list[_Path], transition_from: list[float]) -> tuple[float, _Path]:
     best, chosen = -inf, paths[0]
     for path in paths:
-        if (score := path[0] + move_from[path[1]]) > best:
+        if (score := path[0] + transition_from[path[1]]) > best:
             best, chosen = score, path
     return best, chosen

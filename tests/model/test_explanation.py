@@ -22,8 +22,8 @@ def test_the_reasons_add_up_to_the_models_own_score():
 
     def score(spans):
         tags = [model.labels.index(tag) for tag in tags_of(PAGE, spans)]
-        moves = sum(model.transitions[pair] for pair in pairwise(tags))
-        return emissions[range(len(tags)), tags].sum() + moves
+        transitions = sum(model.transitions[pair] for pair in pairwise(tags))
+        return emissions[range(len(tags)), tags].sum() + transitions
 
     spans = model.find_spans(PAGE)
     explained = dict(reasons(model, PAGE))

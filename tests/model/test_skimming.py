@@ -42,10 +42,10 @@ def test_short_lines_stay_only_near_a_detail():
     assert len(lines) < 15
 
 
-def test_the_chances_are_of_the_whole_page():
+def test_the_probabilities_are_of_the_whole_page():
     whole = Page(f"<p>{PROSE * 9}</p><p>Tel. 0113 496 0123</p><p>{PROSE * 9}</p>")
     tagging = tag_skimmed(load_model(), whole)
-    is_phone = tagging.chances[:, tagging.types.index("TEL")] > 0.5
+    is_phone = tagging.probabilities[:, tagging.types.index("TEL")] > 0.5
     assert [whole.words[token] for token in is_phone.nonzero()[0]] == ["0113", "496", "0123"]
     assert len(whole.lines) == 3
 

@@ -3,7 +3,7 @@ from itertools import pairwise, product
 import numpy as np
 import pytest
 
-from scrapy_webstruct.model.forward_backward import Moves
+from scrapy_webstruct.model.forward_backward import Transitions
 from scrapy_webstruct.model.viterbi import decode, expectations
 
 LABELS = 3
@@ -12,24 +12,24 @@ LABELS = 3
 def scored_paths(emissions, transitions):
     paths = list(product(range(LABELS), repeat=len(emissions)))
     scores = [
-        emissions[range(len(path)), path].sum() + sum(transitions[move] for move in pairwise(path))
+        emissions[range(len(path)), path].sum() + sum(transitions[pair] for pair in pairwise(path))
         for path in paths
     ]
     return paths, np.array(scores, float)
 
 
 def problem(seed, spread):
-    chance = np.random.default_rng(seed)
-    bounds = np.cumsum([0, *chance.integers(1, 6, 5)])
-    emissions = chance.normal(0, spread, (bounds[-1], LABELS)).astype(np.float32)
-    return emissions, chance.normal(0, 2, (LABELS, LABELS)).astype(np.float32), bounds
+    rng = np.random.default_rng(seed)
+    bounds = np.cumsum([0, *rng.integers(1, 6, 5)])
+    emissions = rng.normal(0, spread, (bounds[-1], LABELS)).astype(np.float32)
+    return emissions, rng.normal(0, 2, (LABELS, LABELS)).astype(np.float32), bounds
 
 
 @pytest.mark.parametrize("spread", [0.5, 3, 12, 60])
 def test_the_tags_are_the_best_of_all_paths(spread):
     for seed in range(25):
         emissions, transitions, bounds = problem(seed, spread)
-        tags = decode(emissions, Moves(transitions), bounds).tags
+        tags = decode(emissions, Transitions(transitions), bounds).tags
         for start, end in pairwise(bounds):
             paths, scores = scored_paths(emissions[start:end], transitions)
             assert tuple(tags[start:end]) == paths[scores.argmax()]
@@ -43,10 +43,10 @@ def test_the_expectations_are_sums_over_all_paths(seed):
         paths, scores = scored_paths(emissions[start:end], transitions)
         total = np.exp(scores).sum()
         log_total += np.log(total)
-        for path, chance in zip(paths, np.exp(scores) / total, strict=True):
-            marginals[range(start, end), path] += chance
-            for move in pairwise(path):
-                counts[move] += chance
+        for path, probability in zip(paths, np.exp(scores) / total, strict=True):
+            marginals[range(start, end), path] += probability
+            for pair in pairwise(path):
+                counts[pair] += probability
     found = expectations(emissions, transitions, bounds)
     for ours, expected in zip(found, (marginals, counts, log_total), strict=True):
         assert ours == pytest.approx(expected, abs=1e-3)
@@ -62,9 +62,9 @@ def log_sums_along(emissions, transitions):
 @pytest.mark.parametrize("spread", [0.5, 4, 10])
 @pytest.mark.parametrize("offset", [-8, 0, 8])
 def test_the_sums_of_long_sequences_neither_overflow_nor_vanish(spread, offset):
-    chance, bounds = np.random.default_rng(1), np.array([0, 60, 61, 98])
-    emissions = chance.normal(0, 5, (bounds[-1], LABELS)).astype(np.float32)
-    transitions = chance.normal(offset, spread, (LABELS, LABELS)).astype(np.float32)
+    rng, bounds = np.random.default_rng(1), np.array([0, 60, 61, 98])
+    emissions = rng.normal(0, 5, (bounds[-1], LABELS)).astype(np.float32)
+    transitions = rng.normal(offset, spread, (LABELS, LABELS)).astype(np.float32)
     marginals, _, log_total = expectations(emissions, transitions, bounds)
     for start, end in pairwise(bounds):
         own = emissions[start:end]

@@ -33,7 +33,7 @@ def adapt_model(
 ) -> Model:
     from scipy.optimize import minimize
 
-    from scrapy_webstruct.model.training.matrices import Matrices, count_moves
+    from scrapy_webstruct.model.training.matrices import Matrices, count_transitions
 
     encoder = Encoder(base.lexicon, base.values)
     for column in LEARNT_COLUMNS:
@@ -52,7 +52,7 @@ def adapt_model(
     matrix, truth, bounds = Matrices.of(examples, codes, labels)
     touched = np.unique(matrix.indices)
     old_emissions, matrix = matrix @ weights, matrix[:, touched]
-    true_moves = count_moves(truth, bounds, len(labels))
+    true_counts = count_transitions(truth, bounds, len(labels))
 
     ties = np.full((len(touched) + len(labels), len(labels)), _LOOSEST_TIE, np.float32)
     ties[: len(touched), :old] += _TIE_PER_OCCURRENCE * counts[touched, None]
@@ -66,12 +66,17 @@ def adapt_model(
 
     def loss_and_gradient(point: Scores) -> tuple[float, Scores]:
         of_weights, of_transitions = change_of(point)
-        emissions, moves = old_emissions + matrix @ of_weights, transitions + of_transitions
-        marginals, expected_moves, log_total = expectations(emissions, moves, bounds)
+        emissions, new_transitions = (
+            old_emissions + matrix @ of_weights,
+            transitions + of_transitions,
+        )
+        marginals, expected_counts, log_total = expectations(emissions, new_transitions, bounds)
         chosen = np.arange(len(truth)), truth
-        score = emissions[chosen].sum(dtype=float) + (moves * true_moves).sum(dtype=float)
+        score = emissions[chosen].sum(dtype=float) + (new_transitions * true_counts).sum(
+            dtype=float
+        )
         marginals[chosen] -= 1
-        gradient: Scores = np.vstack([matrix.T @ marginals, expected_moves - true_moves]) * units
+        gradient: Scores = np.vstack([matrix.T @ marginals, expected_counts - true_counts]) * units
         return log_total - score + float(point @ point) / 2, gradient.ravel() + point
 
     steps = iter(range(1, _ITERATIONS + 1))

@@ -27,9 +27,9 @@ class Matrices(NamedTuple):
         return cls(vstack(parts), tags, np.append(0, sizes.cumsum()))
 
 
-def count_moves(tags: Indices, bounds: Indices, labels: int) -> Scores:
+def count_transitions(tags: Indices, bounds: Indices, labels: int) -> Scores:
     """How often each tag follows each other within a sequence."""
-    moves = np.zeros((labels, labels), np.float32)
+    counts = np.zeros((labels, labels), np.float32)
     inner = np.setdiff1d(np.arange(len(tags)), bounds)
-    np.add.at(moves, (tags[inner - 1], tags[inner]), 1)
-    return moves
+    np.add.at(counts, (tags[inner - 1], tags[inner]), 1)
+    return counts
