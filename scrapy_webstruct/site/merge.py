@@ -7,8 +7,8 @@ from dataclasses import replace
 from functools import cache
 from typing import Self
 
-from scrapy_webstruct.contacts.items import Contact
 from scrapy_webstruct import languages
+from scrapy_webstruct.contacts.items import Contact
 from scrapy_webstruct.values.characters import fold
 
 Words = frozenset[str]
