@@ -22,11 +22,11 @@ def weak_examples(pages: Iterable[Page], draft: Model, encoder: Encoder) -> Iter
         guessed, confirmed = draft.find_spans(page), _confirmed(page)
         if confirmed or _has_contact_details(page, guessed):
             spans = [span for span in guessed if not _overlaps(span, confirmed)] + confirmed
-            spans = [span for span in confirmed if span.type != "ORG"]
+            targets = [span for span in confirmed if span.type != "ORG"]
         else:
             spans = [span for span in guessed if span.type in _ALSO_IN_PROSE]
-            spans = [span for span in guessed if span.type not in (*_ALSO_IN_PROSE, "PER")]
-        marks = tags_of(page, spans)
+            targets = [span for span in guessed if span.type not in (*_ALSO_IN_PROSE, "PER")]
+        marks = tags_of(page, targets)
         if sequences := [s for s in sequences_of(page) if any(marks[n] != "O" for n in s)]:
             url = page.url or ""
             labelled = LabelledPage(url, site_of(url) or url, page, spans)
