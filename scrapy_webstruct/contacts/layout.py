@@ -11,7 +11,6 @@ from scrapy_webstruct.page.looks import ELEMENT_BIT
 from scrapy_webstruct.page.parsing.tree import Element
 from scrapy_webstruct.page.tokens import Page
 from scrapy_webstruct.values.phrases import any_of
-from scrapy_webstruct.values.sieves import Sieve
 
 TYPE_NUMBER = {kind: number for number, kind in enumerate(TYPES)}
 FAR = 50
@@ -112,10 +111,10 @@ class Census:
 
 
 @cache
-def _third_party_cue() -> Sieve:
+def _third_party_cue() -> re.Pattern[str]:
     cues = words("third_party_cues")
     # A long cue may start a compound.
-    return Sieve(rf"[ \n(](?:{any_of(cues)})(?:(?<=\w{{12}})\w*+|(?!\w{{3}}))", cues, " \n(")
+    return re.compile(rf"[ \n(](?:{any_of(cues)})(?:(?<=\w{{12}})\w*+|(?!\w{{3}}))")
 
 
 @cache

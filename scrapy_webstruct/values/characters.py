@@ -21,11 +21,6 @@ def lower_evenly(text: str) -> str:
     return text.replace("İ", "I").lower()
 
 
-def narrowed(text: str) -> bytes:
-    """A byte for each character, which is "?" for those beyond Latin-1."""
-    return text.encode("latin-1", "replace")
-
-
 def fold(text: str) -> str:
     """The text in lower case and without accents, for looking it up."""
     if text.isascii():

@@ -7,7 +7,6 @@ from urllib.parse import unquote
 
 from scrapy_webstruct.languages import role_mailboxes, words
 from scrapy_webstruct.values.characters import INVISIBLE, visible
-from scrapy_webstruct.values.sieves import Sieve
 from scrapy_webstruct.values.sites import is_public_suffix, registered_domain
 
 _MAX_LENGTH = 254
@@ -34,7 +33,7 @@ class FoundEmail(NamedTuple):
 
 
 class _Patterns(NamedTuple):
-    at: Sieve
+    at: re.Pattern[str]
     dot: re.Pattern[str]
     reversed_mailbox: re.Pattern[str]
     domain: re.Pattern[str]
@@ -190,14 +189,11 @@ def _patterns() -> _Patterns:
     part = rf"[{_LETTERS}_%+-]+(?:'[a-zA-Z]{{1,20}}+)?"
     cues = "|".join(map(re.escape, sorted(words("email_cues"))))
     return _Patterns(
-        # One leading set of characters lets a plain search skip ahead quickly.
-        at=Sieve(
+        # One leading set of characters lets the search skip ahead quickly.
+        at=re.compile(
             rf"[@＠\[({{< _](?:(?<! )|(?=[{first}][{second}]))(?:(?<=[@＠])"
             rf"|(?<= )(?:{at}) (?=[\w-]{{1,63}}+(?:\.\w| ?[\[({{<]| (?:{spellings('dot_words')}) ))"
-            rf"|(?<=[\[({{<]) ?(?:{at}|[@a]|ad|et) ?[\])}}>]|(?<=_)AT_)",
-            [f"{form} " for form in forms("at_words")],
-            blanks=" ",
-            signs="@＠[({<_",
+            rf"|(?<=[\[({{<]) ?(?:{at}|[@a]|ad|et) ?[\])}}>]|(?<=_)AT_)"
         ),
         dot=re.compile(rf"{dot(1)}| \. "),
         reversed_mailbox=re.compile(rf" ?({part}(?:(?:\.|{dot(-1)}){part})*)(?<![%+-])"),

@@ -7,7 +7,6 @@ from importlib import import_module
 from typing import Any, NamedTuple
 
 from scrapy_webstruct.languages import languages
-from scrapy_webstruct.values.sieves import digit_runs
 
 
 class FoundId(NamedTuple):
@@ -74,7 +73,7 @@ def find_ids(text: str, region: str | None = None) -> list[FoundId]:
         if kind != "vereinsregister" or _follows_register(text, match.start())
     ]
     floor = 0
-    for run in digit_runs(_RUN, text):
+    for run in _RUN.finditer(text):
         if run.start() >= floor:
             number = _id_at(text, max(floor, run.start() - _REACH), run.start(), region)
             found += [number] if number else []

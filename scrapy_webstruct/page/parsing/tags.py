@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 from scrapy_webstruct.page.arrays import Flags, Indices
 from scrapy_webstruct.page.parsing.rules import BREAKING, CLOSED_BY, RAW, SHOWN_RAW, VOID
-from scrapy_webstruct.values.characters import narrowed
 
 Codes = NDArray[np.uint8]
 
@@ -89,7 +88,10 @@ class Tags(NamedTuple):
 
 def codes_of(html: str) -> Codes:
     """The page, narrowed piece by piece: most pieces are all Latin-1, and are simply copied."""
-    pieces = [narrowed(html[start : start + _PIECE]) for start in range(0, len(html), _PIECE)]
+    pieces = [
+        html[start : start + _PIECE].encode("latin-1", "replace")
+        for start in range(0, len(html), _PIECE)
+    ]
     return np.frombuffer(b"".join([*pieces, _PADDING]), np.uint8)
 
 

@@ -16,7 +16,6 @@ from scrapy_webstruct.values.phones.cues import (
     stacked_cues,
 )
 from scrapy_webstruct.values.phones.splitting import split_run
-from scrapy_webstruct.values.sieves import digit_runs
 
 _NEXT_DIGIT = (
     rf"(?:[ \t\xa0\u2009\u202f./(){DASHES}{INVISIBLE}]{{0,6}}+|[·•]|(?<=0) ?[xX]{{2}} ?)\d"
@@ -122,7 +121,7 @@ def find_numbers(text: str) -> list[FoundNumber]:
 def _candidates(text: str) -> Iterator[tuple[int, int, bool]]:
     """Ranges from first digit to last, and whether each is too doubtful to stand without a cue."""
     done = 0
-    for run in digit_runs(_RUN, text):
+    for run in _RUN.finditer(text):
         start, end = run.span()
         if start < done or (end - start > 18 and _ACCOUNT.search(text, start, end)):
             continue
