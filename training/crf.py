@@ -7,7 +7,6 @@ import numpy as np
 from joblib import Parallel, delayed
 
 from scrapy_webstruct.model.features.columns import Encoder, Integers, Vocabulary
-from scrapy_webstruct.model.forward_backward import Scores
 from scrapy_webstruct.model.tagger import Model
 from scrapy_webstruct.model.training.crfsuite import (
     feature_lists,
@@ -16,6 +15,7 @@ from scrapy_webstruct.model.training.crfsuite import (
     weights_of,
 )
 from scrapy_webstruct.model.training.examples import Example, build_model, choose_features
+from scrapy_webstruct.page.arrays import Scores
 from training.adagrad import fit_adagrad
 from training.lexicon import MIN_SITES
 

@@ -46,8 +46,8 @@ from scrapy_webstruct.contacts.mentions import NUMBERS, TYPES, Mention, start_of
 from scrapy_webstruct.contacts.regions import page_regions
 from scrapy_webstruct.contacts.scope import SelectedParts
 from scrapy_webstruct.contacts.strangers import without_strangers
-from scrapy_webstruct.model.forward_backward import Scores
 from scrapy_webstruct.model.spans import Tagging
+from scrapy_webstruct.page.arrays import Scores
 from scrapy_webstruct.page.tokens import Page
 from scrapy_webstruct.values.phones import normalize_phone
 

@@ -15,7 +15,7 @@ from scrapy_webstruct.model.features.columns import (
     unpack,
 )
 from scrapy_webstruct.model.features.templates import Part, parts_of
-from scrapy_webstruct.model.forward_backward import Scores
+from scrapy_webstruct.page.arrays import Scores
 
 _MARGIN = 3
 _MOST_PARTS = 3

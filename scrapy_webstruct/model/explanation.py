@@ -9,8 +9,8 @@ from pathlib import Path
 from string import Template
 
 from scrapy_webstruct.errors import PageTooLargeError
-from scrapy_webstruct.model.features.expansion import active_features, named_weights
 from scrapy_webstruct.model.features.lines import cut_into_sequences
+from scrapy_webstruct.model.inspection import active_features, named_weights
 from scrapy_webstruct.model.spans import Span, tags_of
 from scrapy_webstruct.model.tagger import Model
 from scrapy_webstruct.page.tokens import Page

@@ -3,11 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from scrapy_webstruct.page.arrays import Indices
-
-Scores = NDArray[np.float32]
+from scrapy_webstruct.page.arrays import Indices, Scores
 
 # These keep float32 clear of overflow and of slow subnormal numbers.
 FLOOR, CEILING = np.float32(-35), np.float32(45)

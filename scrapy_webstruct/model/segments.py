@@ -7,8 +7,7 @@ from numpy.typing import ArrayLike
 
 from scrapy_webstruct.model.features.columns import Integers, unpack
 from scrapy_webstruct.model.features.words import BIT, LISTED_CLASSES
-from scrapy_webstruct.model.forward_backward import Scores
-from scrapy_webstruct.page.arrays import Flags, slices
+from scrapy_webstruct.page.arrays import Flags, Scores, slices
 from scrapy_webstruct.page.parsing.rules import HEADINGS
 from scrapy_webstruct.page.parsing.tags import table_of_names
 from scrapy_webstruct.page.tokens import Page

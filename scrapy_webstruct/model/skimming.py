@@ -7,11 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from scrapy_webstruct.model.forward_backward import Scores
 from scrapy_webstruct.model.segments import Segments
 from scrapy_webstruct.model.spans import Tagging
 from scrapy_webstruct.model.tagger import Model
-from scrapy_webstruct.page.arrays import Indices
+from scrapy_webstruct.page.arrays import Indices, Scores
 from scrapy_webstruct.page.tokens import Page
 
 BUNDLED_SKIMMER = Path(__file__).with_name("skimmer.json")

@@ -11,10 +11,10 @@ from scrapy_webstruct.model.compiling import Scorer, Table
 from scrapy_webstruct.model.features.columns import Columns, Encoder
 from scrapy_webstruct.model.features.lines import cut_into_sequences
 from scrapy_webstruct.model.features.templates import LINE_TEMPLATES
-from scrapy_webstruct.model.forward_backward import Scores, Transitions
+from scrapy_webstruct.model.forward_backward import Transitions
 from scrapy_webstruct.model.spans import Span, Tagging, token_spans
 from scrapy_webstruct.model.viterbi import Decoded, decode
-from scrapy_webstruct.page.arrays import Indices
+from scrapy_webstruct.page.arrays import Indices, Scores
 from scrapy_webstruct.page.tokens import Page
 
 # Pages are tagged in parts of this many sequences, which bounds the memory of a huge one.

@@ -5,14 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scrapy_webstruct.model.forward_backward import (
-    CEILING,
-    TINY,
-    Scores,
-    Transitions,
-    forward_backward,
-)
-from scrapy_webstruct.page.arrays import Indices
+from scrapy_webstruct.model.forward_backward import CEILING, TINY, Transitions, forward_backward
+from scrapy_webstruct.page.arrays import Indices, Scores
 
 # A score, the last tag, and the path before that.
 _Path = tuple[float, int, "_Path | None"]

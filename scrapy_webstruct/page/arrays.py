@@ -1,4 +1,4 @@
-"""Arrays of places and flags, and the ways from them to Python's own sequences."""
+"""Arrays of places, flags and scores, and the ways from them to Python's own sequences."""
 
 from array import array
 from collections.abc import Sequence
@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 Indices = NDArray[np.intp]
 Flags = NDArray[np.bool_]
+Scores = NDArray[np.float32]
 
 
 def compact(numbers: Indices) -> Sequence[int]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from scrapy_webstruct.contacts.mentions import CHANNELS, TYPES, Guess, Mention
-from scrapy_webstruct.model.forward_backward import Scores
+from scrapy_webstruct.page.arrays import Scores
 from scrapy_webstruct.page.tokens import Page
 
 Range = tuple[int, int]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from scrapy_webstruct.contacts.mentions import TYPES, Mention, text_mention
 from scrapy_webstruct.model.features.words import BIT
-from scrapy_webstruct.model.forward_backward import Scores
+from scrapy_webstruct.page.arrays import Scores
 from scrapy_webstruct.page.tokens import Page
 from scrapy_webstruct.values.states import countries_of_state
 

@@ -18,8 +18,8 @@ from scrapy_webstruct.contacts.mentions import (
     text_mention,
 )
 from scrapy_webstruct.languages import words
-from scrapy_webstruct.model.forward_backward import Scores
 from scrapy_webstruct.model.spans import Span
+from scrapy_webstruct.page.arrays import Scores
 from scrapy_webstruct.page.tokens import Page
 from scrapy_webstruct.values.hours import to_opening_hours
 from scrapy_webstruct.values.phrases import any_of

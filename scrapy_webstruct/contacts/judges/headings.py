@@ -25,7 +25,7 @@ from scrapy_webstruct.contacts.layout import (
 )
 from scrapy_webstruct.contacts.mentions import Mention, start_of
 from scrapy_webstruct.model.features.words import BIT
-from scrapy_webstruct.model.forward_backward import Scores
+from scrapy_webstruct.page.arrays import Scores
 from scrapy_webstruct.values.characters import fold
 
 _LONGEST = 70

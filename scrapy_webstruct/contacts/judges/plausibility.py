@@ -11,8 +11,7 @@ from scrapy_webstruct.contacts.judges.forest import Row, table_of
 from scrapy_webstruct.contacts.layout import FAR, TYPE_NUMBER, Layout, keys_of
 from scrapy_webstruct.contacts.mentions import TYPES, Mention
 from scrapy_webstruct.model.features.columns import unpack
-from scrapy_webstruct.model.forward_backward import Scores
-from scrapy_webstruct.page.arrays import Flags
+from scrapy_webstruct.page.arrays import Flags, Scores
 from scrapy_webstruct.page.looks import ELEMENT_CLASSES
 from scrapy_webstruct.values.countries import country_code, is_postcode
 from scrapy_webstruct.values.hours import to_opening_hours

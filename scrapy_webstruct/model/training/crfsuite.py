@@ -9,7 +9,6 @@ import numpy as np
 from scrapy_webstruct.errors import InputError
 from scrapy_webstruct.model.features.columns import Encoder, Integers
 from scrapy_webstruct.model.file import load_model
-from scrapy_webstruct.model.forward_backward import Scores
 from scrapy_webstruct.model.spans import LabelledPage
 from scrapy_webstruct.model.tagger import Model
 from scrapy_webstruct.model.training.adaptation import adapt_model
@@ -20,6 +19,7 @@ from scrapy_webstruct.model.training.examples import (
     find_features,
     make_examples,
 )
+from scrapy_webstruct.page.arrays import Scores
 
 # Called with the number of finished steps and the number of all steps.
 Progress = Callable[[int, int], None]

@@ -13,10 +13,9 @@ from scrapy_webstruct.model.features.columns import LEARNT_COLUMNS, Encoder, Int
 from scrapy_webstruct.model.features.expansion import decode_keys, feature_codes, template_numbers
 from scrapy_webstruct.model.features.lines import cut_into_sequences
 from scrapy_webstruct.model.features.templates import OPEN_COLUMNS, TEMPLATES, parts_of
-from scrapy_webstruct.model.forward_backward import Scores
 from scrapy_webstruct.model.spans import LabelledPage, tags_of
 from scrapy_webstruct.model.tagger import Model
-from scrapy_webstruct.page.arrays import Indices
+from scrapy_webstruct.page.arrays import Indices, Scores
 from scrapy_webstruct.page.tokens import Page
 
 

@@ -6,9 +6,8 @@ import numpy as np
 from scipy.sparse import csr_matrix, vstack
 
 from scrapy_webstruct.model.features.columns import Integers
-from scrapy_webstruct.model.forward_backward import Scores
 from scrapy_webstruct.model.training.examples import Example, find_features
-from scrapy_webstruct.page.arrays import Indices
+from scrapy_webstruct.page.arrays import Indices, Scores
 
 
 class Matrices(NamedTuple):
