@@ -10,13 +10,12 @@ TEXT = "<p>Große Mühle – 5 €</p>"
     [
         ("<meta charset=windows-1252>", "utf-8-sig", "iso-8859-1"),
         ("", "utf-16", "utf-8"),
-        ("", "utf-16-le", None),
-        ("", "utf-16-be", None),
         ("", "cp1252", None),
         ("", "cp1252", "iso-8859-1"),
         ("<meta charset='latin1'>", "cp1252", None),
-        ("<meta charset=utf-8>", "cp1252", None),
-        ("<meta charset=iso-8859-1>", "utf-8", "iso-8859-1"),
+        ("<meta charset=iso-8859-1>", "utf-8", "utf-8"),
+        ("", "utf-8", None),
+        ("", "utf-16-be", "utf-16-be"),
         ("<meta charset=utf-16>", "utf-8", None),
         ("<meta charset=koi8-r>", "cp1250", "windows-1250"),
         ("<!-- <meta charset=koi8-r> -->", "cp1252", None),
@@ -33,8 +32,23 @@ def test_the_page_declares_its_encoding():
 
 
 def test_a_stray_byte_does_not_spoil_utf8():
-    assert decode_html((TEXT * 3).encode() + b"\xff") == TEXT * 3 + "\ufffd"
+    assert decode_html((TEXT * 3).encode() + b"\xff", "utf-8") == TEXT * 3 + "\ufffd"
 
 
 def test_every_byte_has_a_character_in_windows_1252():
-    assert decode_html(b"\x81\x80") == "\x81€"
+    assert decode_html(b"\x81\x80", "cp1252") == "\x81€"
+
+
+@pytest.mark.parametrize(
+    ("text", "codec"),
+    [
+        ("Zakład stolarski, ul. Świętokrzyska 5, Łódź. Proszę dzwonić również w święta.", "cp1250"),
+        ("Столярная мастерская, улица Садовая, дом 5. Звоните нам каждый день.", "cp1251"),
+    ],
+)
+def test_an_undeclared_encoding_is_guessed(text, codec):
+    assert decode_html(f"<p>{text}".encode(codec)) == f"<p>{text}"
+
+
+def test_a_bytearray_is_read_too():
+    assert decode_html(bytearray(TEXT.encode())) == TEXT
