@@ -1,6 +1,6 @@
 """A CRF whose templates are compiled to weight tables."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -79,12 +79,6 @@ class Model:
             start, stop = page.starts.item(first), page.ends.item(end - 1)
             spans.append(Span(kind, start, stop, confidence if confidence < 1 else 1.0))
         return Tagging(spans, self.types, probabilities)
-
-    def predict(self, X: Sequence[Sequence[Any]]) -> list[list[str]]:
-        """IOB tags for sequences of the toolkit's tokens, so that its ``NER`` takes this model."""
-        from scrapy_webstruct.toolkit._adapters import predict_html_tokens
-
-        return predict_html_tokens(self, X)
 
     def decode(self, page: Page) -> Iterator[tuple[int, Decoded]]:
         """Yield the first token of each part of the page, and its tags and marginals."""

@@ -10,9 +10,9 @@ from urllib.parse import quote
 
 from scrapy_webstruct.exports.table import replacing
 from scrapy_webstruct.model.spans import Span
+from scrapy_webstruct.model.training.colors import type_colors
 from scrapy_webstruct.page.tokens import Page
 from scrapy_webstruct.review.sheet import Mark
-from scrapy_webstruct.toolkit.webannotator import EntityColors
 
 # What a page says in WebAnnotator's own words must not be read back as a label.
 _OWN_WORDS = re.compile(r"(?<=wa)-(?=(?:id|type)\s*=)|(?:(?<=<wa)|(?<=</wa))-", re.IGNORECASE)
@@ -43,13 +43,13 @@ def write_page(path: Path, page: Page, spans: list[Span]) -> None:
 
 def annotate(page: Page, spans: list[Span]) -> str:
     source = _OWN_WORDS.sub("_", page.html)
-    colors = EntityColors()
+    kinds = list(dict.fromkeys(span.type for span in spans))
     holders = [page.tree.tags[element] for element in page.runs.elements]
     title = holders.index("title") if page.title else None
     in_body: list[tuple[int, int, str]] = []
     in_title: list[tuple[int, int, str]] = []
     for number, span in enumerate(spans):
-        foreground, background, _ = colors[span.type]
+        foreground, background = type_colors(kinds.index(span.type))
         kind = escape(span.type)
         tag = (
             f'<span wa-id="{number}" wa-type="{kind}" wa-subtypes="" class="WebAnnotator_{kind}"'
@@ -64,8 +64,8 @@ def annotate(page: Page, spans: list[Span]) -> str:
     trailer = [
         f'<wa-color id="WA-color-{index}" bg="{background}" fg="{foreground}"'
         f' class="WebAnnotator_{escape(kind)}" type="{escape(kind)}"></wa-color>'
-        for kind in list(colors) or ["ORG"]
-        for foreground, background, index in [colors[kind]]
+        for index, kind in enumerate(kinds or ["ORG"])
+        for foreground, background in [type_colors(index)]
     ]
     if title is not None and in_title:
         offset = page.runs.offsets[title]

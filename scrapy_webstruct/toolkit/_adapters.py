@@ -1,28 +1,21 @@
-"""Run our models on the toolkit's tokens, and toolkit pipelines on our pages."""
+"""Load toolkit pipelines, and run them on our pages."""
 
 import os
 import pkgutil
 import re
 import sys
 import threading
-from bisect import bisect_right
-from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-import lxml.html
-
 from scrapy_webstruct.errors import ModelError
 from scrapy_webstruct.model.file import is_model_file, load_model
 from scrapy_webstruct.model.spans import Span, SpanFinder
 from scrapy_webstruct.page.tokens import Page
-from scrapy_webstruct.toolkit._markers import unescape
-from scrapy_webstruct.toolkit._page import Alignment
-from scrapy_webstruct.toolkit._trees import Slot
-from scrapy_webstruct.toolkit.html_tokenizer import HtmlToken, HtmlTokenizer
-from scrapy_webstruct.toolkit.infer_domain import get_base_href
+from scrapy_webstruct.toolkit._span_tags import predict_tags, text_ranges
+from scrapy_webstruct.toolkit.html_tokenizer import HtmlToken
 from scrapy_webstruct.toolkit.model import NER
 from scrapy_webstruct.toolkit.sequence_encoding import IobEncoder
 
@@ -34,40 +27,12 @@ _PICKLE_STARTS = (b"\x80", b"\x78", b"\x1f\x8b", b"BZh", b"\xfd7zXZ")
 _PREDICTING = threading.RLock()
 
 
-def predict_html_tokens(model: SpanFinder, X: Sequence[Sequence[HtmlToken]]) -> list[list[str]]:
-    """Each token gets the type of the span that covers most of it."""
-    return [_tags(model, tokens) if len(tokens) else [] for tokens in X]
-
-
-def _tags(model: SpanFinder, tokens: Sequence[HtmlToken]) -> list[str]:
-    # The tree and not its source: that may hold annotations, or parts that a cleaner removed.
-    plain = HtmlTokenizer().cleanup_tree(tokens[0].root.getroot())
-    page = Page(unescape(lxml.html.tostring(plain, encoding="unicode")), get_base_href(plain))
-    spans = model.find_spans(page)
-    ends = [span.end for span in spans]
-    tags: list[str] = []
-    previous = None
-    for found in _text_ranges(tokens, page):
-        start, end = found or (0, 0)
-        touched = spans[bisect_right(ends, start) : bisect_right(ends, end) + 1]
-        overlaps = {span: min(span.end, end) - max(span.start, start) for span in touched}
-        span = max((s for s in touched if overlaps[s] > 0), key=overlaps.__getitem__, default=None)
-        tags.append(f"{'I' if span is previous else 'B'}-{span.type}" if span else "O")
-        previous = span
-    return tags
-
-
-def _text_ranges(tokens: Sequence[HtmlToken], page: Page) -> list[tuple[int, int] | None]:
-    alignment = Alignment(tokens[0].root.getroot(), page)
-    return [alignment.text_range(Slot(t.elem, t.is_tail), t.position, t.length) for t in tokens]
-
-
 class PipelineTagger:
     """Finds spans with a trained pipeline, or with a ``NER`` and its loader and tokenizer."""
 
     def __init__(self, pipeline: Any) -> None:
         self.ner = pipeline if isinstance(pipeline, NER) else NER(pipeline)
-        if not hasattr(self.ner.model, "predict"):
+        if not any(hasattr(self.ner.model, name) for name in ("predict", "find_spans")):
             raise ModelError(f"a {type(self.ner.model).__name__} is no model: it has no predict")
         try:
             self.find_spans(Page("<p>A trial</p>"))
@@ -75,14 +40,15 @@ class PipelineTagger:
             raise ModelError(f"the pipeline cannot tag; is it trained? {_line(error)}") from None
 
     def find_spans(self, page: Page) -> list[Span]:
-        encoding = getattr(self.ner.loader, "encoding", None) or "utf-8"
+        # The byte-order mark overrules whatever encoding the page declares.
+        encoding = getattr(self.ner.loader, "encoding", None) or "utf-8-sig"
         tree = self.ner.loader.loadbytes(page.html.encode(encoding, "xmlcharrefreplace"))
         tokens, _ = self.ner.html_tokenizer.tokenize_single(tree)
         if not tokens:
             return []
         with _PREDICTING:
             tags, confidences = self._predict(tokens)
-        ranges = _text_ranges(tokens, page)
+        ranges = text_ranges(tokens, page)
         spans = []
         for numbers, kind in IobEncoder.iter_group(enumerate(tags)):
             if kind != "O" and (shown := [found for n in numbers if (found := ranges[n])]):
@@ -95,7 +61,7 @@ class PipelineTagger:
         model = getattr(self.ner.model, "best_estimator_", self.ner.model)
         steps = [step for _, step in getattr(model, "steps", ())]
         if not steps or not hasattr(steps[-1], "tagger_"):
-            return [str(tag) for tag in model.predict([tokens])[0]], [1.0] * len(tokens)
+            return [str(tag) for tag in predict_tags(model, tokens)], [1.0] * len(tokens)
         tagger = steps[-1].tagger_
         if tagger is None:
             raise ModelError("its CRF has no model")

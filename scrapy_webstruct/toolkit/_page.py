@@ -1,4 +1,7 @@
-"""What the tokens of one page share: its tree, and the way back to its source."""
+"""What the tokens of one page share: its tree, and the way back to its source.
+
+Pickled tokens name this module, ``Block`` and ``_thaw_page``.
+"""
 
 import re
 from bisect import bisect_right
@@ -19,7 +22,7 @@ _MAX_FAILED_SEARCHES = 50
 _NEARBY = 2000
 
 
-class Page:
+class SharedTree:
     """Pickles as one copy of the tree, however many tokens refer to it."""
 
     def __init__(self, root: Element) -> None:
@@ -45,7 +48,7 @@ class Page:
 class Block(list[str]):
     """The tokens of one slot."""
 
-    def __init__(self, tokens: Iterable[str], page: Page) -> None:
+    def __init__(self, tokens: Iterable[str], page: SharedTree) -> None:
         super().__init__(tokens)
         self.page = page
 
@@ -88,8 +91,8 @@ class Alignment:
         return self._word_starts[word] + rank - self._word_ranks[word]
 
 
-def _thaw_page(frozen: list[tuple[Any, ...]], source: str | None) -> Page:
-    return Page(thaw(frozen, source)[0])
+def _thaw_page(frozen: list[tuple[Any, ...]], source: str | None) -> SharedTree:
+    return SharedTree(thaw(frozen, source)[0])
 
 
 def _compact(text: str) -> str:

@@ -13,7 +13,7 @@ from scrapy_webstruct.toolkit._markers import (
     unescape,
     without_markers,
 )
-from scrapy_webstruct.toolkit._page import Block, Page
+from scrapy_webstruct.toolkit._page import Block, SharedTree
 from scrapy_webstruct.toolkit._trees import Element, Slot, Tree, is_element, root_of, slots
 from scrapy_webstruct.toolkit.sequence_encoding import IobEncoder
 from scrapy_webstruct.toolkit.text_tokenizers import TextToken
@@ -112,7 +112,7 @@ class HtmlTokenizer:
             utils.kill_html_tags(root, self.kill_html_tags)
         if self.replace_html_tags:
             utils.replace_html_tags(root, self.replace_html_tags)
-        page = Page(root)
+        page = SharedTree(root)
         # The encoder has state, and threads may share this tokenizer.
         encoder = copy.copy(self.sequence_encoder)
         encoder.reset()

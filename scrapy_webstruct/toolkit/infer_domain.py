@@ -4,16 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection
 
+from scrapy_webstruct.model.training.datasets import COMMON_DOMAINS
 from scrapy_webstruct.toolkit._trees import Tree
 from scrapy_webstruct.toolkit.utils import get_domain
 
-_COMMON_DOMAINS = frozenset(
-    {
-        "addthis.com", "facebook.com", "flickr.com", "fonts.com", "fonts.net", "google.com",
-        "googleapis.com", "linkedin.com", "paypal.com", "pinterest.com", "twitter.com",
-        "youtube.com",
-    }
-)  # fmt: skip
 _COMMENTED_BASE = re.compile(r"""\s*+<?base\s[^<>]*?href=["']([^"']*+)""", re.IGNORECASE)
 
 
@@ -29,7 +23,7 @@ def get_base_href(tree: Tree) -> str | None:
 
 def guess_domain(
     tree: Tree,
-    blacklist: Collection[str] = _COMMON_DOMAINS,
+    blacklist: Collection[str] = COMMON_DOMAINS,
     get_domain: Callable[[str], str] = get_domain,
 ) -> str:
     """The domain that the page links to most, or ``""``."""
@@ -40,7 +34,7 @@ def guess_domain(
 
 def get_tree_domain(
     tree: Tree,
-    blacklist: Collection[str] = _COMMON_DOMAINS,
+    blacklist: Collection[str] = COMMON_DOMAINS,
     get_domain: Callable[[str], str] = get_domain,
 ) -> str:
     """The domain of the page's base, or else the guessed one."""

@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 import lxml.html
 
 from scrapy_webstruct.toolkit._download import download
+from scrapy_webstruct.toolkit._span_tags import predict_tags
 from scrapy_webstruct.toolkit.grouping import choose_best_clustering
 from scrapy_webstruct.toolkit.html_tokenizer import HtmlToken, HtmlTokenizer
 from scrapy_webstruct.toolkit.loaders import HtmlLoader
@@ -19,6 +20,7 @@ _Entities = list[tuple[str, str]]
 class NER:
     """Loads, tokenizes and tags a page. ``model.predict`` maps pages of tokens to their tags.
 
+    ``model`` may also be what ``load_model`` gives.
     The ``_url`` methods send ``HEADERS``, and give up after ``TIMEOUT`` seconds.
     """
 
@@ -49,7 +51,7 @@ class NER:
     def extract_raw(self, bytes_data: bytes | str) -> tuple[list[HtmlToken], list[str]]:
         """The page's tokens, and their predicted tags."""
         html_tokens, _ = self.html_tokenizer.tokenize_single(self.loader.loadbytes(bytes_data))
-        return html_tokens, list(self.model.predict([html_tokens])[0]) if html_tokens else []
+        return html_tokens, predict_tags(self.model, html_tokens) if html_tokens else []
 
     def extract_groups(
         self, bytes_data: bytes | str, dont_penalize: Collection[str] | None = None

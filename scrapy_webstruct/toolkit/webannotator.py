@@ -1,6 +1,5 @@
 """Write trees in the format of the WebAnnotator extension for Firefox."""
 
-import colorsys
 import copy
 import os
 import re
@@ -11,18 +10,14 @@ from typing import Self
 from lxml import etree
 
 from scrapy_webstruct.errors import InputError
+from scrapy_webstruct.model.training.colors import DEFAULT_COLORS as DEFAULT_COLORS
+from scrapy_webstruct.model.training.colors import type_colors
 from scrapy_webstruct.toolkit._markers import MARKER, unescape
 from scrapy_webstruct.toolkit._trees import Element, Slot, Tree, root_of, slots, writable
 from scrapy_webstruct.toolkit.utils import html_document_fromstring
 
 _Colors = tuple[str, str, int]
 
-_LIGHT = "#33CCFF #FF0000 #33FF33 #CC66CC #FF9900 #99FFFF #FF6666 #66FF99"
-_DARK = "#3333FF #660000 #006600 #663366 #993300 #336666 #666600 #009900"
-DEFAULT_COLORS = [
-    *(("#000000", background) for background in _LIGHT.split()),
-    *(("#FFFFFF", background) for background in _DARK.split()),
-]
 _TITLE_STYLE = "box-shadow:0 0 1em black;border:2px solid blue;padding:0.5em;"
 # A parser reads tags in these as text.
 _TEXT_ONLY = frozenset({"plaintext", "script", "style", "textarea", "xmp"})
@@ -36,13 +31,7 @@ class EntityColors(dict[str, _Colors]):
 
     def __missing__(self, entity_type: str) -> _Colors:
         index = len(self)
-        if index < len(DEFAULT_COLORS):
-            foreground, background = DEFAULT_COLORS[index]
-        else:
-            channels = colorsys.hsv_to_rgb(index * 0.618 % 1, 0.45, 1)
-            foreground = "#000000"
-            background = "#" + bytes(round(255 * channel) for channel in channels).hex().upper()
-        self[entity_type] = foreground, background, index
+        self[entity_type] = *type_colors(index), index
         return self[entity_type]
 
     @classmethod

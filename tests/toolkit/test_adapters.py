@@ -10,7 +10,8 @@ from scrapy_webstruct import toolkit as webstruct
 from scrapy_webstruct.errors import ModelError
 from scrapy_webstruct.model.spans import Span
 from scrapy_webstruct.page.tokens import Page
-from scrapy_webstruct.toolkit._adapters import PipelineTagger, load_pipeline, predict_html_tokens
+from scrapy_webstruct.toolkit._adapters import PipelineTagger, load_pipeline
+from scrapy_webstruct.toolkit._span_tags import predict_tags
 from tests.support.server import Server, read_lines, run_cli
 from tests.toolkit.pages import UNSEEN, UNSEEN_ENTITIES, shop_trees, tokenize
 
@@ -62,10 +63,7 @@ def found(tagger, html):
 def test_spans_become_tags_on_the_toolkits_tokens():
     tokens, _ = tokenize(b"<p>Tel:0113 <b>496</b>, <CITY>Leeds</CITY> York &amp; __END_X__</p>")
     model = Phrases(("0113 496", "TEL"), ("Leeds", "CITY"), ("York", "CITY"))
-    assert predict_html_tokens(model, [tokens, []]) == [
-        ["B-TEL", "I-TEL", "B-CITY", "B-CITY", "O", "O"],
-        [],
-    ]
+    assert predict_tags(model, tokens) == ["B-TEL", "I-TEL", "B-CITY", "B-CITY", "O", "O"]
 
 
 def test_ner_takes_the_bundled_model():
@@ -168,3 +166,19 @@ def test_unusable_models(tmp_path, spec, allowed, message):
 def test_an_untrained_pipeline():
     with pytest.raises(ModelError, match="is it trained"):
         PipelineTagger(webstruct.create_crfsuite_pipeline())
+
+
+def test_a_pipeline_reads_the_decoded_page_whatever_that_declares():
+    class Towns:
+        def predict(self, X):
+            return [["B-CITY" if t.token == "Łódź" else "O" for t in tokens] for tokens in X]
+
+    page = Page("<meta charset=iso-8859-2><p>Biuro: Łódź</p>")
+    [span] = PipelineTagger(Towns()).find_spans(page)
+    assert page.text[span.start : span.end] == "Łódź"
+
+
+def test_a_ner_around_a_model_file_runs_as_a_pipeline():
+    page = Page("<p>Birch Ltd, 14 Mill Row, Leeds. Tel. +44 113 496 0123</p>")
+    spans = PipelineTagger(webstruct.NER(load_model())).find_spans(page)
+    assert ("ORG", "Birch Ltd") in [(span.type, page.text[span.start : span.end]) for span in spans]

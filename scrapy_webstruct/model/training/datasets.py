@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
@@ -13,14 +14,21 @@ from scrapy_webstruct.model.training.annotations import read_annotations
 from scrapy_webstruct.model.training.projection import project
 from scrapy_webstruct.page.decoding import decode_html
 from scrapy_webstruct.page.tokens import Page
-from scrapy_webstruct.toolkit.infer_domain import guess_domain
-from scrapy_webstruct.toolkit.utils import html_document_fromstring
 from scrapy_webstruct.values.sites import site_of
 
 LABELS_FILE = "labels.jsonl"
+# Pages of any site link to these.
+COMMON_DOMAINS = frozenset(
+    {
+        "addthis.com", "facebook.com", "flickr.com", "fonts.com", "fonts.net", "google.com",
+        "googleapis.com", "linkedin.com", "paypal.com", "pinterest.com", "twitter.com",
+        "youtube.com",
+    }
+)  # fmt: skip
 
 _SUFFIXES = (".html", ".htm", ".xhtml")
 _MAX_PAGE_BYTES = 10_000_000
+_LINKED_HOST = re.compile(r"\s*(?:(?:https?:)?//|mailto:[^@]*@|(?=www\.))([\w.-]+)", re.IGNORECASE)
 _TYPE = re.compile(r"\w[\w.-]*")
 # A number stays as it is written, since a page shows 31.50 and not 31.5. NaN is no value.
 _JSON = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=lambda _: None)
@@ -73,8 +81,17 @@ def read_annotated_page(
     name = path.relative_to(folder)
     site = site_of(url or "")
     if not site and len(name.parts) == 1:
-        site = guess_domain(html_document_fromstring(page.html))
+        site = _most_linked_site(page)
     return LabelledPage(name.as_posix(), site or name.parts[0], page, spans)
+
+
+def _most_linked_site(page: Page) -> str | None:
+    links = (page.tree.attributes(element).get("href", "") for element in range(len(page.tree)))
+    hosts = (match[1] for match in map(_LINKED_HOST.match, links) if match)
+    # The suffix list makes each host under googleapis.com a site.
+    own = (host for host in hosts if ".".join(host.split(".")[-2:]) not in COMMON_DOMAINS)
+    counts = Counter(filter(None, map(site_of, own)))
+    return counts.most_common(1)[0][0] if counts else None
 
 
 def read_labels(folder: Path) -> Iterator[dict[str, Any]]:
