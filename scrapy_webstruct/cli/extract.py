@@ -16,7 +16,7 @@ from scrapy_webstruct.errors import InputError, PageTooLargeError, WebstructErro
 if TYPE_CHECKING:
     from concurrent.futures import Future
 
-    from scrapy_webstruct.inputs.saved_pages import SavedPage
+    from scrapy_webstruct.inputs.page_content import SavedPage
     from scrapy_webstruct.workers.pool import WorkerPool
 
 # Fewer pages are done before a worker would have started.
@@ -149,7 +149,7 @@ class _Report:
         return 1 if counts["failed"] else 0
 
     def _count_failure(self, name: str, error: BaseException) -> None:
-        from scrapy_webstruct.inputs.saved_pages import NotHtmlError
+        from scrapy_webstruct.inputs.page_content import NotHtmlError
         from scrapy_webstruct.workers.pool import WorkerStartError
 
         if isinstance(error, WorkerStartError):

@@ -12,7 +12,7 @@ from warcio.archiveiterator import WARCIterator
 from warcio.exceptions import ArchiveLoadFailed
 
 from scrapy_webstruct.errors import InputError, PageTooLargeError
-from scrapy_webstruct.inputs.saved_pages import (
+from scrapy_webstruct.inputs.page_content import (
     HTML_TYPES,
     NotHtmlError,
     SavedPage,

@@ -10,7 +10,8 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from scrapy_webstruct.errors import InputError, PageTooLargeError
-from scrapy_webstruct.inputs.saved_pages import NotHtmlError, SavedPage, find_pages, page_bytes
+from scrapy_webstruct.inputs.page_content import NotHtmlError, SavedPage, page_bytes
+from scrapy_webstruct.inputs.saved_pages import find_pages
 from scrapy_webstruct.inputs.sources import cells_to_json
 from scrapy_webstruct.jobs.job import RunningJob
 from scrapy_webstruct.model.spans import Span

@@ -18,7 +18,7 @@ from warcio import StatusAndHeaders, WARCWriter
 from scrapy_webstruct import ContactExtractor, cli
 from scrapy_webstruct.cli.extract import _in_order
 from scrapy_webstruct.inputs.archives import zstd
-from scrapy_webstruct.inputs.saved_pages import SavedPage
+from scrapy_webstruct.inputs.page_content import SavedPage
 from scrapy_webstruct.workers.pool import WorkerPool
 
 COMMAND = [sys.executable, "-m", "scrapy_webstruct", "extract"]
