@@ -1,23 +1,18 @@
 """Read the text of a list that a person saved, whatever program and encoding they used."""
 
-import codecs
 import re
 from pathlib import Path
+
+from w3lib.encoding import html_to_unicode
 
 from scrapy_webstruct.errors import InputError
 from scrapy_webstruct.values.characters import visible
 
 MAX_LIST_BYTES = 100_000_000
 
-# UTF-32's mark begins with UTF-16's, so it comes first.
-_BOMS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _CONTROL = re.compile("[\x00-\x08\x0e-\x19]")
+_CHARSET_TAG = re.compile(rb"<(?=meta)", re.IGNORECASE)
 # It comes along when a list is copied from a chat or a wiki.
 _CODE_FENCE = re.compile(r"^```\w* *$", re.MULTILINE)
 
@@ -41,22 +36,16 @@ def is_workbook(data: bytes) -> bool:
 
 
 def decode_list(data: bytes, path: Path) -> str:
-    """The text with ``\\n`` for each line end. What is not Unicode is taken as windows-1252."""
-    if encoding := _wide_encoding(data):
-        try:
-            text = data.decode(encoding)
-        except UnicodeDecodeError:
-            raise InputError(f"{path}: damaged {encoding.upper()} text") from None
-    else:
-        try:
-            text = data.decode()
-        except UnicodeDecodeError:
-            # Line by line, since a list may have been added to with another program.
-            text = "".join(map(_decode_line, data.splitlines(keepends=True)))
-    text = text.rstrip("\x00\x1a").replace("\ufeff", "")
+    """The text with ``\\n`` for each line end. The encoding is guessed as a browser would."""
+    # A cell may quote a page's <meta charset>, which says nothing of this file: a NUL hides it.
+    _, text = html_to_unicode(None, _CHARSET_TAG.sub(b"<\0", data))
+    text = text.replace("<\0", "<").rstrip("\x00\x1a").replace("\ufeff", "")
     sample = text[:10_000]
     if len(_CONTROL.findall(sample)) > 1 + len(sample) // 100:
-        raise InputError(f"{path}: not a text file (it holds NUL or other control characters)")
+        raise InputError(
+            f"{path}: not a text file (it holds NUL or other control characters); "
+            "save the list as UTF-8 or XLSX"
+        )
     text = re.sub(r"\r\r\n|\r\n?", "\n", text.replace("\x00", ""))
     return _CODE_FENCE.sub("", text)
 
@@ -64,21 +53,3 @@ def decode_list(data: bytes, path: Path) -> str:
 def trim(text: str) -> str:
     """Without outer white space and the unseen characters that come with pasting."""
     return visible(text).strip()
-
-
-def _wide_encoding(data: bytes) -> str | None:
-    for bom, encoding in _BOMS.items():
-        if data.startswith(bom):
-            return encoding
-    sample = data[:1000]
-    even, odd = sample[::2].count(0), sample[1::2].count(0)
-    if max(even, odd) > len(sample) // 4 and min(even, odd) <= len(sample) // 50:
-        return "utf-16-be" if even > odd else "utf-16-le"
-    return None
-
-
-def _decode_line(line: bytes) -> str:
-    try:
-        return line.decode()
-    except UnicodeDecodeError:
-        return line.removeprefix(codecs.BOM_UTF8).decode("windows-1252", errors="replace")

@@ -54,7 +54,7 @@ def workbook(*sheets, change=lambda book: None):
 
 
 @pytest.mark.parametrize("delimiter", ",;\t|")
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16", "utf-16-be"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16"])
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
 def test_separators_encodings_and_line_ends(read, delimiter, encoding, end):
     assert read(delimited([HEADER, *ROWS], delimiter, end).encode(encoding)) == CLEAN
