@@ -1,11 +1,6 @@
-import shutil
 import signal
-import subprocess
-import tempfile
 import time
 from contextlib import ExitStack
-from importlib.util import find_spec
-from pathlib import Path
 
 import pytest
 
@@ -15,26 +10,16 @@ from scrapy_webstruct.errors import InputError, WebstructError
 from scrapy_webstruct.inputs.sitelist import SiteList
 from scrapy_webstruct.site.reports import SiteReport
 from tests.support.firms import emails_in, firm, mailbox, read_table
+from tests.support.redis_server import needs_redis, redis_server
 from tests.support.server import Background, Page, Server, cli_command, read_lines, run_cli
 
-pytestmark = pytest.mark.skipif(
-    not (shutil.which("redis-server") and find_spec("scrapy_redis")),
-    reason="needs redis-server on the PATH and the 'redis' extra",
-)
+pytestmark = needs_redis
 
 
 @pytest.fixture
 def redis_url():
-    # Not tmp_path, which may be too long for a socket's name.
-    with tempfile.TemporaryDirectory() as folder:
-        socket = Path(folder, "redis.sock")
-        command = ["redis-server", "--port", "0", "--unixsocket", socket, "--save", ""]
-        with subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL) as server:
-            while not socket.exists():
-                assert server.poll() is None
-                time.sleep(0.02)
-            yield f"unix://{socket}"
-            server.kill()
+    with redis_server() as url:
+        yield url
 
 
 def shared_list(url, lease=30):
