@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from scrapy_webstruct import languages
 from scrapy_webstruct.errors import InputError
 from scrapy_webstruct.inputs.headings import heading_strength
 from scrapy_webstruct.inputs.listfiles import decode_list, is_workbook, read_list_bytes, trim
@@ -14,7 +15,6 @@ from scrapy_webstruct.site.privacy import Exclusions
 _LINE = re.compile(r'^(?:(?<![^\n,;\t])"(?:[^"]|""){0,2000}+"(?![^\n,;\t])|.)*+', re.MULTILINE)
 _COMMENT = re.compile(r"(?:^|\s)#")
 _WORD = re.compile(r"[^\s,;|\"<>“”(){}]+")
-_MAIL_HEADING = re.compile(r"(?:e-?)?mails?|ad+res+(?:es?)?", re.IGNORECASE)
 
 
 def read_exclusions(path: str | os.PathLike[str]) -> Exclusions:
@@ -48,7 +48,8 @@ def _add_lines(exclusions: Exclusions, lines: Iterator[tuple[str, str]]) -> Inpu
 
 
 def _is_header(words: list[str]) -> bool:
-    return any(heading_strength(word) or _MAIL_HEADING.fullmatch(word) for word in words)
+    mail_headings = languages.words("email_headings")
+    return any(heading_strength(word) or word.casefold() in mail_headings for word in words)
 
 
 def _lines(data: bytes, path: Path) -> Iterator[tuple[str, str]]:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from scrapy_webstruct import languages
 from scrapy_webstruct.errors import InputError
 from scrapy_webstruct.inputs.grids import Cell, Grid, text_grid
 from scrapy_webstruct.inputs.headings import (
@@ -22,7 +23,7 @@ logger = logging.getLogger(__name__)
 
 _ROWS_ABOVE_HEADER = 50
 _LINKS_ABOVE_HEADER = 2
-_PLACEHOLDERS = frozenset({"-", "–", "?", "n/a", "na", "none", "null", "#n/a", "unknown"})
+_PLACEHOLDERS = languages.words("empty_cells") | {"-", "–", "?"}
 
 
 @dataclass
