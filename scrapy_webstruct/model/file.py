@@ -2,6 +2,7 @@
 
 It is the line ``scrapy-webstruct model VERSION``, a line with the SHA-256 of the rest, and then
 zlib data: a line of JSON, followed by the little-endian arrays whose sizes the JSON gives.
+Format 1 lacks the JSON's ``feature_words``.
 """
 
 import hashlib
@@ -17,13 +18,14 @@ from numpy.typing import NDArray
 
 from scrapy_webstruct.errors import ModelError
 from scrapy_webstruct.model.compiling import Table
+from scrapy_webstruct.model.features.feature_words import FeatureWords, words_of_format_1
 from scrapy_webstruct.model.features.templates import TEMPLATES, parts_of
 from scrapy_webstruct.model.tagger import Model
 
 BUNDLED_MODEL = Path(__file__).with_name("contacts.crf")
 
 _MAGIC = b"scrapy-webstruct model "
-_VERSION = 1
+_VERSION = 2
 _COMMONEST_WORDS = 3000
 _MAX_BYTES = 500_000_000
 
@@ -49,6 +51,7 @@ def save_model(model: Model, path: str | os.PathLike[str]) -> None:
         "labels": model.labels,
         "values": model.values,
         "lexicon": [[classes, " ".join(words)] for classes, words in words_by_classes.items()],
+        "feature_words": model.feature_words._asdict(),
         "tables": [[table.template, len(table.keys)] for table in model.tables],
     }
     arrays: list[NDArray[Any]] = [model.transitions.astype("<f4")]
@@ -85,14 +88,14 @@ def _read_model(path: Path) -> Model:
     if not version.isdigit() or hashlib.sha256(body).hexdigest().encode() != digest:
         raise ModelError(f"the model {path} is damaged: its checksum does not match")
     try:
-        model = _parse(zlib.decompressobj().decompress(body, _MAX_BYTES))
+        model = _parse(zlib.decompressobj().decompress(body, _MAX_BYTES), int(version))
         _ = model.scorers
     except (zlib.error, ValueError, LookupError, TypeError) as error:
         raise ModelError(f"the model {path} is damaged: {error}") from None
     return model
 
 
-def _parse(data: bytes) -> Model:
+def _parse(data: bytes, version: int) -> Model:
     position = data.index(b"\n") + 1
     header = json.loads(data[:position])
 
@@ -118,4 +121,5 @@ def _parse(data: bytes) -> Model:
     lexicon: dict[str, int] = {}
     for classes, words in header["lexicon"]:
         lexicon.update(dict.fromkeys(words.split(" "), int(classes)))
-    return Model(header["labels"], transitions, tables, header["values"], lexicon)
+    sought = words_of_format_1() if version == 1 else FeatureWords(**header["feature_words"])
+    return Model(header["labels"], transitions, tables, header["values"], lexicon, sought)

@@ -1,7 +1,7 @@
 """A CRF whose templates are compiled to weight tables."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import Any
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from scrapy_webstruct.model.compiling import Scorer, Table
 from scrapy_webstruct.model.features.columns import Columns, Encoder
+from scrapy_webstruct.model.features.feature_words import FeatureWords, words_of_format_1
 from scrapy_webstruct.model.features.lines import cut_into_sequences
 from scrapy_webstruct.model.features.templates import LINE_TEMPLATES
 from scrapy_webstruct.model.forward_backward import Transitions
@@ -30,6 +31,7 @@ class Model:
     tables: list[Table] = field(repr=False)
     values: dict[str, list[str]] = field(repr=False)
     lexicon: dict[str, int] = field(repr=False)
+    feature_words: FeatureWords = field(repr=False, default_factory=words_of_format_1)
 
     @cached_property
     def types(self) -> list[str]:
@@ -37,7 +39,7 @@ class Model:
 
     @cached_property
     def encoder(self) -> Encoder:
-        return Encoder(self.lexicon, self.values)
+        return Encoder(self.lexicon, self.values, self.feature_words)
 
     @cached_property
     def scorers(self) -> tuple[Scorer, Scorer]:
@@ -50,7 +52,7 @@ class Model:
         )
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Model, (self.labels, self.transitions, self.tables, self.values, self.lexicon)
+        return Model, tuple(getattr(self, each.name) for each in fields(self))
 
     def cache_words(self, count: int) -> None:
         """Encode the words that training saw most often, so that the first pages need not."""

@@ -3,12 +3,13 @@
 import re
 from itertools import groupby
 
+from scrapy_webstruct.languages import words
 from scrapy_webstruct.page.parsing.tree import Element, Tree
 
 _LONG_LINE = 120
 _KEPT_OF_MENU = 2
 _MAY_BE_DETAIL = re.compile(r"[\d@]")
-_SMALL = "a-zß-öø-ÿąćęłńóśźż"
+_SMALL = "a-zß-öø-ÿ" + re.escape("".join(sorted(words("small_letters"))))
 # A short word may start a sentence. Two words stay on each side, as context for what is kept.
 _WORD = rf"(?>[{_SMALL}][{_SMALL}'’-]*+,?+ |[{_SMALL}]++\. (?:[A-Z][a-z]{{0,3}}+ (?=[a-z]))?+)"
 _PLAIN_RUN = re.compile(rf" {_WORD}{_WORD}({_WORD}+)(?={_WORD}{_WORD})")

@@ -4,32 +4,17 @@ Stored models refer to these classes by position, so new ones go at the end.
 """
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
+from typing import Any
 
+from scrapy_webstruct.languages import word_table
 from scrapy_webstruct.page.parsing.rules import HEADINGS
 from scrapy_webstruct.page.parsing.tree import Element, Tree
 from scrapy_webstruct.values.phrases import any_of
 
 # A zone covers all inside an element; a hint covers an element and its inline content.
-_ZONE_WORDS = {
-    "footer": "foot colophon",
-    "header": "header masthead topbar",
-    "menu": "nav menu breadcrumb",
-    "contact": "contact kontakt contat impre impri",
-    "team": "team staff member person people profil author equip vcard",
-    "place": "addr adres location office standort",
-    "hours": "hour open horai horar orari zeiten tijden godzin",
-    "quote": "testimon review comment quote",
-    "news": "post news blog article event",
-}
-_HINT_WORDS = {
-    "name": "name naam",
-    "role": "role position job funct funkt designation cargo subtitle",
-    "heading": "title head titre titel",
-    "brand": "logo brand copyr",
-    "phone": "phone tel",
-    "fax": "fax",
-}
+_NAMED_ZONES = ("footer", "header", "menu", "contact", "team", "place", "hours", "quote", "news")
+_HINTS = ("name", "role", "heading", "brand", "phone", "fax")
 _ZONE_TAGS = {
     "footer": "footer", "header": "header", "nav": "menu", "address": "place", "form": "form",
     "select": "select", "table": "table", "li": "list", "blockquote": "quote", "a": "link",
@@ -37,8 +22,8 @@ _ZONE_TAGS = {
     "label": "label", "button": "label", **dict.fromkeys(HEADINGS, "h"),
 }  # fmt: skip
 ELEMENT_CLASSES = (
-    *_ZONE_WORDS, "form", "select", "table", "list", "link", "bold", "italic", "title", "label",
-    "h", "mailto", "tel", *_HINT_WORDS,
+    *_NAMED_ZONES, "form", "select", "table", "list", "link", "bold", "italic", "title", "label",
+    "h", "mailto", "tel", *_HINTS,
 )  # fmt: skip
 ELEMENT_BIT = {name: 1 << position for position, name in enumerate(ELEMENT_CLASSES)}
 
@@ -46,16 +31,49 @@ _TAG_BITS = {tag: ELEMENT_BIT[zone] for tag, zone in _ZONE_TAGS.items()}
 _MAILTO, _TEL = ELEMENT_BIT["mailto"], ELEMENT_BIT["tel"]
 _ZONES = ELEMENT_BIT["name"] - 1
 _CONTAINERS = frozenset({"div", "ul", "ol", "li", "table", "section", "article"})
-_WORD_BITS = {
-    word: ELEMENT_BIT[name]
-    for name, words in (_ZONE_WORDS | _HINT_WORDS).items()
-    for word in words.split()
-}
-_NAMING_WORD = re.compile(any_of(_WORD_BITS))
 _NAMING_ATTRIBUTE = re.compile(
     r""" (class|id|itemprop|CLASS|ID)=(?:"([^"]{1,200})|'([^']{1,200})|([^\s"']{1,200}))"""
 )
 _DIGITS = re.compile(r"\d\d*")  # unlike "\d+", this start is sought without trying a match
+
+
+class ElementNames:
+    """Finds, in a class or id, the parts of words that stand for ``ELEMENT_CLASSES``."""
+
+    def __init__(self, words: frozenset[tuple[str, str]]) -> None:
+        self._words = words
+        self._bits: dict[str, int] = {}
+        for name, word in words:
+            self._bits[word] = self._bits.get(word, 0) | ELEMENT_BIT[name]
+        self._word = re.compile(any_of(self._bits) or "(?!)")
+        self.read = lru_cache(maxsize=8192)(self._read)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Training sends pages and encoders to other processes."""
+        return _shared_names, (self._words,)
+
+    def _read(self, names: str) -> tuple[int, str]:
+        """The classes as bits, and the style."""
+        names, bits = names.lower(), 0
+        for word in self._word.findall(names):
+            bits |= self._bits[word]
+        style = names.strip().partition(" ")[0]
+        return bits, style if style.isalpha() else _DIGITS.sub("", style)
+
+
+@lru_cache(maxsize=8)
+def _shared_names(words: frozenset[tuple[str, str]]) -> ElementNames:
+    return ElementNames(words)
+
+
+def element_names(table: dict[str, list[str]]) -> ElementNames:
+    """Equal tables give one object, so that a model and the judges share a page's looks."""
+    return _shared_names(frozenset((name, word) for name in table for word in table[name]))
+
+
+@cache
+def current_element_names() -> ElementNames:
+    return element_names(word_table("element_names"))
 
 
 class Looks:
@@ -64,8 +82,9 @@ class Looks:
     A style is the first CSS class of an element, or of its parent.
     """
 
-    def __init__(self, tree: Tree) -> None:
+    def __init__(self, tree: Tree, names: ElementNames) -> None:
         self._tree = tree
+        self._names = names
         self._known: list[tuple[int, str] | None] = [None] * len(tree)
         self._of_source: dict[str, tuple[int, str | None]] = {"": (0, None)}
 
@@ -83,7 +102,7 @@ class Looks:
             element = unknown.pop()
             tag, source = tree.tags[element], tree.sources[element]
             if not (own := self._of_source.get(source)):
-                own = self._of_source[source] = _read_attributes(source)
+                own = self._of_source[source] = _read_attributes(source, self._names)
             own_bits, own_style = own
             if tag in _CONTAINERS:
                 bits &= _ZONES
@@ -93,22 +112,13 @@ class Looks:
         return bits, style
 
 
-def _read_attributes(source: str) -> tuple[int, str | None]:
+def _read_attributes(source: str, names: ElementNames) -> tuple[int, str | None]:
     bits, style = 0, None
     if ":" in source:
         bits = _MAILTO if "mailto:" in source else _TEL if "tel:" in source else 0
     for attribute, quoted, single_quoted, bare in _NAMING_ATTRIBUTE.findall(source):
-        own_bits, own_style = _read_names(quoted or single_quoted or bare)
+        own_bits, own_style = names.read(quoted or single_quoted or bare)
         bits |= own_bits
         if attribute in ("class", "CLASS"):
             style = own_style
     return bits, style
-
-
-@lru_cache(maxsize=8192)
-def _read_names(names: str) -> tuple[int, str]:
-    names, bits = names.lower(), 0
-    for word in _NAMING_WORD.findall(names):
-        bits |= _WORD_BITS[word]
-    style = names.strip().partition(" ")[0]
-    return bits, style if style.isalpha() else _DIGITS.sub("", style)

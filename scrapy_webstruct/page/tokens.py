@@ -12,7 +12,7 @@ from scrapy_webstruct.errors import PageTooLargeError
 from scrapy_webstruct.page.abridging import abridged_lines, lines_outside_menus
 from scrapy_webstruct.page.arrays import Indices, slices
 from scrapy_webstruct.page.document import HTMLDoc
-from scrapy_webstruct.page.looks import Looks
+from scrapy_webstruct.page.looks import ElementNames, Looks, current_element_names
 from scrapy_webstruct.page.parsing.rules import BREAKING
 from scrapy_webstruct.page.parsing.tree import Element
 from scrapy_webstruct.page.splitting import TOKEN, split_tokens
@@ -40,7 +40,8 @@ class Page(HTMLDoc):
         self.url = url
         self.host = _host(url)
         self.lower_text = lower_evenly(self.text)
-        self.looks = Looks(self.tree)
+        self._looks: dict[ElementNames, Looks] = {}
+        self.looks = self.looks_by(current_element_names())
         self.lines = self.text.split("\n") if self.text else []
         run_starts, elements = self.run_starts, self.runs.elements
         self.line_starts = [run_starts[run] for run in self._line_runs]
@@ -58,6 +59,12 @@ class Page(HTMLDoc):
         left_out = (np.fromiter(self.line_starts, np.intp) - shown_starts)[self.line_of_token]
         self.starts: Indices = starts + left_out
         self.ends: Indices = ends + left_out
+
+    def looks_by(self, names: ElementNames) -> Looks:
+        """``looks`` goes by the language files' names, but a model by those that it holds."""
+        if names not in self._looks:
+            self._looks[names] = Looks(self.tree, names)
+        return self._looks[names]
 
     def part(self, kept: Indices) -> "Page":
         """The page with only these tokens, and the lines that they are on."""

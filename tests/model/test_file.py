@@ -64,10 +64,11 @@ DAMAGES = {
     "a flipped bit": lambda data: data[:200] + bytes([data[200] ^ 1]) + data[201:],
     "more at the end": lambda data: data + b"\n",
     "line ends changed": lambda data: data.replace(b"\n", b"\r\n"),
-    "no version": lambda data: data.replace(b"model 1", b"model x", 1),
+    "no version": lambda data: data.replace(b"model 2", b"model x", 1),
     "arrays missing": lambda data: resealed(data, lambda content: content[:-8]),
     "no JSON": lambda data: resealed(data, lambda content: content[1:]),
     "no labels": lambda data: resealed(data, lambda content: content.replace(b"labels", b"other")),
+    "no feature words": lambda data: resealed(data, lambda c: c.replace(b"time_end", b"other")),
     "unknown template": lambda data: resealed(
         data, lambda c: c.replace(b'"tables": [["', b'"tables": [["x')
     ),

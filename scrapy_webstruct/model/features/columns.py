@@ -9,10 +9,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scrapy_webstruct.model.features import lines
+from scrapy_webstruct.model.features.feature_words import FeatureWords, current_words
 from scrapy_webstruct.model.features.templates import Part
-from scrapy_webstruct.model.features.words import BIT, WORD_CLASSES, WORD_COLUMNS, describe_word
+from scrapy_webstruct.model.features.words import (
+    BIT,
+    WORD_CLASSES,
+    WORD_COLUMNS,
+    Spelling,
+    describe_word,
+)
 from scrapy_webstruct.page.arrays import Flags, Indices
-from scrapy_webstruct.page.looks import ELEMENT_BIT, ELEMENT_CLASSES
+from scrapy_webstruct.page.looks import ELEMENT_BIT, ELEMENT_CLASSES, element_names
 from scrapy_webstruct.page.tokens import Page
 from scrapy_webstruct.values.characters import lower_evenly
 
@@ -77,10 +84,14 @@ class Encoder(dict[str, bytes]):
         self,
         lexicon: dict[str, int],
         values: dict[str, list[str]] | None = None,
+        feature_words: FeatureWords | None = None,
         *,
         words: Vocabulary | None = None,
     ) -> None:
         self.lexicon = lexicon
+        self.feature_words = feature_words or current_words()
+        self.element_names = element_names(self.feature_words.element_names)
+        self._spelling = Spelling(self.feature_words.word_features)
         self.vocabularies = {name: Vocabulary(known) for name, known in FIXED_VALUES.items()} | {
             name: Vocabulary((values or {}).get(name, ()), grows=values is None)
             for name in LEARNT_COLUMNS
@@ -93,7 +104,8 @@ class Encoder(dict[str, bytes]):
         """A row for each word: its number in each of ``WORD_COLUMNS``, and its classes."""
         rows = list(map(self.get, words, repeat(b"")))
         if new := dict.fromkeys(compress(words, map(not_, rows)), b""):
-            *columns, classes = zip(*[describe_word(w, self.lexicon) for w in new], strict=True)
+            described = [describe_word(word, self.lexicon, self._spelling) for word in new]
+            *columns, classes = zip(*described, strict=True)
             numbers = map(Vocabulary.numbers, self._of_word, columns)
             new = dict(zip(new, map(_WORD_ROW.pack, *numbers, classes), strict=True))
             rows = list(map(new.get, words, rows))
@@ -177,7 +189,7 @@ class Columns:
 
     def _add_elements(self, encoder: Encoder) -> Integers:
         """Also number the lines so that those with the same tags and style share a number."""
-        page, looks = self.page, self.page.looks
+        page, looks = self.page, self.page.looks_by(encoder.element_names)
         tags, depths, parents = page.tree.tags, page.tree.depths, page.tree.parents
         starts_run = self.of_token["edge"] == 2
         starts_run[0] = True

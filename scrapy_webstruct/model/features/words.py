@@ -20,32 +20,17 @@ SPELLED_CLASSES = (
 WORD_CLASSES = LISTED_CLASSES + SPELLED_CLASSES
 BIT = {name: 1 << position for position, name in enumerate(WORD_CLASSES)}
 
-_TIME = re.compile(r"\d\d?(?::\d\d\w{0,3}|[hu]\d\d|[hu]|[ap]m|hs|uhr)", re.IGNORECASE)
+_MINUTES = r":\d\d\w{0,3}"
 _POSTCODE = re.compile(r"\d{4,6}|\d{4}[A-Z]{2}|\d[A-Z]{2}|\d[A-Z]\d|(?:[A-Z]\d){3}")
-_STREET_ENDINGS = """straße strasse str weg platz gasse allee damm ufer straat laan plein kade
-gracht dijk singel dreef lei"""
-_ROLE_ENDINGS = """leiter leiterin leitung führer führerin wart wartin arzt ärztin berater
-beraterin meister meisterin sprecher beauftragter beauftragte angestellte anwalt
-anwältin vorsitzender vorsitzende therapeut therapeutin leider medewerker assistente adviseur
-coördinator"""
-_ORG_ENDINGS = """verein verband schule praxis gemeinde zentrum gesellschaft kanzlei stiftung
-vereniging praktijk school centrum bedrijf"""
-# German and Dutch compounds are what their last part is.
-_CLASS_OF_ENDING = {
-    ending: BIT[name]
-    for name, endings in {
-        "street_ending": _STREET_ENDINGS,
-        "role": _ROLE_ENDINGS,
-        "org_word": _ORG_ENDINGS,
-    }.items()
-    for ending in endings.split()
+# A compound is what its last part is. Of endings that fit alike, the earlier list's counts.
+_CLASS_OF_ENDINGS = {
+    "street_endings": "street_ending",
+    "role_endings": "role",
+    "org_endings": "org_word",
 }
-_ENDINGS = {
-    last: tuple(ending for ending in _CLASS_OF_ENDING if ending.endswith(last))
-    for last in {ending[-3:] for ending in _CLASS_OF_ENDING}
-}
+_SHORTEST_STEM = 3
 _PLACES = BIT["state"] | BIT["town"] | BIT["town_part"] | BIT["country"]
-_SIGNS = {"©": "copyright", "copyright": "copyright", "@": "at", ":": "colon", ",": "comma"}
+_SIGNS = {"©": "copyright", "@": "at", ":": "colon", ",": "comma"}
 _TELLING_CLASSES = [
     (name, BIT[name])
     for name in (
@@ -59,20 +44,42 @@ _TELLING_CLASSES = [
 WORD_COLUMNS = ("word", "shape", "kind", "prefix3", "prefix5", "suffix2", "suffix4")
 
 
-def describe_word(text: str, lexicon: dict[str, int]) -> tuple[str | int, ...]:
+class Spelling:
+    """The classes that follow from a word's letters, by a model's ``word_features``."""
+
+    def __init__(self, words: dict[str, list[str]]) -> None:
+        self.signs = {sign: BIT[name] for sign, name in _SIGNS.items()}
+        self.signs |= dict.fromkeys(words["copyright_words"], BIT["copyright"])
+        # An ending of one letter may have minutes after it, as in 9h30.
+        times = [re.escape(e) + r"(?:\d\d)?" * (len(e) == 1) for e in words["time_endings"]]
+        self.time = re.compile(rf"\d\d?(?:{'|'.join([_MINUTES, *times])})", re.IGNORECASE)
+        self._class_of_ending: dict[str, int] = {}
+        for key, name in _CLASS_OF_ENDINGS.items():
+            for ending in words[key]:
+                self._class_of_ending.setdefault(ending, BIT[name])
+        self._by_last_letter: dict[str, tuple[str, ...]] = {}
+        for ending in self._class_of_ending:
+            self._by_last_letter[ending[-1]] = (*self._by_last_letter.get(ending[-1], ()), ending)
+
+    def class_of_compound(self, word: str) -> int:
+        endings = self._by_last_letter.get(word[-1], ())
+        if not word.endswith(endings, _SHORTEST_STEM):
+            return 0
+        return self._class_of_ending[next(filter(word.endswith, endings))]
+
+
+def describe_word(text: str, lexicon: dict[str, int], spelling: Spelling) -> tuple[str | int, ...]:
     """The word's value in each of ``WORD_COLUMNS``, and then its classes."""
     text = text[:40]
     lower, size = text.lower(), len(text)
-    classes = lexicon.get(lower, 0)
-    if lower in _SIGNS:
-        classes |= BIT[_SIGNS[lower]]
+    classes = lexicon.get(lower, 0) | spelling.signs.get(lower, 0)
     if not text.isalpha():
-        classes = _with_spelling(classes, text)
+        classes = _with_spelling(classes, text, spelling)
         shape = "".join(map(_shape_of_character, text[:8]))
         # Longer numbers show only their shape, so that no phone number enters the weights.
         return lower if size < 3 else shape, shape, _kind(text, classes), "", "", "", "", classes
-    if size > 5 and lower[-3:] in _ENDINGS and lower.endswith(_ENDINGS[lower[-3:]], 3):
-        classes |= _CLASS_OF_ENDING[next(filter(lower.endswith, _ENDINGS[lower[-3:]]))]
+    if size > 5:
+        classes |= spelling.class_of_compound(lower)
     case = "x" if text.islower() else "Xx" if text.istitle() else "xX"
     if case != "x" and text.isupper():
         case = "X"
@@ -112,12 +119,12 @@ def _with_case(classes: int, starts_upper: bool, starts_lower: bool, is_upper: b
     return classes
 
 
-def _with_spelling(classes: int, text: str) -> int:
+def _with_spelling(classes: int, text: str, spelling: Spelling) -> int:
     """The classes of what is no plain word."""
     if not text[0].isdigit():
         classes = _with_case(classes, text[0].isupper(), text[0].islower(), text.isupper())
     else:
-        classes |= BIT["time" if _TIME.fullmatch(text) else "number"]
+        classes |= BIT["time" if spelling.time.fullmatch(text) else "number"]
         if len(text) == 4 and text.startswith(("19", "20")):
             classes |= BIT["year"]
     return classes | BIT["postcode"] if _POSTCODE.fullmatch(text) else classes

@@ -35,7 +35,7 @@ def adapt_model(
 
     from scrapy_webstruct.model.training.matrices import Matrices, count_transitions
 
-    encoder = Encoder(base.lexicon, base.values)
+    encoder = Encoder(base.lexicon, base.values, base.feature_words)
     for column in LEARNT_COLUMNS:
         encoder.vocabularies[column].grows = True
     examples = make_examples(pages, encoder)

@@ -118,4 +118,4 @@ def build_model(
         values[column] = [known[number - 1] for number in used[1:].tolist()]
         for numbers in views:
             numbers[:] = used.searchsorted(numbers)
-    return Model(labels, transitions, tables, values, encoder.lexicon)
+    return Model(labels, transitions, tables, values, encoder.lexicon, encoder.feature_words)
