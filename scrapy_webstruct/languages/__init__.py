@@ -22,6 +22,15 @@ def words(key: str) -> frozenset[str]:
     return frozenset().union(*lists)
 
 
+def word_table(key: str) -> dict[str, list[str]]:
+    """The lists of one table, each over all languages, and sorted."""
+    joined: dict[str, set[str]] = {}
+    for language in languages().values():
+        for name, entries in language.get(key, {}).items():
+            joined.setdefault(name, set()).update(entries)
+    return {name: sorted(joined[name]) for name in sorted(joined)}
+
+
 def link_words() -> dict[str, tuple[str, ...]]:
     """Words of links to pages with contact details, by kind of page."""
     kinds: dict[str, set[str]] = {}
