@@ -31,7 +31,7 @@ def command(
     import webbrowser
 
     from scrapy_webstruct.review.opening import open_workspace
-    from scrapy_webstruct.review.server import ReviewServer, listen
+    from scrapy_webstruct.review.web.server import ReviewServer, listen
 
     with listen(port) as listener, open_workspace(folder, _say) as workspace:
         server = ReviewServer(workspace, listener)

@@ -18,7 +18,7 @@ from scrapy_webstruct.model.spans import Span
 from scrapy_webstruct.model.training.annotations import read_annotations
 from scrapy_webstruct.model.training.datasets import own_url
 from scrapy_webstruct.page.decoding import decode_html
-from scrapy_webstruct.review.sheet_records import merged
+from scrapy_webstruct.review.corrections.sheet_records import merged
 from scrapy_webstruct.review.workspace import Workspace
 from scrapy_webstruct.site.reports import NO_CONTACTS, KeptPage, SiteReport, pack, unpack
 from scrapy_webstruct.values.sites import site_of

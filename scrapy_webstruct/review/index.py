@@ -9,7 +9,7 @@ from typing import Any
 
 from scrapy_webstruct.contacts.items import Contact, Evidence
 from scrapy_webstruct.errors import InputError
-from scrapy_webstruct.review.sheet_records import mean_confidence
+from scrapy_webstruct.review.corrections.sheet_records import mean_confidence
 from scrapy_webstruct.site.reports import Record, SiteReport
 from scrapy_webstruct.site.row import summarize
 from scrapy_webstruct.values.characters import fold

@@ -7,8 +7,8 @@ from pathlib import Path
 from scrapy_webstruct.errors import InputError
 from scrapy_webstruct.jobs.job import Job, is_job
 from scrapy_webstruct.jobs.job_file import FILE_NAME
+from scrapy_webstruct.review.corrections.store import Store
 from scrapy_webstruct.review.folders import FolderJob, Say, has_pages, read_folder
-from scrapy_webstruct.review.store import Store
 from scrapy_webstruct.review.workspace import Workspace
 
 

@@ -20,12 +20,12 @@ from scrapy_webstruct.model.file import is_model_file, load_model, save_model
 from scrapy_webstruct.model.spans import LabelledPage, Span
 from scrapy_webstruct.model.tagger import Model
 from scrapy_webstruct.page.tokens import Page
-from scrapy_webstruct.review import annotated, entity_types
-from scrapy_webstruct.review.edits import PageEditor
+from scrapy_webstruct.review.corrections import annotated, entity_types
+from scrapy_webstruct.review.corrections.edits import PageEditor
+from scrapy_webstruct.review.corrections.sheet import Mark, Sheet
+from scrapy_webstruct.review.corrections.sheet_records import merged, records_of, renewed
+from scrapy_webstruct.review.corrections.store import UNPUBLISHED, Store
 from scrapy_webstruct.review.index import Index
-from scrapy_webstruct.review.sheet import Mark, Sheet
-from scrapy_webstruct.review.sheet_records import merged, records_of, renewed
-from scrapy_webstruct.review.store import UNPUBLISHED, Store
 from scrapy_webstruct.site.reports import INVALID_URL, Record, SiteReport
 
 NOT_CRAWLED = "not_crawled"

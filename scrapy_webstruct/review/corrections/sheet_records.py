@@ -5,7 +5,7 @@ from dataclasses import replace
 from statistics import fmean
 
 from scrapy_webstruct.contacts.items import FIELD_OF_TYPE, Contact, EntityGroup, Evidence
-from scrapy_webstruct.review.sheet import EXTRA_FIELDS, Mark, Sheet, marks_of
+from scrapy_webstruct.review.corrections.sheet import EXTRA_FIELDS, Mark, Sheet, marks_of
 from scrapy_webstruct.site.merge import merge_contacts
 from scrapy_webstruct.site.reports import Record, contacts_among
 from scrapy_webstruct.values.countries import country_code

@@ -12,7 +12,7 @@ from scrapy_webstruct.exports.table import replacing
 from scrapy_webstruct.model.spans import Span
 from scrapy_webstruct.model.training.colors import type_colors
 from scrapy_webstruct.page.tokens import Page
-from scrapy_webstruct.review.sheet import Mark
+from scrapy_webstruct.review.corrections.sheet import Mark
 
 # What a page says in WebAnnotator's own words must not be read back as a label.
 _OWN_WORDS = re.compile(r"(?<=wa)-(?=(?:id|type)\s*=)|(?:(?<=<wa)|(?<=</wa))-", re.IGNORECASE)

@@ -7,7 +7,7 @@ from scrapy_webstruct.contacts.items import Contact, Entity
 from scrapy_webstruct.errors import InputError
 from scrapy_webstruct.model.spans import Span
 from scrapy_webstruct.page.tokens import Page
-from scrapy_webstruct.review.sheet import Mark, Sheet
+from scrapy_webstruct.review.corrections.sheet import Mark, Sheet
 from scrapy_webstruct.values.characters import visible
 from scrapy_webstruct.values.countries import country_code, region_of_host
 from scrapy_webstruct.values.emails import clean_email

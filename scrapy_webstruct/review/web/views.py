@@ -4,8 +4,8 @@ from typing import Any
 
 from scrapy_webstruct.contacts.items import FIELD_OF_TYPE, Contact
 from scrapy_webstruct.page.tokens import Page
-from scrapy_webstruct.review.sheet import Mark, Sheet
-from scrapy_webstruct.review.sheet_records import LIST_TYPES, rebuilt
+from scrapy_webstruct.review.corrections.sheet import Mark, Sheet
+from scrapy_webstruct.review.corrections.sheet_records import LIST_TYPES, rebuilt
 from scrapy_webstruct.review.workspace import Workspace
 from scrapy_webstruct.site.reports import Record
 

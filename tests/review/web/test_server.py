@@ -9,7 +9,7 @@ from scrapy_webstruct.cli import build_app
 from scrapy_webstruct.contacts.items import Contact
 from scrapy_webstruct.errors import InputError, MissingExtraError
 from scrapy_webstruct.jobs.job import Job
-from scrapy_webstruct.review.server import listen
+from scrapy_webstruct.review.web.server import listen
 from scrapy_webstruct.site.reports import SiteReport
 from tests.review.jobs import (
     HOME,

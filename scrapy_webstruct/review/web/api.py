@@ -13,13 +13,13 @@ from starlette.responses import FileResponse, HTMLResponse, Response
 from scrapy_webstruct.batch.outputs import Outputs
 from scrapy_webstruct.errors import InputError
 from scrapy_webstruct.jobs.job import Job
-from scrapy_webstruct.review.display import POLICY, display
-from scrapy_webstruct.review.edits import PageEditor
+from scrapy_webstruct.review.corrections.edits import PageEditor
+from scrapy_webstruct.review.corrections.sheet import Mark
 from scrapy_webstruct.review.index import FIELDS, Query
 from scrapy_webstruct.review.learning import Learning
-from scrapy_webstruct.review.sheet import Mark
 from scrapy_webstruct.review.tasks import Task
-from scrapy_webstruct.review.views import find_value, page_view
+from scrapy_webstruct.review.web.display import POLICY, display
+from scrapy_webstruct.review.web.views import find_value, page_view
 from scrapy_webstruct.review.workspace import Workspace
 
 Json = dict[str, Any]

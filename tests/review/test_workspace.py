@@ -10,10 +10,10 @@ from scrapy_webstruct.errors import InputError
 from scrapy_webstruct.jobs.job import Job
 from scrapy_webstruct.model.training.datasets import read_folder
 from scrapy_webstruct.page.tokens import Page
-from scrapy_webstruct.review.edits import PageEditor
+from scrapy_webstruct.review.corrections.edits import PageEditor
+from scrapy_webstruct.review.corrections.sheet import Sheet
+from scrapy_webstruct.review.corrections.sheet_records import records_of, renewed
 from scrapy_webstruct.review.opening import open_workspace
-from scrapy_webstruct.review.sheet import Sheet
-from scrapy_webstruct.review.sheet_records import records_of, renewed
 from tests.review.jobs import HOME, PAGES, SITE, TEAM, make_job, oak_records, report
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from scrapy_webstruct.errors import InputError, WebstructError
-from scrapy_webstruct.review.sheet import Sheet
+from scrapy_webstruct.review.corrections.sheet import Sheet
 from scrapy_webstruct.site.reports import pack, unpack
 
 FORMAT_VERSION = 1

@@ -17,8 +17,8 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
 from scrapy_webstruct.errors import InputError, WebstructError
-from scrapy_webstruct.review.api import Api, Arguments, Json
-from scrapy_webstruct.review.guard import Guard
+from scrapy_webstruct.review.web.api import Api, Arguments, Json
+from scrapy_webstruct.review.web.guard import Guard
 from scrapy_webstruct.review.workspace import Workspace
 
 _HOST = "127.0.0.1"

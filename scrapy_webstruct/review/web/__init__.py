@@ -1,0 +1,1 @@
+"""The server, its requests, and the page that runs in the browser."""
