@@ -1,13 +1,14 @@
 """Fit boosted trees, and write them in the form that ``Forest`` reads."""
 
-from typing import Any
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier
 
-from scrapy_webstruct.contacts.judges.forest import DEPTH, Forest, Row
-
-Lessons = list[tuple[Row, bool]]  # of one page
+from scrapy_webstruct.contacts.judges.features import Table
+from scrapy_webstruct.contacts.judges.forest import DEPTH, Forest
 
 _TOTAL_RATE = 11
 _SMALLEST_LEAF = 15
@@ -16,14 +17,22 @@ _SHARE_OF_FEATURES = 0.3
 _MOST_WEIGHT_OF_PAGE = 100
 
 
-def fit_forest(pages: list[Lessons], of_pages: list[float], trees: int) -> dict[str, Any]:
-    weights = [
-        weight * min(1, _MOST_WEIGHT_OF_PAGE / len(page))
-        for page, weight in zip(pages, of_pages, strict=True)
-        for _ in page
-    ]
-    rows, answers = zip(*(lesson for page in pages for lesson in page), strict=True)
-    table = np.array(rows, np.float32)
+class Examples(NamedTuple):
+    """The rows of one page or site; None is the answer where the labels do not tell."""
+
+    table: Table
+    answers: Sequence[bool | None]
+    weight: float = 1
+
+
+def fit_forest(pages: list[Examples], names: list[str], trees: int) -> dict[str, Any]:
+    tables, answers, weights = [], [], []
+    for page in pages:
+        if known := [row for row, answer in enumerate(page.answers) if answer is not None]:
+            tables.append(page.table[known])
+            answers += [page.answers[row] for row in known]
+            weights += [page.weight * min(1, _MOST_WEIGHT_OF_PAGE / len(known))] * len(known)
+    table = np.concatenate(tables)
     model = HistGradientBoostingClassifier(
         learning_rate=_TOTAL_RATE / trees,
         max_bins=63,
@@ -35,7 +44,7 @@ def fit_forest(pages: list[Lessons], of_pages: list[float], trees: int) -> dict[
         early_stopping=False,
         random_state=0,
     ).fit(table, answers, sample_weight=weights)
-    stored = _export(model)
+    stored = {"names": names, **_export(model)}
     if np.abs(Forest(stored).probabilities(table) - model.predict_proba(table)[:, 1]).mean() > 1e-3:
         raise RuntimeError("scikit-learn has changed how it stores its trees")
     return stored
@@ -43,7 +52,7 @@ def fit_forest(pages: list[Lessons], of_pages: list[float], trees: int) -> dict[
 
 def _export(model: Any) -> dict[str, Any]:
     """Fill each tree up to the full depth; a leaf above it is repeated below."""
-    features, limits, leaves = [], [], []
+    features, limits, leaves, sizes = [], [], [], []
     for (tree,) in model._predictors:
         level, inner = [tree.nodes[0]], []
         for _ in range(DEPTH):
@@ -56,8 +65,10 @@ def _export(model: Any) -> dict[str, Any]:
         features.append([int(node["feature_idx"]) for node in inner])
         limits.append([_single(node["num_threshold"]) for node in inner])
         leaves.append([round(float(node["value"]), 4) for node in level])
+        repeats = Counter(node.tobytes() for node in level)
+        sizes.append([int(node["count"]) // repeats[node.tobytes()] for node in level])
     bias = round(float(model._baseline_prediction[0, 0]), 4)
-    return {"bias": bias, "features": features, "limits": limits, "leaves": leaves}
+    return {"bias": bias, "features": features, "limits": limits, "leaves": leaves, "sizes": sizes}
 
 
 def _single(limit: float) -> float:

@@ -1,19 +1,20 @@
 """Train the judges on what the CRF finds on sites that it has not seen."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import Any
 
 from scrapy_webstruct.contacts.grouping.groups import Group
-from scrapy_webstruct.contacts.judges.forest import Forest, Row
+from scrapy_webstruct.contacts.judges.forest import Forest
+from scrapy_webstruct.contacts.judges.panel import FEATURE_NAMES
 from scrapy_webstruct.contacts.mentions import CHANNELS, Mention, key_of
-from scrapy_webstruct.contacts.reading import Reading
+from scrapy_webstruct.contacts.reading import STEPS, Reading
 from scrapy_webstruct.model.skimming import tag_skimmed
 from scrapy_webstruct.model.spans import LabelledPage
 from scrapy_webstruct.model.tagger import Model
 from scrapy_webstruct.model.training.projection import project
-from training.forests import fit_forest
+from training.forests import Examples, fit_forest
 from training.matching import Record, agree, records_with
 from training.sources import abridged
 
@@ -80,45 +81,12 @@ class Case:
 def train_judges(cases: list[Case]) -> dict[str, Any]:
     """Each judge learns from what those before it let through."""
     stored: dict[str, Any] = {}
-    readings = [case.reading for case in cases]
-
-    def teach(name: str, rows: list[list[Row]], answers: list[list[bool | None]]) -> Forest:
-        lessons = [
-            [(row, answer) for row, answer in zip(*of_page, strict=True) if answer is not None]
-            for of_page in zip(rows, answers, strict=True)
-        ]
-        stored[name] = fit_forest(lessons, [case.weight for case in cases], _TREES[name])
-        return Forest(stored[name])
-
-    rows = [reading.ask_owner() for reading in readings]
-    judge = teach("owner", rows, [_are_owner(case) for case in cases])
-    for reading, of_page in zip(readings, rows, strict=True):
-        reading.choose_owner(judge, of_page)
-
-    rows = [reading.ask_contenders() for reading in readings]
-    judge = teach("contender", rows, [case.are_values for case in cases])
-    for reading, of_page in zip(readings, rows, strict=True):
-        reading.choose_contenders(judge, of_page)
-
-    rows = [reading.ask_values() for reading in readings]
-    answers = [[case.are_values[place] for place in case.reading.contenders] for case in cases]
-    judge = teach("value", rows, answers)
-    for reading, of_page in zip(readings, rows, strict=True):
-        reading.choose_values(judge, of_page)
-
-    rows = [reading.ask_links() for reading in readings]
-    answers = [_together(list(pairwise(map(c.numbers, c.reading.values)))) for c in cases]
-    judge = teach("link", rows, answers)
-    for reading, of_page in zip(readings, rows, strict=True):
-        reading.link(judge, of_page)
-
-    rows = [reading.ask_pairs() for reading in readings]
-    judge = teach("pair", rows, [_are_one_record(case) for case in cases])
-    for reading, of_page in zip(readings, rows, strict=True):
-        reading.pair(judge, of_page)
-
-    rows = [reading.ask_headings() for reading in readings]
-    teach("heading", rows, [_are_headings(case) for case in cases])
+    for name, (ask, take) in STEPS.items():
+        pages = [Examples(ask(case.reading), _ANSWERS[name](case), case.weight) for case in cases]
+        stored[name] = fit_forest(pages, FEATURE_NAMES[name], _TREES[name])
+        judge = Forest(stored[name])
+        for case, page in zip(cases, pages, strict=True):
+            take(case.reading, judge.probabilities(page.table))
     return stored
 
 
@@ -133,6 +101,14 @@ def _are_owner(case: Case) -> list[bool | None]:
     return [bool(case.owner and agree("ORG", name.best.text, case.owner)) for name in names]
 
 
+def _are_contenders_values(case: Case) -> list[bool | None]:
+    return [case.are_values[place] for place in case.reading.contenders]
+
+
+def _are_linked(case: Case) -> list[bool | None]:
+    return _together(list(pairwise(map(case.numbers, case.reading.values))))
+
+
 def _are_one_record(case: Case) -> list[bool | None]:
     numbers = [case.main_records(group) for group in case.reading.groups]
     return _together([(numbers[a], numbers[b]) for a, b in case.reading.pairs])
@@ -144,3 +120,13 @@ def _are_headings(case: Case) -> list[bool | None]:
 
 def _together(pairs: list[tuple[set[int], set[int]]]) -> list[bool | None]:
     return [bool(one & other) if one and other else None for one, other in pairs]
+
+
+_ANSWERS: dict[str, Callable[[Case], list[bool | None]]] = {
+    "owner": _are_owner,
+    "contender": lambda case: case.are_values,
+    "value": _are_contenders_values,
+    "link": _are_linked,
+    "pair": _are_one_record,
+    "heading": _are_headings,
+}

@@ -7,7 +7,7 @@ from typing import Any
 from scrapy_webstruct.contacts.entity_groups import group_entities
 from scrapy_webstruct.contacts.extras import CONFIDENCE, add_extras, find_extras
 from scrapy_webstruct.contacts.items import Contact, Entity, Result, defer_entities
-from scrapy_webstruct.contacts.judges.forest import Judges, bundled_judges
+from scrapy_webstruct.contacts.judges.panel import Judges, bundled_judges
 from scrapy_webstruct.contacts.mentions import CHANNELS, TYPES, Mention, text_mention
 from scrapy_webstruct.contacts.preparing import prepare_values
 from scrapy_webstruct.contacts.quiet import quiet_process

@@ -21,7 +21,7 @@ FOOTER, HEADER, H, BOLD, LINK, HEADING = (
 _SENTENCE = 60
 _BREAK = re.compile(r"[\n|·•©]|\w{4}\. ")
 _BY = (" by", " von", " par", " por", " da", " door", " przez")
-_PAGE_KINDS = ("contact", "imprint", "about", "team", "location")
+PAGE_KINDS = ("contact", "imprint", "about", "team", "location")
 _COPYRIGHT = ("©", "(c)", "copyright")
 _COUNTED = {"PER": 1, "STREET": 2, "TEL": 3, "EMAIL": 4, "SUBJ": 5}
 
@@ -71,7 +71,7 @@ class Layout:
         path = (self.page.url or "").partition("//")[2].partition("/")[2]
         names = f"{path[:200].replace('-', ' ')} {self.page.title[:200]}".lower()
         kinds = set(map(_kind_of_word().get, _kind_word().findall(names)))
-        return [kind in kinds for kind in _PAGE_KINDS]
+        return [kind in kinds for kind in PAGE_KINDS]
 
     @cached_property
     def copyright_lines(self) -> list[int]:
@@ -85,6 +85,8 @@ class Layout:
 
 class Census:
     """Counts the mentions of each type inside any element."""
+
+    COUNTS = ("all values", *_COUNTED)
 
     def __init__(self, page: Page, mentions: list[Mention]) -> None:
         self.page = page
@@ -101,7 +103,7 @@ class Census:
         self.firsts: dict[Element, int] = {}  # of each counted element, the first mention inside
 
     def inside(self, element: Element) -> list[int]:
-        """All mentions, then people, streets, phones, e-mails and headings."""
+        """A number for each of ``COUNTS``."""
         if element not in self._counted:
             start, end = self.page.range_of(element)
             first = self.firsts[element] = bisect_left(self.starts, start)

@@ -23,7 +23,7 @@ _ASCII_SIGNS = bytes(code for code in range(128) if not chr(code).isalnum())
 class Guess(IntEnum):
     """Why a text that the CRF did not choose is worth judging."""
 
-    LIKELY = 1  # its tokens have a fair chance of the type
+    LIKELY = 1  # its tokens have a fair probability of the type
     POSSIBLE = 2  # or a small one
     AFTER = 3  # it stands beside a tagged value
     ABOVE = 4

@@ -11,7 +11,7 @@ from scrapy_webstruct.contacts.candidates.names import Name, find_names
 from scrapy_webstruct.contacts.candidates.selection import (
     Coverage,
     best_apart,
-    pool_chances,
+    pool_probabilities,
     set_confidences,
 )
 from scrapy_webstruct.contacts.candidates.streets import with_house_numbers, without_owner
@@ -22,25 +22,24 @@ from scrapy_webstruct.contacts.grouping.declared import (
     declared_records,
     merge_declared,
 )
+from scrapy_webstruct.contacts.grouping.departments import Heading, find_headings, give_headings
 from scrapy_webstruct.contacts.grouping.groups import Group, chain, join
-from scrapy_webstruct.contacts.grouping.tables import find_columns
-from scrapy_webstruct.contacts.judges.forest import Forest, Judges, Row, Rows
-from scrapy_webstruct.contacts.judges.headings import (
-    Heading,
-    describe_headings,
-    find_headings,
-    give_headings,
-)
-from scrapy_webstruct.contacts.judges.links import describe_links
-from scrapy_webstruct.contacts.judges.owner import describe_names
-from scrapy_webstruct.contacts.judges.pairs import (
+from scrapy_webstruct.contacts.grouping.pairing import (
     candidate_pairs,
-    describe_pairs,
     is_postal_twin,
     misplaced_pairs,
     repeats,
 )
-from scrapy_webstruct.contacts.judges.plausibility import Candidates
+from scrapy_webstruct.contacts.grouping.tables import find_columns
+from scrapy_webstruct.contacts.judges.contender import describe_candidates
+from scrapy_webstruct.contacts.judges.features import Table
+from scrapy_webstruct.contacts.judges.heading import describe_headings
+from scrapy_webstruct.contacts.judges.link import describe_links
+from scrapy_webstruct.contacts.judges.owner import describe_names
+from scrapy_webstruct.contacts.judges.pair import describe_pairs
+from scrapy_webstruct.contacts.judges.panel import Judges
+from scrapy_webstruct.contacts.judges.surroundings import Candidates
+from scrapy_webstruct.contacts.judges.value import describe_contenders
 from scrapy_webstruct.contacts.layout import FAR, FOOTER, Layout
 from scrapy_webstruct.contacts.mentions import NUMBERS, TYPES, Mention, start_of
 from scrapy_webstruct.contacts.regions import page_regions
@@ -58,6 +57,7 @@ _LEAST_VALUE = 0.35
 _LEAST_HEADING = 0.35
 _LEAST_FIRM = 0.5
 _LEAST_FIRMS = 2
+_NO_ROWS = np.zeros((0, 0), np.float32)
 
 
 class Reading:
@@ -78,9 +78,9 @@ class Reading:
         self.lexicon = lexicon
         self.scope = scope
         self.layout = Layout(page)
-        self.chances = tagging.probabilities.dot(_to_own_types(*tagging.types))
+        self.probabilities = tagging.probabilities.dot(_to_own_types(*tagging.types))
         self.mentions = find_mentions(page, tagging.spans, lexicon)
-        candidates = find_candidates(page, self.mentions, self.chances)
+        candidates = find_candidates(page, self.mentions, self.probabilities)
         self.guessed_names = [m for m in candidates if m.guess and m.type == "ORG"]
         self.candidates = [m for m in candidates if not (m.guess and m.type == "ORG")]
         self.declared = declared_records(page)
@@ -103,50 +103,47 @@ class Reading:
     def judge(self, judges: Judges) -> None:
         if not self.candidates and not self.declared:
             return
-        self.choose_owner(judges.owner, self.ask_owner())
-        self.choose_contenders(judges.contender, self.ask_contenders())
-        self.choose_values(judges.value, self.ask_values())
-        self.link(judges.link, self.ask_links())
-        self.pair(judges.pair, self.ask_pairs())
-        self.head(judges.heading, self.ask_headings())
+        for name, (ask, take) in STEPS.items():
+            take(self, judges[name].probabilities(ask(self)))
         merge_declared(self.groups, self.declared, self.owner)
 
-    def ask_owner(self) -> list[Row]:
+    def ask_owner(self) -> Table:
         mentions = self.mentions + self.guessed_names
         self.names = find_names(self.layout, mentions, declared_names(self.page))
         return describe_names(self.layout, self.mentions, self.names, self.lexicon)
 
-    def choose_owner(self, judge: Forest, rows: list[Row]) -> None:
-        chances = judge.probabilities(rows)
-        if chances and max(chances) >= _LEAST_OWNER:
-            self.owner = self.names[chances.index(max(chances))].best.with_confidence(max(chances))
+    def choose_owner(self, probabilities: list[float]) -> None:
+        if probabilities and max(probabilities) >= _LEAST_OWNER:
+            self.owner = self.names[probabilities.index(max(probabilities))].best.with_confidence(
+                max(probabilities)
+            )
 
-    def ask_contenders(self) -> Rows:
+    def ask_contenders(self) -> Table:
         if not self.candidates:
-            return []
-        self._table = Candidates(self.layout, self.candidates, self.owner)
-        return self._table.first_look(self.chances)
+            return _NO_ROWS
+        self._arrays = Candidates(self.layout, self.candidates, self.owner)
+        self._first_look = describe_candidates(self._arrays, self.probabilities)
+        return self._first_look
 
-    def choose_contenders(self, judge: Forest, rows: Rows) -> None:
-        set_confidences(self.candidates, judge.probabilities(rows))
+    def choose_contenders(self, probabilities: list[float]) -> None:
+        set_confidences(self.candidates, probabilities)
         self.contenders = [
             place
             for place, mention in enumerate(self.candidates)
             if mention.confidence >= _LEAST_CONTENDER or mention.has_cue
         ]
 
-    def ask_values(self) -> Rows:
+    def ask_values(self) -> Table:
         if not self.contenders:
-            return []
+            return _NO_ROWS
         sure = set(best_apart(self.page.text, self.candidates, _LEAST_SURE))
         is_sure = np.array([mention in sure for mention in self.candidates])
-        chances = [mention.confidence for mention in self.candidates]
-        return self._table.second_look(self.contenders, is_sure, chances)
+        return describe_contenders(self._arrays, self._first_look, self.contenders, is_sure)
 
-    def choose_values(self, judge: Forest, rows: Rows) -> None:
+    def choose_values(self, probabilities: list[float]) -> None:
         contenders = [self.candidates[place] for place in self.contenders]
-        set_confidences(contenders, judge.probabilities(rows))
-        pool_chances(contenders)
+        set_confidences(contenders, probabilities)
+        pool_probabilities(contenders)
         for mention in contenders:
             if mention.confidence < _LEAST_VALUE and self._is_plainly_a_number(mention):
                 mention.confidence = _LEAST_VALUE
@@ -170,17 +167,17 @@ class Reading:
         is_other = not is_owner(name, self.owner) and not self.layout.is_credited(name)
         return is_other and name.confidence >= _LEAST_FIRM
 
-    def ask_links(self) -> list[Row]:
+    def ask_links(self) -> Table:
         return describe_links(self.layout, self.values)
 
-    def link(self, judge: Forest, rows: list[Row]) -> None:
+    def link(self, probabilities: list[float]) -> None:
         columns = find_columns(self.page.tree, self.values)
         in_column = {mention for column in columns for mention in column}
-        chances = [
-            chance * (in_column.isdisjoint(pair) and self._are_on_one_side(*pair))
-            for chance, pair in zip(judge.probabilities(rows), pairwise(self.values), strict=True)
+        allowed = [
+            probability * (in_column.isdisjoint(pair) and self._are_on_one_side(*pair))
+            for probability, pair in zip(probabilities, pairwise(self.values), strict=True)
         ]
-        linked = chain(self.values, chances)
+        linked = chain(self.values, allowed)
         groups = [*map(Group, columns), *(g for g in linked if g.mentions[0] not in in_column)]
         self.groups = sorted(groups, key=lambda group: group.mentions[0].start)
 
@@ -188,33 +185,33 @@ class Reading:
         """A footer speaks for the whole page, not for the card that happens to stand above it."""
         return self.layout.is_in(first.element, FOOTER) == self.layout.is_in(second.element, FOOTER)
 
-    def ask_pairs(self) -> list[Row]:
+    def ask_pairs(self) -> Table:
         self.pairs = candidate_pairs(self.groups)
         return describe_pairs(self.layout, self.groups, self.pairs)
 
-    def pair(self, judge: Forest, rows: list[Row]) -> None:
-        chances = judge.probabilities(rows)
+    def pair(self, probabilities: list[float]) -> None:
+        probabilities = probabilities.copy()
         misplaced = misplaced_pairs(self.layout, self.groups, self.pairs)
         for place, (a, b) in enumerate(self.pairs):
             if misplaced[place]:
-                chances[place] = 0
+                probabilities[place] = 0
             elif b == a + 1 and is_postal_twin(self.groups[a], self.groups[b]):
-                chances[place] = 1
-        groups = join(self.groups, self.pairs, chances)
+                probabilities[place] = 1
+        groups = join(self.groups, self.pairs, probabilities)
         if same := repeats(groups):
             groups = join(groups, same, [1] * len(same))
         self.groups = complete(self.page, groups, Doubts(self.page, self.doubts, self.values))
 
-    def ask_headings(self) -> list[Row]:
+    def ask_headings(self) -> Table:
         values = sorted(self.grouped(), key=start_of)
         found = find_headings(self.layout, self.groups, values)
         self.headings = [heading for heading in found if self.covers(heading.mention)]
         return describe_headings(
-            self.layout, self.headings, values, self.owner, self.chances, self.lexicon
+            self.layout, self.headings, values, self.owner, self.probabilities, self.lexicon
         )
 
-    def head(self, judge: Forest, rows: list[Row]) -> None:
-        give_headings(self.headings, judge.probabilities(rows), _LEAST_HEADING)
+    def head(self, probabilities: list[float]) -> None:
+        give_headings(self.headings, probabilities, _LEAST_HEADING)
 
     def covers(self, mention: Mention) -> bool:
         if not self.scope:
@@ -231,10 +228,20 @@ class Reading:
         coverage = Coverage(self.page.text, values)
         tagged = [m for m in self.mentions if m.tagged and m not in values and coverage.take(m)]
         others = [mention.with_confidence(mention.tagged) for mention in tagged]
-        others += filter(coverage.take, likely_places(self.page, self.chances))
+        others += filter(coverage.take, likely_places(self.page, self.probabilities))
         others = [m for m in others if self.covers(m) and is_believable(self.page, m, self.lexicon)]
         links = [link.with_confidence(m.confidence) for m in (*values, *others) for link in m.links]
         return [*values, *others, *links]
+
+
+STEPS = {
+    "owner": (Reading.ask_owner, Reading.choose_owner),
+    "contender": (Reading.ask_contenders, Reading.choose_contenders),
+    "value": (Reading.ask_values, Reading.choose_values),
+    "link": (Reading.ask_links, Reading.link),
+    "pair": (Reading.ask_pairs, Reading.pair),
+    "heading": (Reading.ask_headings, Reading.head),
+}
 
 
 @lru_cache(maxsize=64)

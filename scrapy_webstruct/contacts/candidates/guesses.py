@@ -13,25 +13,25 @@ from scrapy_webstruct.page.tokens import Page
 Range = tuple[int, int]
 Proposal = tuple[str, int, int, Guess]  # a type, a start, an end and why
 
-_LEAST_CHANCE = {Guess.LIKELY: 0.25, Guess.POSSIBLE: 0.09}
+_LEAST_PROBABILITY = {Guess.LIKELY: 0.25, Guess.POSSIBLE: 0.09}
 _GUESSED = [n for n, kind in enumerate(TYPES) if kind not in CHANNELS and kind != "COUNTRY"]
-_LEAST = np.array(list(_LEAST_CHANCE.values()), np.float32)[:, None, None]
+_LEAST = np.array(list(_LEAST_PROBABILITY.values()), np.float32)[:, None, None]
 _MAY_WRAP = np.array([[TYPES[number] in ("STREET", "HOURS")] for number in _GUESSED])
-_OF_ROW = [(TYPES[number], guess) for guess in _LEAST_CHANCE for number in _GUESSED]
+_OF_ROW = [(TYPES[number], guess) for guess in _LEAST_PROBABILITY for number in _GUESSED]
 _LONGEST_LABEL = 80
 _SAME_ADDRESS = 45
 _LETTERS = re.compile(r"[^\W\d_]{2}")
 
 
-def runs_of_chance(page: Page, chances: Scores) -> list[Proposal]:
+def probable_runs(page: Page, probabilities: Scores) -> list[Proposal]:
     """Runs of tokens that may be of one type; the best path takes only one reading of each."""
-    is_over = chances.T.take(_GUESSED, axis=0) > _LEAST
+    is_over = probabilities.T.take(_GUESSED, axis=0) > _LEAST
     may_go_on = _MAY_WRAP | (page.line_of_token[1:] == page.line_of_token[:-1])
     goes_on = is_over[..., 1:] & is_over[..., :-1] & may_go_on
     is_first, is_last = is_over.copy(), is_over
     is_first[..., 1:] ^= goes_on
     is_last[..., :-1] ^= goes_on
-    count, runs = len(chances), []
+    count, runs = len(probabilities), []
     firsts, lasts = is_first.ravel().nonzero()[0].tolist(), is_last.ravel().nonzero()[0].tolist()
     for first, last in zip(firsts, lasts, strict=True):
         kind, guess = _OF_ROW[first // count]

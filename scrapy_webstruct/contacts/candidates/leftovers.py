@@ -31,10 +31,10 @@ def is_believable(page: Page, mention: Mention, lexicon: dict[str, int]) -> bool
     return is_sure or all(lexicon.get(w, 0) & _TOWN for w in _WORD.findall(mention.text.lower()))
 
 
-def likely_places(page: Page, chances: Scores) -> Iterator[Mention]:
+def likely_places(page: Page, probabilities: Scores) -> Iterator[Mention]:
     """Towns and states in prose, where the CRF's best path misses more than it gets wrong."""
     for kind in ("CITY", "STATE"):
-        of_kind = chances[:, TYPES.index(kind)]
+        of_kind = probabilities[:, TYPES.index(kind)]
         tokens = (of_kind > _LIKELY_PLACE).nonzero()[0].tolist()
         likely = set(tokens)
         firsts = [token for token in tokens if token - 1 not in likely]

@@ -35,8 +35,8 @@ def best_apart(text: str, candidates: list[Mention], least: float) -> list[Menti
     return [mention for mention in passed if mention in chosen]
 
 
-def pool_chances(candidates: list[Mention]) -> None:
-    """Two readings of one value split its chance; the likelier one gets the other's share."""
+def pool_probabilities(candidates: list[Mention]) -> None:
+    """Two readings of one value split its probability; the likelier one gets the other's share."""
     last: dict[str, Mention] = {}
     for mention in candidates:
         rival = last.get(mention.type)
@@ -46,9 +46,9 @@ def pool_chances(candidates: list[Mention]) -> None:
         last[mention.type] = mention
 
 
-def set_confidences(candidates: list[Mention], chances: list[float]) -> None:
-    for mention, chance in zip(candidates, chances, strict=True):
-        mention.confidence = chance
+def set_confidences(candidates: list[Mention], probabilities: list[float]) -> None:
+    for mention, probability in zip(candidates, probabilities, strict=True):
+        mention.confidence = probability
     # "Tel./Fax" gives two candidates, which stand or fall together.
     for first, second in pairwise(candidates):
         if first.start == second.start and first.type == "TEL" and second.type == "FAX":

@@ -7,7 +7,7 @@ from functools import cache
 from itertools import pairwise, zip_longest
 
 from scrapy_webstruct.contacts.candidates.channels import find_channels
-from scrapy_webstruct.contacts.candidates.guesses import Neighbours, Proposal, runs_of_chance
+from scrapy_webstruct.contacts.candidates.guesses import Neighbours, Proposal, probable_runs
 from scrapy_webstruct.contacts.layout import keys_of
 from scrapy_webstruct.contacts.mentions import (
     CHANNELS,
@@ -60,9 +60,9 @@ def find_mentions(page: Page, spans: list[Span], lexicon: dict[str, int]) -> lis
     return sorted([m for m in mentions if m.key], key=start_of)
 
 
-def find_candidates(page: Page, found: list[Mention], chances: Scores) -> list[Mention]:
+def find_candidates(page: Page, found: list[Mention], probabilities: Scores) -> list[Mention]:
     """The ``found`` mentions that may be values, and guesses, which may overlap them."""
-    runs = runs_of_chance(page, chances)
+    runs = probable_runs(page, probabilities)
     reach = _Reach(page, found, runs)
     candidates = [m for m in found if m.type not in _RIFE or reach.covers(m.type, m.start)]
     candidates = [m for m in candidates if m.type != "SUBJ" or m.key not in _mere_labels()]

@@ -69,6 +69,9 @@ class Group:
             return True
         return self.differs(other, "PER") or self.differs(other, "ORG")
 
+    def is_head_office(self) -> bool:
+        return not keys_of("head_office_words").isdisjoint(self.keys.get("SUBJ", ()))
+
     def is_record(self) -> bool:
         if self.has(*CHANNELS) or (self.has("PER") and (self.has("FUNC") or self.is_of_team)):
             return True
@@ -91,9 +94,16 @@ def house_keys(street: str) -> list[str]:
     return [f"{number[0]} {name[:4]}" for name in names] if number else []
 
 
-def chain(mentions: list[Mention], chances: list[float]) -> list[Group]:
-    """``join`` for single mentions, of which ``chances`` link each to the next."""
-    cuts = [0, *[place + 1 for place, chance in enumerate(chances) if chance < _LEAST_LINK]]
+def chain(mentions: list[Mention], probabilities: list[float]) -> list[Group]:
+    """``join`` for single mentions, of which ``probabilities`` link each to the next."""
+    cuts = [
+        0,
+        *[
+            place + 1
+            for place, probability in enumerate(probabilities)
+            if probability < _LEAST_LINK
+        ],
+    ]
     groups = []
     for start, end in pairwise([*cuts, len(mentions)] if mentions else ()):
         whole = Group(mentions[start:end])
@@ -102,11 +112,15 @@ def chain(mentions: list[Mention], chances: list[float]) -> list[Group]:
             groups.append(whole)
         else:
             singles = [Group([mention]) for mention in whole.mentions]
-            groups += join(singles, list(pairwise(range(end - start))), chances[start : end - 1])
+            groups += join(
+                singles, list(pairwise(range(end - start))), probabilities[start : end - 1]
+            )
     return groups
 
 
-def join(groups: list[Group], pairs: list[tuple[int, int]], chances: list[float]) -> list[Group]:
+def join(
+    groups: list[Group], pairs: list[tuple[int, int]], probabilities: list[float]
+) -> list[Group]:
     """Join the likeliest pairs first, unless what they have become by then forbids it."""
     leader = list(range(len(groups)))
 
@@ -115,8 +129,10 @@ def join(groups: list[Group], pairs: list[tuple[int, int]], chances: list[float]
             leader[place] = place = leader[leader[place]]
         return place
 
-    for chance, pair in sorted(zip(chances, pairs, strict=True), key=lambda item: -item[0]):
-        if chance < _LEAST_LINK:
+    for probability, pair in sorted(
+        zip(probabilities, pairs, strict=True), key=lambda item: -item[0]
+    ):
+        if probability < _LEAST_LINK:
             break
         small, large = sorted(map(find, pair), key=lambda place: len(groups[place].mentions))
         if small != large and not groups[large].excludes(groups[small]):

@@ -1,21 +1,13 @@
-"""Boosted trees, stored as JSON and run in NumPy. They judge what the CRF cannot see."""
+"""Boosted trees, stored as JSON and run in NumPy."""
 
-import json
-import struct
-from collections.abc import Sequence
-from functools import cache
-from itertools import starmap
+from collections import defaultdict
 from math import exp
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-BUNDLED_JUDGES = Path(__file__).with_name("judges.json")
-
-Row = list[float]
-Rows = Sequence[Row] | NDArray[np.float32]
+from scrapy_webstruct.contacts.judges.features import Table
 
 DEPTH = 4
 _LEAVES = 1 << DEPTH
@@ -35,60 +27,64 @@ _LEAF_OF_TURNS = _leaf_of_turns()
 
 
 class Forest:
-    """Full binary trees of depth 4, in heap order; a row goes right if over the limit."""
+    """Full binary trees of depth 4, in heap order; a row goes right if it is over the limit.
+
+    ``stored`` has the features' ``names``, a ``bias``, each inner node's ``features`` and
+    ``limits``, and each leaf's score (``leaves``) and count of training rows (``sizes``).
+    """
 
     def __init__(self, stored: dict[str, Any]) -> None:
+        self.names: list[str] = stored["names"]
         self.bias = float(stored["bias"])
         features = np.array(stored["features"], np.int64).T
         limits = np.array(stored["limits"], np.float32).T
         # Many nodes ask the same question, and each question is answered once.
         pairs = features << 32 | limits.view(np.uint32)
         questions, places = np.unique(pairs, return_inverse=True)
-        self.question_of_node = places.reshape(pairs.shape)
-        self.features = questions >> 32
-        self.limits = questions.astype(np.uint32).view(np.float32)[:, None]
-        self.leaves = np.array(stored["leaves"], np.float32).ravel()
-        self.first_leaves = np.arange(0, len(self.leaves), _LEAVES)[:, None]
-        self.ones = np.ones(len(self.first_leaves), np.float32)
+        self._question_of_node = places.reshape(pairs.shape)
+        self._features = questions >> 32
+        self._limits = questions.astype(np.uint32).view(np.float32)[:, None]
+        self._leaves = np.array(stored["leaves"], np.float32)
+        self._sizes = np.array(stored["sizes"], np.float32)
+        self._first_leaves = np.arange(0, self._leaves.size, _LEAVES)[:, None]
 
-    def probabilities(self, rows: Rows) -> list[float]:
+    def probabilities(self, table: Table) -> list[float]:
         found: list[float] = []
-        for start in range(0, len(rows), _ROWS_AT_ONCE):
-            scores = self._scores(table_of(rows[start : start + _ROWS_AT_ONCE]))
+        for start in range(0, len(table), _ROWS_AT_ONCE):
+            leaves = self.leaves_reached(table[start : start + _ROWS_AT_ONCE]) + self._first_leaves
+            scores = np.add.reduce(self._leaves.take(leaves))
             found += [1 / (1 + exp(-self.bias - score)) for score in scores.tolist()]
         return found
 
-    def _scores(self, table: NDArray[np.float32]) -> NDArray[np.float32]:
-        answers = table.T.take(self.features, axis=0) > self.limits
-        bits = answers.take(self.question_of_node, axis=0) * _BIT_OF_NODE
-        leaves = _LEAF_OF_TURNS.take(np.bitwise_or.reduce(bits)) + self.first_leaves
-        scores: NDArray[np.float32] = self.ones.dot(self.leaves.take(leaves))
-        return scores
+    def leaves_reached(self, table: Table) -> NDArray[np.uint8]:
+        """The shape is (trees, rows)."""
+        answers = table.T.take(self._features, axis=0) > self._limits
+        bits = answers.take(self._question_of_node, axis=0) * _BIT_OF_NODE
+        leaves: NDArray[np.uint8] = _LEAF_OF_TURNS.take(np.bitwise_or.reduce(bits))
+        return leaves
 
+    def contributions(self, row: Table) -> dict[str, float]:
+        """What each feature adds to one row's log-odds, over those of an average training row.
 
-def table_of(rows: Rows) -> NDArray[np.float32]:
-    if isinstance(rows, np.ndarray):
-        return rows.astype(np.float32, copy=False)
-    # This reads Python's numbers several times as fast as numpy.array does.
-    packed = b"".join(starmap(_row_format(len(rows[0])).pack, rows))
-    return np.ndarray((len(rows), len(rows[0])), np.float32, packed)
+        Each turn on the way down a tree changes the mean score of the leaves that are still in
+        reach, and that change goes to the feature that was asked about.
+        """
+        leaves = self.leaves_reached(row[None])[:, 0].astype(np.intp)
+        trees = np.arange(len(leaves))
+        found: defaultdict[str, float] = defaultdict(float)
+        above = self._means(0)[:, 0]
+        for level in range(DEPTH):
+            nodes = (1 << level) - 1 + (leaves >> DEPTH - level)
+            asked = self._features[self._question_of_node[nodes, trees]]
+            below = self._means(level + 1)[trees, leaves >> DEPTH - level - 1]
+            for feature, change in zip(asked.tolist(), (below - above).tolist(), strict=True):
+                found[self.names[feature]] += change
+            above = below
+        return found
 
-
-@cache
-def _row_format(size: int) -> struct.Struct:
-    return struct.Struct(f"{size}f")
-
-
-class Judges(NamedTuple):
-    owner: Forest  # is this name the page's owner?
-    contender: Forest  # might this candidate be a value of some record?
-    value: Forest  # is it one, now that those around it are known?
-    link: Forest  # are these neighbouring mentions of one record?
-    pair: Forest  # are these two groups one record?
-    heading: Forest  # does this text tell a place from the page's others?
-
-
-@cache
-def bundled_judges() -> Judges:
-    stored = json.loads(BUNDLED_JUDGES.read_bytes())
-    return Judges(*(Forest(stored[name]) for name in Judges._fields))
+    def _means(self, level: int) -> NDArray[np.float32]:
+        """The mean score under each node of a level; the shape is (trees, nodes)."""
+        shape = len(self._leaves), 1 << level, -1
+        weights = self._sizes.reshape(shape) + np.float32(1e-6)
+        means: NDArray[np.float32] = np.average(self._leaves.reshape(shape), 2, weights)
+        return means

@@ -2,171 +2,274 @@
 
 import re
 from bisect import bisect_left
+from collections.abc import Iterable
 from functools import lru_cache
-from operator import sub
 
-from scrapy_webstruct.contacts.candidates.firms import without_legal_form
+import numpy as np
+
+from scrapy_webstruct.contacts.candidates.firms import (
+    domain_label,
+    domain_likeness,
+    initials_of,
+    without_legal_form,
+)
 from scrapy_webstruct.contacts.candidates.names import Name
-from scrapy_webstruct.contacts.judges.forest import Row
+from scrapy_webstruct.contacts.judges.features import Features, Table
 from scrapy_webstruct.contacts.layout import FAR, FOOTER, Layout
 from scrapy_webstruct.contacts.mentions import CHANNELS, Mention, key_of
 from scrapy_webstruct.model.features.words import BIT
-from scrapy_webstruct.values.characters import fold
-from scrapy_webstruct.values.sites import registered_domain
 
 _SOURCES = (
-    "tagged",
-    "title",
-    "copyright",
-    "site name",
-    "author",
-    "logo",
-    "heading",
-    "above street",
+    "tagged", "title", "copyright", "site name", "author", "logo", "heading", "above street",
     "guessed",
-)
+)  # fmt: skip
 _WORD_CLASSES = ("org_word", "legal_form", "given_name", "town", "common", "role", "honorific")
-_CLASS_BITS = [BIT[name] for name in _WORD_CLASSES]
-_PART = re.compile(r"[^\W_]+")
-_LONG_WORD = re.compile(r"\w{3,}")
 _ODD_SIGN = re.compile(r"[,:|@(]| - ")
+
+
+class _PageFacts:
+    """What all names of a page are compared with."""
+
+    def __init__(self, layout: Layout, mentions: list[Mention], names: list[Name]) -> None:
+        self.layout, self.names = layout, names
+        self.cores = [without_legal_form(name.best.text) for name in names]
+        self.initials = [initials_of(name.best.text) for name in names]
+        self.title = key_of(layout.page.title)
+        self.text = layout.page.lower_text[:30_000]
+        self.domain = domain_label(layout.page.host or "")
+        mail_hosts = {m.value.rpartition("@")[2] for m in mentions if m.type == "EMAIL"}
+        self.mail_domains = [domain_label(host) for host in sorted(mail_hosts)[:5]]
+        self.street_lines = [m.line for m in mentions if m.type == "STREET"][:20]
+        self.channel_lines = [m.line for m in mentions if m.type in CHANNELS][:40]
+        self.other_types = {m.key: m.type for m in mentions if m.type != "ORG" and m.tagged > 0.5}
+
+
+class _Claim:
+    """One name's claim to the page. Its ``core`` is its key without a legal form.
+
+    Its ``twins`` have the same core; ``longer`` names hold its core, and it holds ``shorter``.
+    """
+
+    def __init__(self, page: _PageFacts, place: int, lexicon: dict[str, int]) -> None:
+        self.page, self.name, self.core = page, page.names[place], page.cores[place]
+        self.initials, self.best = page.initials[place], self.name.best
+        self.words = self.best.text.split()
+        self.classes = [lexicon.get(word.lower().strip(".,"), 0) for word in self.words]
+        self.shown = [mention for mention in self.name.mentions[:20] if mention.origin == "text"]
+        self.likeness = domain_likeness(self.best.text, page.domain)
+        self.twins: list[Name] = []
+        self.longer: list[Name] = []
+        self.shorter: list[Name] = []
+        for other, core in zip(page.names, page.cores, strict=True):
+            if core == self.core:
+                self.twins.append(other)
+            elif self.core in core:
+                self.longer.append(other)
+            elif core in self.core:
+                self.shorter.append(other)
+        self.twins_sources = [source for twin in self.twins for source in twin.sources]
+
+
+# Each merit also counts by how far it lies behind the best of the page's names.
+merit = Features[_Claim]()
+feature = Features[_Claim]()
+
+
+@merit
+def kinds_of_source(claim: _Claim) -> int:
+    return len(set(claim.twins_sources))
+
+
+@merit
+def sum_of_crf_confidences(claim: _Claim) -> float:
+    return sum([mention.tagged for twin in claim.twins for mention in twin.mentions])
+
+
+@merit
+def share_of_domain_explained(claim: _Claim) -> float:
+    return claim.likeness.of_domain
+
+
+@merit
+def repeats_in_text(claim: _Claim) -> int:
+    return min(claim.page.text.count(claim.best.text.lower()), 20)
+
+
+@feature.each(_SOURCES)
+def found_as(claim: _Claim) -> Iterable[int]:
+    return map(claim.name.sources.count, _SOURCES)
+
+
+@feature.each(_SOURCES[:4])
+def twins_found_as(claim: _Claim) -> Iterable[int]:
+    return map(claim.twins_sources.count, _SOURCES[:4])
+
+
+@feature
+def best_crf_confidence(claim: _Claim) -> float:
+    return max([mention.tagged for mention in claim.name.mentions])
+
+
+@feature.each(("longer", "shorter"))
+def related_names(claim: _Claim) -> Iterable[int]:
+    return len(claim.longer), len(claim.shorter)
+
+
+@feature.each(("longer", "shorter"))
+def kinds_of_source_of_related(claim: _Claim) -> Iterable[int]:
+    return _most_sources(claim.longer), _most_sources(claim.shorter)
+
+
+@feature.each(("itself", "a twin", "a longer name"))
+def has_legal_form(claim: _Claim) -> Iterable[bool]:
+    twin, longer = (any(map(_has_legal_form, names)) for names in (claim.twins, claim.longer))
+    return claim.core != claim.best.key, twin, longer
+
+
+@feature
+def word_count(claim: _Claim) -> int:
+    return claim.likeness.word_count
+
+
+@feature
+def length(claim: _Claim) -> int:
+    return len(claim.best.key)
+
+
+@feature
+def share_of_small_words(claim: _Claim) -> float:
+    return len([word for word in claim.words if word[0].islower()]) / len(claim.words)
+
+
+@feature
+def looks_like_a_domain(claim: _Claim) -> bool:
+    return "." in claim.best.text[:-1] and " " not in claim.best.text
+
+
+@feature
+def has_digit(claim: _Claim) -> bool:
+    return claim.best.has_digit()
+
+
+@feature
+def is_in_capitals(claim: _Claim) -> bool:
+    return claim.best.text.isupper()
+
+
+@feature
+def has_odd_sign(claim: _Claim) -> bool:
+    return bool(_ODD_SIGN.search(claim.best.text))
+
+
+@feature
+def share_of_name_in_domain(claim: _Claim) -> float:
+    return claim.likeness.of_name
+
+
+@feature
+def initials_are_in_domain(claim: _Claim) -> float:
+    return claim.likeness.by_initials
+
+
+@feature
+def share_of_mail_domain_explained(claim: _Claim) -> float:
+    shares = [domain_likeness(claim.best.text, each).of_domain for each in claim.page.mail_domains]
+    return max(shares, default=-1)
+
+
+@feature
+def place_in_title(claim: _Claim) -> float:
+    return claim.name.title_place
+
+
+@feature
+def is_in_title(claim: _Claim) -> bool:
+    return claim.core in claim.page.title
+
+
+@feature.each(("a person", "any other type"))
+def is_also_tagged_as(claim: _Claim) -> Iterable[bool]:
+    other = claim.page.other_types.get(claim.best.key)
+    return other == "PER", other is not None
+
+
+@feature.each(_WORD_CLASSES)
+def words_of_class(claim: _Claim) -> Iterable[int]:
+    return _class_counts(tuple(filter(None, claim.classes)))
+
+
+@feature
+def starts_with_org_word(claim: _Claim) -> bool:
+    return claim.classes[0] & BIT["org_word"] > 0
+
+
+@feature
+def has_particle_at_an_end(claim: _Claim) -> bool:
+    return (claim.classes[0] | claim.classes[-1]) & BIT["particle"] > 0
+
+
+@feature
+def is_abbreviated_on_page(claim: _Claim) -> bool:
+    return len(claim.initials) > 1 and claim.initials in claim.page.cores
+
+
+@feature
+def is_abbreviation(claim: _Claim) -> bool:
+    return len(claim.core) > 1 and claim.core in claim.page.initials
+
+
+@feature
+def lines_down_to_street(claim: _Claim) -> int:
+    return _lines_down(claim.shown, claim.page.street_lines)
+
+
+@feature
+def lines_down_to_phone_or_mailbox(claim: _Claim) -> int:
+    return _lines_down(claim.shown[:4], claim.page.channel_lines)
+
+
+@feature
+def lines_after_third_party(claim: _Claim) -> int:
+    layout = claim.page.layout
+    return min([layout.lines_after_third_party(m.line) for m in claim.shown], default=FAR)
+
+
+@feature
+def share_of_line(claim: _Claim) -> float:
+    return max(map(claim.page.layout.share_of_line, claim.shown), default=-1)
+
+
+@feature
+def mentions_in_footer(claim: _Claim) -> int:
+    return sum([claim.page.layout.is_in(mention.element, FOOTER) for mention in claim.shown])
+
+
+NAMES = [*feature.names, *merit.names, *(f"behind_the_best:{name}" for name in merit.names)]
 
 
 def describe_names(
     layout: Layout, mentions: list[Mention], names: list[Name], lexicon: dict[str, int]
-) -> list[Row]:
-    page = layout.page
-    host = page.host or ""
-    domains = {m.value.rpartition("@")[2] for m in mentions if m.type == "EMAIL"}
-    site, mail_sites = _label(host), [_label(domain) for domain in sorted(domains)[:5]]
-    streets = [m.line for m in mentions if m.type == "STREET"][:20]
-    others = {m.key: m.type for m in mentions if m.type != "ORG" and m.tagged > 0.5}
-    text, title = page.lower_text[:30_000], key_of(page.title)
-    cores = [without_legal_form(name.best.text) for name in names]
-    initials = [_initials(name.best.text) for name in names]
-    details = [m.line for m in mentions if m.type in CHANNELS][:40]
-    kin = list(zip(names, cores, strict=True))
-    rows: list[Row] = []
-    merits: list[Row] = []
-    for place, (name, core) in enumerate(kin):
-        best, split = name.best, name.best.text.split()
-        parts = _PART.findall(fold(best.text))
-        of_twins, tagged, relations = _relations(core, kin)
-        classes = [lexicon.get(word.lower().strip(".,"), 0) for word in split]
-        likeness, to_mail = _likeness(parts, core, site), -1.0
-        for label in mail_sites:
-            to_mail = max(
-                to_mail, (likeness if label == site else _likeness(parts, core, label))[0]
-            )
-        to_street, after_cue, *in_line, to_detail = _places(layout, name, streets, details)
-        repeats = text.count(best.text.lower())
-        merits.append([len(set(of_twins)), tagged, likeness[0], repeats if repeats < 20 else 20])
-        rows.append(
-            [
-                *map(name.sources.count, _SOURCES),
-                *map(of_twins.count, _SOURCES[:4]),
-                *relations[:2],
-                max([mention.tagged for mention in name.mentions]),
-                core != best.key,
-                *relations[2:4],
-                len(parts),
-                len(best.key),
-                len([word for word in split if word[0].islower()]) / len(split),
-                "." in best.text[:-1] and " " not in best.text,
-                best.has_digit(),
-                *likeness[1:],
-                to_mail,
-                name.title_place,
-                core in title,
-                to_street,
-                after_cue,
-                others.get(best.key) == "PER",
-                best.key in others,
-                *_class_counts(tuple(filter(None, classes))),
-                classes[0] & BIT["org_word"] > 0,
-                (classes[0] | classes[-1]) & BIT["particle"] > 0,
-                len(initials[place]) > 1 and initials[place] in cores,
-                len(core) > 1 and core in initials,
-                best.text.isupper(),
-                bool(_ODD_SIGN.search(best.text)),
-                *in_line,
-                to_detail,
-                *relations[4:],
-            ]
-        )
-    # A name is judged against the page's other names.
-    tops = list(map(max, zip(*merits, strict=True)))
-    return [[*row, *own, *map(sub, own, tops)] for row, own in zip(rows, merits, strict=True)]
+) -> Table:
+    page = _PageFacts(layout, mentions, names)
+    claims = [_Claim(page, place, lexicon) for place in range(len(names))]
+    merits = merit.table(claims)
+    behind = merits - np.maximum.reduce(merits, initial=-1)
+    return np.concatenate([feature.table(claims), merits, behind], axis=1)
 
 
-def _relations(core: str, kin: list[tuple[Name, str]]) -> tuple[list[str], float, list[int]]:
-    """The sources and the CRF's confidence of names with this core; what others hold of it."""
-    sources: list[str] = []
-    tagged = 0.0
-    longer = shorter = best_longer = best_shorter = 0
-    twin_has_form = longer_has_form = False
-    for other, other_core in kin:
-        if other_core == core:
-            sources += other.sources
-            twin_has_form |= other.best.key != core
-            for mention in other.mentions:
-                tagged += mention.tagged
-        elif core in other_core:
-            longer, best_longer = longer + 1, max(best_longer, len(set(other.sources)))
-            longer_has_form |= other.best.key != other_core
-        elif other_core in core:
-            shorter, best_shorter = shorter + 1, max(best_shorter, len(set(other.sources)))
-    relations = [best_longer, best_shorter, twin_has_form, longer_has_form, longer, shorter]
-    return sources, tagged, relations
+def _most_sources(names: list[Name]) -> int:
+    return max([len(set(name.sources)) for name in names]) if names else 0
 
 
-def _places(layout: Layout, name: Name, streets: list[int], details: list[int]) -> Row:
-    """Lines to a street, and from a third party; share of line, footers, and lines to a detail."""
-    shown = [mention for mention in name.mentions[:20] if mention.origin == "text"]
-    if not shown:
-        return [FAR, FAR, -1, 0, FAR]
-    lines = [mention.line for mention in shown]
-    return [
-        _lines_down(lines, streets),
-        min(map(layout.lines_after_third_party, lines)),
-        max(map(layout.share_of_line, shown)),
-        len([mention for mention in shown if layout.is_in(mention.element, FOOTER)]),
-        _lines_down(lines[:4], details),
-    ]
+def _has_legal_form(name: Name) -> bool:
+    return without_legal_form(name.best.text) != name.best.key
 
 
-def _lines_down(lines: list[int], targets: list[int]) -> int:
-    gaps = [targets[bisect_left(targets, n)] - n for n in lines if targets and n <= targets[-1]]
-    return min(gaps) if gaps else FAR
+def _lines_down(mentions: list[Mention], targets: list[int]) -> int:
+    lines = [mention.line for mention in mentions if targets and mention.line <= targets[-1]]
+    return min([targets[bisect_left(targets, line)] - line for line in lines]) if lines else FAR
 
 
 @lru_cache(maxsize=1024)
-def _class_counts(classes: tuple[int, ...]) -> Row:
-    kinds = [bit for word in classes for bit in _CLASS_BITS if word & bit]
-    return list(map(kinds.count, _CLASS_BITS))
-
-
-def _initials(name: str) -> str:
-    return fold("".join([word[0] for word in _LONG_WORD.findall(name) if word[0].isupper()]))
-
-
-@lru_cache(maxsize=4096)
-def _label(host: str) -> str:
-    return key_of((registered_domain(host) or host.removeprefix("www.")).partition(".")[0])
-
-
-def _likeness(parts: list[str], core: str, label: str) -> list[float]:
-    """How much of a domain's label the name explains, and the other way round."""
-    if not label:
-        return [-1, -1, -1]
-    shared, initials = 0, ""
-    for place, part in enumerate(parts):
-        if len(part) > 2:
-            initials += part[0]
-        if len(part) > 1 and part in label and part not in parts[:place]:
-            shared += len(part)
-    return [
-        1.0 if label in core or shared > len(label) else shared / len(label),
-        shared / len(core) if shared < len(core) else float(shared > 0),
-        len(initials) > 1 and initials in label,
-    ]
+def _class_counts(classes: tuple[int, ...]) -> list[int]:
+    return [sum(word & BIT[name] > 0 for word in classes) for name in _WORD_CLASSES]

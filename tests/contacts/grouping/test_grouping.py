@@ -1,9 +1,9 @@
 """Which values make one record."""
 
 import pytest
+from scrapy_webstruct.contacts.judges.headings import find_headings
 
 from scrapy_webstruct.contacts.grouping.groups import Group, house_keys
-from scrapy_webstruct.contacts.judges.headings import find_headings
 from scrapy_webstruct.contacts.layout import Layout
 from scrapy_webstruct.contacts.mentions import element_mention
 from scrapy_webstruct.page.tokens import Page

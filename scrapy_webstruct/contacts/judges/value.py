@@ -1,0 +1,86 @@
+"""What speaks for a contender being a value, now that the first judge has rated them all."""
+
+from collections.abc import Hashable
+
+import numpy as np
+
+from scrapy_webstruct.contacts.judges import contender, surroundings
+from scrapy_webstruct.contacts.judges.features import ColumnFeatures, Table
+from scrapy_webstruct.contacts.judges.surroundings import Candidates, Columns, Surroundings
+from scrapy_webstruct.contacts.mentions import TYPES
+from scrapy_webstruct.page.arrays import Flags
+
+_MOST_RIVALS = 6
+_OF_PEERS = ("count", "mean rating", "sum of ratings")
+
+
+class _Rated:
+    """``contenders`` are places among the candidates; the arrays have a place for each of those."""
+
+    def __init__(self, candidates: Candidates, contenders: list[int], is_sure: Flags) -> None:
+        self.mentions, self.tree = candidates.mentions, candidates.page.tree
+        self.contenders, self.is_sure = contenders, is_sure
+        self.ratings = np.array([mention.confidence for mention in self.mentions])
+
+    def peers(self, traits: list[Hashable]) -> Columns:
+        """For each candidate, ``_OF_PEERS`` over the others with its trait: (3, candidates)."""
+        numbers: dict[Hashable, int] = {}
+        family = np.array([numbers.setdefault(trait, len(numbers)) for trait in traits])
+        count = np.bincount(family)[family] - 1
+        total = np.bincount(family, self.ratings)[family] - self.ratings
+        return np.array([count, np.where(count, total / np.maximum(count, 1), -1), total])
+
+
+column = ColumnFeatures[_Rated]()
+
+
+@column.each(_OF_PEERS)
+def peers_by_look(rated: _Rated) -> Columns:
+    """In repeated cards, a mention is likely what its peers are."""
+    tags, depths, sources = rated.tree.tags, rated.tree.depths, rated.tree.sources
+    places = [(mention.type, mention.element) for mention in rated.mentions]
+    return rated.peers(
+        [(kind, tags[e], depths[e], "" if tags[e] == "a" else sources[e]) for kind, e in places]
+    )
+
+
+@column.each(_OF_PEERS)
+def peers_by_text(rated: _Rated) -> Columns:
+    return rated.peers([(mention.type, mention.key) for mention in rated.mentions])
+
+
+@column.each(TYPES)
+def sure_values_on_page(rated: _Rated) -> Columns:
+    pairs = zip(rated.mentions, rated.is_sure.tolist(), strict=True)
+    types = [kind for kind, _ in {(m.type, m.key) for m, is_sure in pairs if is_sure}]
+    return np.array(list(map(types.count, TYPES)))[:, None].repeat(len(rated.mentions), axis=1)
+
+
+@column.each(("longer", "shorter", "other type"))
+def best_overlapping_rival(rated: _Rated) -> Columns:
+    mentions, places = rated.mentions, rated.contenders
+    best = np.zeros((3, len(mentions)))
+    for rank, place in enumerate(places):
+        for other in places[rank + 1 : rank + _MOST_RIVALS]:
+            if mentions[other].start >= mentions[place].end:
+                break
+            for one, rival in ((place, mentions[other]), (other, mentions[place])):
+                is_shorter = len(rival.key) < len(mentions[one].key)
+                kind = 2 if rival.type != mentions[one].type else int(is_shorter)
+                best[kind, one] = max(best[kind, one], rival.confidence)
+    return best
+
+
+NAMES = [*contender.NAMES, *column.names]
+
+
+def describe_contenders(
+    candidates: Candidates, first_look: Table, contenders: list[int], is_sure: Flags
+) -> Table:
+    """``first_look`` is the first judge's table, of which the surroundings are renewed."""
+    tables = (
+        first_look[:, : len(contender.OWN_NAMES)],
+        surroundings.feature.table(Surroundings(candidates, is_sure)),
+        column.table(_Rated(candidates, contenders, is_sure)),
+    )
+    return np.concatenate(tables, axis=1).take(contenders, axis=0)
