@@ -2,7 +2,7 @@
 
     python -m benchmarks.cross_validation SHARED
 
-Run ``python -m training`` first, which leaves the CRFs of the folds in build/.
+It takes the CRFs of the folds from build/, and trains them if they are missing.
 """
 
 import argparse
@@ -12,10 +12,10 @@ from pathlib import Path
 
 from benchmarks.accuracy import Tally, as_records, print_table
 from scrapy_webstruct.contacts.extractor import read_page
-from scrapy_webstruct.contacts.judges.forest import Forest, Judges
-from training.__main__ import judged_cases
+from scrapy_webstruct.contacts.judges.panel import load_judges
 from training.crf import FOLDS, fold_of
 from training.judges import train_judges
+from training.recipe import Recipe
 
 
 def main():
@@ -25,11 +25,11 @@ def main():
     sys.path.append(str(shared / "tools"))
     score = import_module("score")
     tally = Tally(score)
-    real, further = judged_cases(shared / "data")
+    real, further = Recipe(shared / "data").judged_cases()
     for fold in range(FOLDS):
         held_out = [case for case in real if fold_of(case.site) == fold]
         stored = train_judges([case for case in real + further if fold_of(case.site) != fold])
-        judges = Judges(*(Forest(stored[name]) for name in Judges._fields))
+        judges = load_judges(stored)
         for case in held_out:
             page = case.reading.page
             found = as_records(score, read_page(page, case.model, judges, skims=True).contacts)

@@ -22,7 +22,8 @@ def command(
     url: Annotated[str | None, Option(help="The address of the page.")] = None,
     top: Annotated[int, Option(min=1, help="How many features to show in each list.")] = 10,
 ) -> None:
-    """Show a model's top weights and transitions, and why it tags a page as it does."""
+    """Show a model's top weights and transitions, and why a page gives its entities and records."""
+    from scrapy_webstruct.cli._verdicts import verdict_sections
     from scrapy_webstruct.model.explanation import explain
     from scrapy_webstruct.model.file import is_model_file, load_model
     from scrapy_webstruct.page.decoding import decode_html
@@ -40,7 +41,9 @@ def command(
     if output and output.resolve() in [path.resolve() for path in (page, model) if path]:
         raise InputError(f"{output} is also an input, so it is not overwritten")
     name = model.name if model else "the bundled model"
-    html = explain(load_model(model), name, parsed, top).encode("utf-8", "replace")
+    crf = load_model(model)
+    verdicts = verdict_sections(crf, parsed, top, skims=model is None) if parsed is not None else None
+    html = explain(crf, name, parsed, top, verdicts).encode("utf-8", "replace")
     if output:
         output.write_bytes(html)
         print(f"Wrote {output}", file=sys.stderr)

@@ -14,6 +14,7 @@ from scrapy_webstruct.values.phones import Phone
 TYPES = tuple(FIELD_OF_TYPE)
 NUMBERS = frozenset({"TEL", "FAX"})
 CHANNELS = NUMBERS | {"EMAIL"}
+CONTACT_TYPES = CHANNELS | {"STREET", "FUNC"}  # a model with none of these gives no contacts
 ADDRESS_PARTS = frozenset({"STREET", "CITY", "STATE", "ZIPCODE", "COUNTRY"})
 
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")

@@ -53,7 +53,7 @@ from scrapy_webstruct.values.phones import normalize_phone
 _LEAST_OWNER = 0.2
 _LEAST_CONTENDER = 0.04
 _LEAST_SURE = 0.35
-_LEAST_VALUE = 0.35
+LEAST_VALUE = 0.35
 _LEAST_HEADING = 0.35
 _LEAST_FIRM = 0.5
 _LEAST_FIRMS = 2
@@ -145,10 +145,10 @@ class Reading:
         set_confidences(contenders, probabilities)
         pool_probabilities(contenders)
         for mention in contenders:
-            if mention.confidence < _LEAST_VALUE and self._is_plainly_a_number(mention):
-                mention.confidence = _LEAST_VALUE
+            if mention.confidence < LEAST_VALUE and self._is_plainly_a_number(mention):
+                mention.confidence = LEAST_VALUE
         contenders = list(filter(self.covers, contenders))
-        best = dict.fromkeys(best_apart(self.page.text, contenders, _LEAST_VALUE))
+        best = dict.fromkeys(best_apart(self.page.text, contenders, LEAST_VALUE))
         self.doubts = [mention for mention in contenders if mention not in best]
         firms = [m for m in best if m.type == "ORG" and self._is_other_firm(m)]
         # One other name is more often a building, a bank or a brand than a directory's entry.

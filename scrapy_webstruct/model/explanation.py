@@ -3,7 +3,7 @@
 import heapq
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from html import escape
 from pathlib import Path
 from string import Template
@@ -25,23 +25,31 @@ _OPEN_ENTITIES = 2
 _Weights = Iterable[tuple[str, float]]
 
 
-def explain(model: Model, name: str, page: Page | None = None, top: int = 10) -> str:
+def explain(
+    model: Model,
+    name: str,
+    page: Page | None = None,
+    top: int = 10,
+    further: Mapping[str, str] | None = None,
+) -> str:
+    """``further`` holds the HTML of more sections on the page, by the titles of their links."""
+    sections = {} if page is None else {"Entities": _entities(model, page, top), **(further or {})}
     weights = list(named_weights(model))
     cards: defaultdict[str, str] = defaultdict(str)
     for number, label in _ordered_labels(model):
         bars = _bars(
             ((feature, float(row[number])) for feature, row in weights), top, top // 3 or 1
         )
-        heading = f"<h3>{_chip(model, label[2:], label)}</h3>"
+        heading = f"<h3>{chip(model, label[2:], label)}</h3>"
         cards[label[2:]] += f"<article>{heading}{''.join(bars)}</article>"
     cards[""] = cards.pop("")  # O goes last
     template = Template(Path(__file__).with_suffix(".html").read_text("utf-8"))
     return template.substitute(
         name=escape(name),
         summary=f"{len(weights):,} features for these types:",
-        types="".join(_chip(model, kind, kind) for kind in model.types),
-        entities="" if page is None else _entities(model, page, top),
-        entities_link="" if page is None else '<a href="#entities">Entities</a>',
+        types="".join(chip(model, kind, kind) for kind in model.types),
+        sections="".join(f'<section id="{k.lower()}">{v}</section>' for k, v in sections.items()),
+        links="".join(f'<a href="#{title.lower()}">{title}</a>' for title in sections),
         weights="".join(f'<div class="card pair">{card}</div>' for card in cards.values()),
         transitions=_transitions(model),
     )
@@ -74,23 +82,25 @@ def _entities(model: Model, page: Page, top: int) -> str:
     items = []
     for number, (span, gains) in enumerate(reasons(model, page)):
         before, text, after = _in_context(page, span)
-        verdicts = "".join(
-            f"<div><h4>{title}</h4>{bars}</div>"
-            for title, bars in zip(("For", "Against"), _bars(gains.items(), top, top), strict=True)
-        )
         items.append(
             f"<details{' open' * (number < _OPEN_ENTITIES)}><summary>"
-            f"{_chip(model, span.type, span.type)}<b>{text}</b>"
+            f"{chip(model, span.type, span.type)}<b>{text}</b>"
             f'<span class="muted">{span.confidence:.0%} sure</span></summary>'
             f'<p class="context">{before}<mark>{text}</mark>{after}</p>'
-            f'<div class="pair">{verdicts}</div><p class="muted">'
+            f'{for_and_against(gains, top)}<p class="muted">'
             f"All {len(gains)} features together: {sum(gains.values()):+.2f}</p></details>"
         )
     return (
-        '<section id="entities"><h2>Why each entity was tagged</h2><p class="muted">A bar is what '
+        '<h2>Why each entity was tagged</h2><p class="muted">A bar is what '
         "a feature adds to the entity’s score, compared with leaving its words untagged.</p>"
-        f"{''.join(items) or '<p>The model tags nothing on this page.</p>'}</section>"
+        f"{''.join(items) or '<p>The model tags nothing on this page.</p>'}"
     )
+
+
+def for_and_against(gains: Mapping[str, float], top: int) -> str:
+    sides = zip(("For", "Against"), _bars(gains.items(), top, top), strict=True)
+    halves = "".join(f"<div><h4>{title}</h4>{bars}</div>" for title, bars in sides)
+    return f'<div class="pair">{halves}</div>'
 
 
 def _in_context(page: Page, span: Span) -> list[str]:
@@ -144,8 +154,8 @@ def _ordered_labels(model: Model) -> list[tuple[int, str]]:
     return sorted(enumerate(model.labels), key=lambda pair: (pair[0] > 0, pair[1][2:], pair[1]))
 
 
-def _chip(model: Model, kind: str, text: str) -> str:
-    hue = f' style="--hue:{model.types.index(kind) * 137 % 360}"' if kind else ""
+def chip(model: Model, kind: str, text: str) -> str:
+    hue = f' style="--hue:{model.types.index(kind) * 137 % 360}"' if kind in model.types else ""
     return f'<span class="chip"{hue}>{escape(text)}</span>'
 
 

@@ -20,7 +20,7 @@ _PLACES = ("CITY", "STATE", "ZIPCODE")
 
 
 class Doubts:
-    """Rejected candidates in the order of the text, with their judge's probability as confidence."""
+    """Rejected candidates in the order of the text, with the confidence that their judge gave."""
 
     def __init__(self, page: Page, mentions: list[Mention], values: list[Mention]) -> None:
         self.of_type: dict[str, list[Mention]] = {}

@@ -14,7 +14,7 @@ _PO_BOX = re.compile(
     r"|apartado|apdo|casella|caixa|skr"
 )
 _WORDS_OF_STREET = 3
-_LEAST_LINK = 0.5
+LEAST_LINK = 0.5
 _EXCLUSIVE = ("PER", "ORG", "SUBJ", "STREET")  # the types by which groups may exclude each other
 
 
@@ -98,11 +98,7 @@ def chain(mentions: list[Mention], probabilities: list[float]) -> list[Group]:
     """``join`` for single mentions, of which ``probabilities`` link each to the next."""
     cuts = [
         0,
-        *[
-            place + 1
-            for place, probability in enumerate(probabilities)
-            if probability < _LEAST_LINK
-        ],
+        *[place + 1 for place, probability in enumerate(probabilities) if probability < LEAST_LINK],
     ]
     groups = []
     for start, end in pairwise([*cuts, len(mentions)] if mentions else ()):
@@ -132,7 +128,7 @@ def join(
     for probability, pair in sorted(
         zip(probabilities, pairs, strict=True), key=lambda item: -item[0]
     ):
-        if probability < _LEAST_LINK:
+        if probability < LEAST_LINK:
             break
         small, large = sorted(map(find, pair), key=lambda place: len(groups[place].mentions))
         if small != large and not groups[large].excludes(groups[small]):
