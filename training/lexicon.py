@@ -7,7 +7,6 @@ from collections.abc import Iterable
 from itertools import chain
 from pathlib import Path
 
-from scrapy_webstruct.contacts.candidates.tagged import COMPASS_WORDS
 from scrapy_webstruct.languages import languages, words
 from scrapy_webstruct.model.features.words import BIT
 from scrapy_webstruct.page.document import HTMLDoc
@@ -50,7 +49,7 @@ def build_lexicon(data: Path, sites_using: Counter[str]) -> dict[str, int]:
     add("town", towns, whole=True)
     add("town_part", (town for town in towns if len(_WORD.findall(town)) > 1))
     for words_of_town in (town.lower().split() for town in towns):
-        if words_of_town[0] in COMPASS_WORDS and "".join(words_of_town).isalpha():
+        if words_of_town[0] in words("compass_words") and "".join(words_of_town).isalpha():
             lexicon.setdefault("_".join(words_of_town), BIT["town"])
     for names in tomllib.loads(
         Path(states.__file__).with_suffix(".toml").read_text("utf-8")

@@ -42,7 +42,9 @@ def command(
         raise InputError(f"{output} is also an input, so it is not overwritten")
     name = model.name if model else "the bundled model"
     crf = load_model(model)
-    verdicts = verdict_sections(crf, parsed, top, skims=model is None) if parsed is not None else None
+    verdicts = (
+        verdict_sections(crf, parsed, top, skims=model is None) if parsed is not None else None
+    )
     html = explain(crf, name, parsed, top, verdicts).encode("utf-8", "replace")
     if output:
         output.write_bytes(html)

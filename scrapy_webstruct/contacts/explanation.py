@@ -105,7 +105,7 @@ class Explanation:
             return f"together in {self._name_of(group)}{how}"
         if probability < LEAST_LINK:
             return "apart"
-        return "apart by a rule, as two people, houses or firms, or a card and the footer are"
+        return "apart by a rule, as two people, houses or firms are, or a card and the footer"
 
     def _name_of(self, group: Group) -> str:
         return f"record {self._records.index(group) + 1}" if group.is_record() else "no record"

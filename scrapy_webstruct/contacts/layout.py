@@ -20,7 +20,6 @@ FOOTER, HEADER, H, BOLD, LINK, HEADING = (
 
 _SENTENCE = 60
 _BREAK = re.compile(r"[\n|·•©]|\w{4}\. ")
-_BY = (" by", " von", " par", " por", " da", " door", " przez")
 PAGE_KINDS = ("contact", "imprint", "about", "team", "location")
 _COPYRIGHT = ("©", "(c)", "copyright")
 _COUNTED = {"PER": 1, "STREET": 2, "TEL": 3, "EMAIL": 4, "SUBJ": 5}
@@ -56,7 +55,8 @@ class Layout:
         if place == len(ends) or ends[place] >= mention.end:
             return False
         # "Handwerkskammer Kiel" may well be the owner, but "Website by Acme" is no name.
-        return ends[place] <= mention.start or self.page.lower_text.endswith(_BY, 0, ends[place])
+        last_word = self.page.lower_text[max(ends[place] - 20, 0) : ends[place]].rpartition(" ")[2]
+        return ends[place] <= mention.start or last_word in words("by_words")
 
     def follows_third_party(self, mention: Mention) -> bool:
         """Whether such words stand before a mention in its sentence."""

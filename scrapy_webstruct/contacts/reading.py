@@ -11,10 +11,9 @@ from scrapy_webstruct.contacts.candidates.names import Name, find_names
 from scrapy_webstruct.contacts.candidates.selection import (
     Coverage,
     best_apart,
-    pool_probabilities,
     set_confidences,
 )
-from scrapy_webstruct.contacts.candidates.streets import with_house_numbers, without_owner
+from scrapy_webstruct.contacts.candidates.streets import with_house_numbers
 from scrapy_webstruct.contacts.candidates.tagged import find_candidates, find_mentions
 from scrapy_webstruct.contacts.grouping.completion import Doubts, complete
 from scrapy_webstruct.contacts.grouping.declared import (
@@ -23,11 +22,9 @@ from scrapy_webstruct.contacts.grouping.declared import (
     merge_declared,
 )
 from scrapy_webstruct.contacts.grouping.departments import Heading, find_headings, give_headings
-from scrapy_webstruct.contacts.grouping.groups import Group, chain, join
+from scrapy_webstruct.contacts.grouping.groups import Group, join
 from scrapy_webstruct.contacts.grouping.pairing import (
     candidate_pairs,
-    is_postal_twin,
-    misplaced_pairs,
     repeats,
 )
 from scrapy_webstruct.contacts.grouping.tables import find_columns
@@ -40,7 +37,7 @@ from scrapy_webstruct.contacts.judges.pair import describe_pairs
 from scrapy_webstruct.contacts.judges.panel import Judges
 from scrapy_webstruct.contacts.judges.surroundings import Candidates
 from scrapy_webstruct.contacts.judges.value import describe_contenders
-from scrapy_webstruct.contacts.layout import FAR, FOOTER, Layout
+from scrapy_webstruct.contacts.layout import FOOTER, Layout
 from scrapy_webstruct.contacts.mentions import NUMBERS, TYPES, Mention, start_of
 from scrapy_webstruct.contacts.regions import page_regions
 from scrapy_webstruct.contacts.scope import SelectedParts
@@ -143,10 +140,6 @@ class Reading:
     def choose_values(self, probabilities: list[float]) -> None:
         contenders = [self.candidates[place] for place in self.contenders]
         set_confidences(contenders, probabilities)
-        pool_probabilities(contenders)
-        for mention in contenders:
-            if mention.confidence < LEAST_VALUE and self._is_plainly_a_number(mention):
-                mention.confidence = LEAST_VALUE
         contenders = list(filter(self.covers, contenders))
         best = dict.fromkeys(best_apart(self.page.text, contenders, LEAST_VALUE))
         self.doubts = [mention for mention in contenders if mention not in best]
@@ -154,14 +147,8 @@ class Reading:
         # One other name is more often a building, a bank or a brand than a directory's entry.
         listed = set(firms) if len({m.key for m in firms}) >= _LEAST_FIRMS else ()
         values = [m for m in best if m.type != "ORG" or m in listed]
-        numbered = with_house_numbers(self.page, values, self.regions)
-        values = [without_owner(self.page, value, self.owner) for value in numbered]
-        self.values = without_strangers(self.layout, values)
-
-    def _is_plainly_a_number(self, mention: Mention) -> bool:
-        """Such as "Phone: 738264", though no numbering plan has it."""
-        is_alone = mention.has_cue and len(self.layout.lines[mention.line]) < len(mention.text) + 12
-        return is_alone and self.layout.lines_after_third_party(mention.line) == FAR
+        numbered = list(with_house_numbers(self.page, values, self.regions))
+        self.values = without_strangers(self.layout, numbered)
 
     def _is_other_firm(self, name: Mention) -> bool:
         is_other = not is_owner(name, self.owner) and not self.layout.is_credited(name)
@@ -177,7 +164,8 @@ class Reading:
             probability * (in_column.isdisjoint(pair) and self._are_on_one_side(*pair))
             for probability, pair in zip(probabilities, pairwise(self.values), strict=True)
         ]
-        linked = chain(self.values, allowed)
+        singles = [Group([mention]) for mention in self.values]
+        linked = join(singles, list(pairwise(range(len(singles)))), allowed)
         groups = [*map(Group, columns), *(g for g in linked if g.mentions[0] not in in_column)]
         self.groups = sorted(groups, key=lambda group: group.mentions[0].start)
 
@@ -190,13 +178,6 @@ class Reading:
         return describe_pairs(self.layout, self.groups, self.pairs)
 
     def pair(self, probabilities: list[float]) -> None:
-        probabilities = probabilities.copy()
-        misplaced = misplaced_pairs(self.layout, self.groups, self.pairs)
-        for place, (a, b) in enumerate(self.pairs):
-            if misplaced[place]:
-                probabilities[place] = 0
-            elif b == a + 1 and is_postal_twin(self.groups[a], self.groups[b]):
-                probabilities[place] = 1
         groups = join(self.groups, self.pairs, probabilities)
         if same := repeats(groups):
             groups = join(groups, same, [1] * len(same))

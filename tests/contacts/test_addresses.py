@@ -1,6 +1,6 @@
 import pytest
 
-from scrapy_webstruct.contacts.candidates.streets import with_house_numbers, without_owner
+from scrapy_webstruct.contacts.candidates.streets import with_house_numbers
 from scrapy_webstruct.contacts.mentions import text_mention
 from scrapy_webstruct.page.tokens import Page
 from tests.contacts.pages import extract, page, rows
@@ -193,12 +193,8 @@ def test_towns_in_prose_are_no_address():
 
 
 def test_the_firms_name_is_no_part_of_its_street():
-    html = "Birch & Lane Ltd, 14 Mill Row"
-    whole = Page(html)
-    street, owner = (text_mention(whole, *span) for span in [("STREET", 0, 29), ("ORG", 0, 16)])
-    assert without_owner(whole, street, owner).text == "14 Mill Row"
-    assert without_owner(whole, street, text_mention(whole, "ORG", 0, 12)).text == "14 Mill Row"
-    assert without_owner(whole, street, text_mention(whole, "ORG", 0, 5)).text == html
+    line = "Birch &amp; Lane Ltd, 14 Mill Row, Leeds LS1 4AB"
+    assert rows(read(line, "en", "co.uk"), "street") == [("14 Mill Row",)]
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,5 @@
+import sys
+
 import lxml.html
 
 from scrapy_webstruct import load_model
@@ -6,7 +8,7 @@ from scrapy_webstruct.contacts.judges.panel import bundled_judges
 from scrapy_webstruct.contacts.reading import Reading
 from scrapy_webstruct.page.tokens import Page
 from tests.contacts.pages import page
-from tests.support.server import run_cli
+from tests.support.server import run
 
 HTML = page(
     "<h1>Contact</h1><div><h3>Harriet Birch</h3><p>Director</p><p>Tel. 0113 496 0121</p></div>"
@@ -43,7 +45,8 @@ def test_it_tells_why_two_values_were_grouped():
 
 def test_the_command_shows_the_verdicts_as_text(tmp_path):
     (tmp_path / "page.html").write_text(HTML)
-    shown = lxml.html.fromstring(run_cli("explain", "page.html", cwd=tmp_path).stdout)
+    command = [sys.executable, "-m", "scrapy_webstruct", "explain", "page.html"]
+    shown = lxml.html.fromstring(run(command, cwd=tmp_path).stdout)
     summaries = [summary.text_content() for summary in shown.xpath("//section//summary")]
     assert any("Birch & Lane Ltd" in text and "the page’s owner" in text for text in summaries)
     assert any("Owen Lane" in text and "kept, in record 2" in text for text in summaries)

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import cache
 from itertools import pairwise
 
 from scrapy_webstruct.contacts.layout import Layout, keys_of
@@ -11,13 +12,13 @@ from scrapy_webstruct.languages import words
 from scrapy_webstruct.page.parsing.tags import table_of_names
 from scrapy_webstruct.page.tokens import Page
 from scrapy_webstruct.values.characters import lower_evenly
+from scrapy_webstruct.values.phrases import any_of
 
 _TITLE_PART = re.compile(r"(?:(?! [-–—/~] |[|·•»«›>–—]|: | ::).)+")
 _NOTICE = re.compile(r"(?:©|\(c\)|copyright|(?<!\d)(?:19|20)\d\d|\bby\b|[\s,.:|–-])++", re.I)
 _NAME_END = re.compile(
     r"\s[-–—/]\s|[|·•©(]|,?\s(?:19|20)\d\d\b|(?<=\w{4})\.\s|,\s(?!\S{2,5}(?:\s|$))"
 )
-_LOGO_WORD = re.compile(r"(?i)^logo(?:tipo)?\b(?: (?:de|of|von|van|di|do|da)\b)?|\b(?:logo|home)$")
 _MAILBOX = re.compile(r"@\S+\.\w")
 _NAMING_META = re.compile("site_name|application-name|author")
 _IS_NAMING = table_of_names({"meta", "img", "h1", "a"})
@@ -142,7 +143,7 @@ def _in_elements(page: Page) -> Iterator[tuple[str, Mention]]:
             if "logo" in around.lower() or "brand" in around:
                 logos += 1
                 alt = " ".join(tree.attributes(element).get("alt", "")[:200].split())
-                text = _LOGO_WORD.sub("", alt).strip(_SIGNS)
+                text = _logo_word().sub("", alt).strip(_SIGNS)
                 yield "logo", element_mention(page, "ORG", text, element, "markup")
         else:
             is_brand = ("logo" in written or "brand" in written) and tree.depths[element] > 2
@@ -150,6 +151,12 @@ def _in_elements(page: Page) -> Iterator[tuple[str, Mention]]:
                 headings += 1
                 source = "logo" if is_brand else "heading"
                 yield from ((source, m) for m in _stripped(page, *page.range_of(element)))
+
+
+@cache
+def _logo_word() -> re.Pattern[str]:
+    logo, of = any_of(words("logo_words") - words("front_pages")), any_of(words("of_words"))
+    return re.compile(rf"(?i)^(?:{logo})\b(?: (?:{of})\b)?|\b(?:{any_of(words('logo_words'))})$")
 
 
 def _above_streets(layout: Layout, mentions: list[Mention]) -> Iterator[tuple[str, Mention]]:

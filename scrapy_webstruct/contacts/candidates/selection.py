@@ -35,17 +35,6 @@ def best_apart(text: str, candidates: list[Mention], least: float) -> list[Menti
     return [mention for mention in passed if mention in chosen]
 
 
-def pool_probabilities(candidates: list[Mention]) -> None:
-    """Two readings of one value split its probability; the likelier one gets the other's share."""
-    last: dict[str, Mention] = {}
-    for mention in candidates:
-        rival = last.get(mention.type)
-        if rival and mention.type not in CHANNELS and mention.start < rival.end:
-            loser, mention = sorted((mention, rival), key=lambda m: m.confidence)
-            mention.confidence += (1 - mention.confidence) * loser.confidence
-        last[mention.type] = mention
-
-
 def set_confidences(candidates: list[Mention], probabilities: list[float]) -> None:
     for mention, probability in zip(candidates, probabilities, strict=True):
         mention.confidence = probability

@@ -24,8 +24,6 @@ from scrapy_webstruct.page.tokens import Page
 from scrapy_webstruct.values.hours import to_opening_hours
 from scrapy_webstruct.values.phrases import any_of
 
-COMPASS_WORDS = ("north", "south", "east", "west")
-
 _EDGE_SIGNS = " \n,;:|·•/–—-*>»"
 _ICONS = re.compile(r"^[\u2190-\u2bff\ue000-\uf8ff\ufe0f\U0001f000-\U0001faff\s]+")
 _HYPHENATED = re.compile(r"(?:-[^\W\d_]+)+")
@@ -187,7 +185,7 @@ def _with_towns_mended(page: Page, spans: list[Span], lexicon: dict[str, int]) -
         last_word = page.text.rfind(" ", street.start, street.end) + 1
         for start in (last_word, town.start):
             word, _, rest = page.text[start : town.end].lower().partition(" ")
-            if start > street.start and rest and word in COMPASS_WORDS:
+            if start > street.start and rest and word in words("compass_words"):
                 is_town = f"{word} {rest}".replace(" ", "_") in lexicon
                 cut = start if is_town else start + len(word) + 1
                 spans[place : place + 2] = street._replace(end=cut - 1), town._replace(start=cut)

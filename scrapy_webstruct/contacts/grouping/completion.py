@@ -9,7 +9,6 @@ from scrapy_webstruct.contacts.grouping.groups import Group
 from scrapy_webstruct.contacts.mentions import Mention
 from scrapy_webstruct.page.tokens import Page
 
-_SURE_PERSON = 0.8
 _LIKELY_PERSON = 0.6
 _LEAST_PART = 0.15
 _SENTENCE = 60
@@ -28,7 +27,7 @@ class Doubts:
             self.of_type.setdefault(mention.type, []).append(mention)
         self.coverage = Coverage(page.text, values)
 
-    def take(self, kind: str, lines: range, least: float = 0) -> list[Mention]:
+    def take(self, kind: str, lines: range, least: float) -> list[Mention]:
         """The best one of a type on some lines, if any overlaps no value."""
         alike = self.of_type.get(kind, [])
         first = bisect_left(alike, lines.start, key=attrgetter("line"))
@@ -46,14 +45,8 @@ def complete(page: Page, groups: list[Group], doubts: Doubts) -> list[Group]:
     for group in groups:
         _complete_address(group, doubts)
     _share_roles(groups)
-    for group in groups:
-        name = group.mentions[0]
-        if name.type == "PER" and not group.is_record() and name.confidence >= _SURE_PERSON:
-            group.insert(doubts.take("FUNC", range(name.line - 1, name.line + 3)))
-    _share_roles(groups)
     _mark_team(groups)
-    places = [group for group in groups if group.is_record() and not group.has("PER")]
-    return _with_hours_placed(groups, places or [g for g in groups if g.has("STREET")])
+    return groups
 
 
 def _has_postcode_at_town(group: Group) -> bool:
@@ -97,12 +90,3 @@ def _mark_team(groups: list[Group]) -> None:
         for group in people:
             names = (mention for mention in group.mentions if mention.type == "PER")
             group.is_of_team = next(names).confidence >= _LIKELY_PERSON
-
-
-def _with_hours_placed(groups: list[Group], places: list[Group]) -> list[Group]:
-    """Hours that stand alone are those of the page's first place, if that has none."""
-    lone = next((g for g in groups if g.has("HOURS") and not g.is_record()), None)
-    if lone and places and not places[0].has("HOURS"):
-        places[0].insert([mention for mention in lone.mentions if mention.type == "HOURS"])
-        return [group for group in groups if group is not lone]
-    return groups

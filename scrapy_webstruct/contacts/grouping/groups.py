@@ -2,20 +2,16 @@
 
 import re
 from collections.abc import Callable, Iterable
-from functools import lru_cache
-from itertools import pairwise
+from functools import cache, lru_cache
 
 from scrapy_webstruct.contacts.layout import keys_of
 from scrapy_webstruct.contacts.mentions import CHANNELS, Mention, start_of
+from scrapy_webstruct.languages import words
 from scrapy_webstruct.values.characters import fold
+from scrapy_webstruct.values.phrases import any_of
 
-_PO_BOX = re.compile(
-    r"(?i)(?:p\W*o\W*|post office )?box\b|post(?:fach|bus)|[bc]\.? ?[ps]\.? ?\d"
-    r"|apartado|apdo|casella|caixa|skr"
-)
 _WORDS_OF_STREET = 3
 LEAST_LINK = 0.5
-_EXCLUSIVE = ("PER", "ORG", "SUBJ", "STREET")  # the types by which groups may exclude each other
 
 
 class Group:
@@ -81,37 +77,25 @@ class Group:
 
 
 def is_po_box(street: Mention) -> bool:
-    return bool(_PO_BOX.match(street.text))
+    return bool(_po_box().match(street.text.lower().replace(".", " ").replace("  ", " ")))
+
+
+@cache
+def _po_box() -> re.Pattern[str]:
+    """Two letters, such as "BP", mean a box only before its number."""
+    boxes = words("po_box_words")
+    short = {word for word in boxes if len(word.replace(" ", "")) < 3}
+    return re.compile(rf"(?:{any_of(boxes - short)})(?![^\W\d])|(?:{any_of(short)}) ?\d")
 
 
 @lru_cache(maxsize=1024)
 def house_keys(street: str) -> list[str]:
     """One is shared by "14 Mill Row" and "14 Mill Rd., Suite 2"."""
     number = re.search(r"\d+", street)
-    words = re.findall(r"[^\W\d]{3,}", fold(street))
-    own = [word for word in words if word not in keys_of("street_words")]
-    names = ([word for word in own if len(word) > 3] or own or words)[:_WORDS_OF_STREET]
+    parts = re.findall(r"[^\W\d]{3,}", fold(street))
+    own = [word for word in parts if word not in keys_of("street_words")]
+    names = ([word for word in own if len(word) > 3] or own or parts)[:_WORDS_OF_STREET]
     return [f"{number[0]} {name[:4]}" for name in names] if number else []
-
-
-def chain(mentions: list[Mention], probabilities: list[float]) -> list[Group]:
-    """``join`` for single mentions, of which ``probabilities`` link each to the next."""
-    cuts = [
-        0,
-        *[place + 1 for place, probability in enumerate(probabilities) if probability < LEAST_LINK],
-    ]
-    groups = []
-    for start, end in pairwise([*cuts, len(mentions)] if mentions else ()):
-        whole = Group(mentions[start:end])
-        rivals = [m.type for m in whole.mentions if m.type in _EXCLUSIVE]
-        if len(rivals) == len(set(rivals)):
-            groups.append(whole)
-        else:
-            singles = [Group([mention]) for mention in whole.mentions]
-            groups += join(
-                singles, list(pairwise(range(end - start))), probabilities[start : end - 1]
-            )
-    return groups
 
 
 def join(

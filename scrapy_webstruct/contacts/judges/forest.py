@@ -60,8 +60,8 @@ class Forest:
         """The shape is (trees, rows)."""
         answers = table.T.take(self._features, axis=0) > self._limits
         bits = answers.take(self._question_of_node, axis=0) * _BIT_OF_NODE
-        leaves: NDArray[np.uint8] = _LEAF_OF_TURNS.take(np.bitwise_or.reduce(bits))
-        return leaves
+        turns: NDArray[np.uint16] = np.bitwise_or.reduce(bits)
+        return _LEAF_OF_TURNS.take(turns)
 
     def contributions(self, row: Table) -> dict[str, float]:
         """What each feature adds to one row's log-odds, over those of an average training row.

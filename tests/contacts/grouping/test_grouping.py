@@ -1,8 +1,8 @@
 """Which values make one record."""
 
 import pytest
-from scrapy_webstruct.contacts.grouping.departments import find_headings
 
+from scrapy_webstruct.contacts.grouping.departments import find_headings
 from scrapy_webstruct.contacts.grouping.groups import Group, house_keys
 from scrapy_webstruct.contacts.layout import Layout
 from scrapy_webstruct.contacts.mentions import element_mention
