@@ -9,7 +9,7 @@ from itertools import pairwise
 from scrapy_webstruct.contacts.layout import Layout, keys_of
 from scrapy_webstruct.contacts.mentions import Mention, element_mention, key_of, text_mention
 from scrapy_webstruct.languages import words
-from scrapy_webstruct.page.parsing.tags import table_of_names
+from scrapy_webstruct.page.parsing.tag_numbers import table_of_names
 from scrapy_webstruct.page.tokens import Page
 from scrapy_webstruct.values.characters import lower_evenly
 from scrapy_webstruct.values.phrases import any_of

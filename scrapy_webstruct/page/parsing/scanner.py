@@ -7,7 +7,8 @@ import numpy as np
 
 from scrapy_webstruct.page.arrays import compact, slices
 from scrapy_webstruct.page.parsing.nesting import Nesting
-from scrapy_webstruct.page.parsing.tags import Tags, codes_of, find_tags, number_of_name
+from scrapy_webstruct.page.parsing.tag_numbers import NUMBER_OF_NAME
+from scrapy_webstruct.page.parsing.tags import Tags, codes_of, find_tags
 from scrapy_webstruct.page.parsing.tree import Element, Tree
 
 _GAPS = np.array(["", " ", "\n", "\n"], object)
@@ -53,7 +54,7 @@ def _tree(html: str, tags: Tags, nesting: Nesting) -> Tree:
     places = nesting.places
     numbers, name_ends, brackets = tags.numbers[places], tags.name_ends[places], tags.ends[places]
     for element in nesting.implied:
-        numbers[element] = number_of_name(nesting.tags[element])
+        numbers[element] = NUMBER_OF_NAME[nesting.tags[element]]
     return Tree(
         nesting.tags,
         numbers,

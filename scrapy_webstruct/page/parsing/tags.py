@@ -1,17 +1,28 @@
-"""Find a page's tags: the plain ones all at once in NumPy, the others one by one with a pattern."""
+"""Find a page's tags.
+
+Each "<" that may open a tag is a candidate, and all are first read at once as plain tags: a
+standard name, and an end at the next ">". A candidate is odd if that may be wrong, and is then
+read again with a pattern. Last, those are dropped that stand inside another tag or a script.
+"""
 
 import re
 from bisect import bisect_left
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from scrapy_webstruct.page.arrays import Flags, Indices
-from scrapy_webstruct.page.parsing.rules import BREAKING, CLOSED_BY, RAW, SHOWN_RAW, VOID
-
-Codes = NDArray[np.uint8]
+from scrapy_webstruct.page.parsing.rules import BREAKING, RAW, SHOWN_RAW, VOID
+from scrapy_webstruct.page.parsing.tag_numbers import (
+    NUMBER_OF_NAME,
+    SPACE,
+    STANDARD_NAMES,
+    UNKNOWN,
+    Codes,
+    numbers_at,
+    table_of_names,
+)
 
 START, EMPTY, END, COMMENT = range(4)
 
@@ -27,53 +38,30 @@ _UNQUOTED_END = re.compile(r"""=[^\s"'=]*+\Z""")
 _RAW_END = {tag: re.compile(rf"</{tag}(?=[\s/>])", re.IGNORECASE | re.ASCII) for tag in RAW}
 _SCRIPT_MARK = re.compile(r"<!--|-->|</?script(?=[\s/>])", re.IGNORECASE | re.ASCII)
 
-_PIECE = 2000
-_SPACE = b" \t\n\r\f\v"
 # The last comment, and one of each sign that is sought, so that no search runs off the end.
 _PADDING = b"<!>\"'     "
-# Common tags, which would be odd if they were not known.
-_WITHOUT_RULES = """circle defs ellipse g ins label line marker mask path picture polygon rect
-source stop svg symbol text time tspan use video"""
-# A name of up to seven letters is one number, and the last letter weighs most.
-STANDARD_NAMES = sorted(
-    {"", *BREAKING, *CLOSED_BY, *RAW, *VOID, *_WITHOUT_RULES.split()},
-    key=lambda name: (len(name), name[::-1]),
-)
-_NUMBER_OF_NAME = {name: number for number, name in enumerate(STANDARD_NAMES)}
-_RAW_NAMES = {_NUMBER_OF_NAME[name]: name for name in RAW}
-_KEYS = np.array(
-    [int.from_bytes(name.encode(), "little") for name in STANDARD_NAMES if len(name) < 8], np.uint64
-)
-_NAME_BYTES = bytes(
-    0x80 if code in _SPACE + b"/>" else code if 0 < code < 0x80 else 0x7F for code in range(256)
-).lower()
-_STOP_BITS = np.uint64(0x8080808080808080)
-_LENGTHS_AND_KINDS = np.array(
-    [[len(name), EMPTY if name in VOID else START] for name in STANDARD_NAMES], np.intp
-).T
+_NO_TAG = -1  # where text resumes after a candidate that is no tag
+
+_RAW_NAMES = {NUMBER_OF_NAME[name]: name for name in RAW}
+_NAME_LENGTHS = np.array(list(map(len, STANDARD_NAMES)), np.intp)
+_OPENING_KINDS = np.array([EMPTY if name in VOID else START for name in STANDARD_NAMES], np.intp)
+_IS_RAW, _IS_BREAKING = table_of_names(RAW), table_of_names(BREAKING)
 
 
-def table_of_names(names: Collection[str]) -> Flags:
-    """Whether each tag number is of one of these names; the last place is for all others."""
-    return np.array([*(name in names for name in STANDARD_NAMES), False])
-
-
-def _table(members: bytes) -> Flags:
+def _table_of_codes(members: bytes) -> Flags:
     return np.array([code in members for code in range(256)])
 
 
-_IS_RAW, _IS_BREAKING = table_of_names(RAW), table_of_names(BREAKING)
-_IS_HIDDEN = table_of_names(RAW - SHOWN_RAW)
-_OPENS_TAG = _table(bytes(code for code in range(128) if chr(code).isalpha()) + b"/!?")
-_BEFORE_VALUE = _table(b"=" + _SPACE)
-_AFTER_VALUE = _table(b"\"'" + _SPACE)
+_OPENS_TAG = _table_of_codes(bytes(code for code in range(128) if chr(code).isalpha()) + b"/!?")
+_BEFORE_VALUE = _table_of_codes(b"=" + SPACE)
+_AFTER_VALUE = _table_of_codes(b"\"'" + SPACE)
 
 
 class Tags(NamedTuple):
     """A page's tags and comments in order; the last is a comment of no length at the end.
 
-    Attributes stand from ``name_ends`` to the ">" at ``ends``. Text goes on at ``resumes``, which
-    is past the content of a script or style.
+    Each array is (tags,). Attributes stand from ``name_ends`` to the ">" at ``ends``. Text goes on
+    at ``resumes``, which is past the content of a script or style.
     """
 
     names: list[str]  # the name of each number
@@ -86,46 +74,30 @@ class Tags(NamedTuple):
     is_breaking: Flags
 
 
+class _Candidates(NamedTuple):
+    """The arrays of ``Tags``, each (candidates,)."""
+
+    numbers: Indices
+    kinds: Indices
+    starts: Indices
+    name_ends: Indices
+    ends: Indices
+    resumes: Indices
+
+
 def codes_of(html: str) -> Codes:
-    """The page, narrowed piece by piece: most pieces are all Latin-1, and are simply copied."""
-    pieces = [
-        html[start : start + _PIECE].encode("latin-1", "replace")
-        for start in range(0, len(html), _PIECE)
-    ]
-    return np.frombuffer(b"".join([*pieces, _PADDING]), np.uint8)
-
-
-def number_of_name(name: str) -> int:
-    """A standard tag has one number on all pages."""
-    return _NUMBER_OF_NAME[name]
+    """A byte for each character, which is "?" beyond Latin-1, and then some padding."""
+    return np.frombuffer(html.encode("latin-1", "replace") + _PADDING, np.uint8)
 
 
 def find_tags(html: str, codes: Codes) -> Tags:
-    """Each tag is first taken to end at the next ">"; it is odd if that may be wrong."""
-    starts = (codes == ord("<")).nonzero()[0]
-    starts = starts[_OPENS_TAG.take(codes[1:][starts])]
-    brackets = (codes == ord(">")).nonzero()[0]
-    ends = brackets[brackets.searchsorted(starts)]
-    is_end = codes[1:][starts] == ord("/")
-    name_starts = starts + 1 + is_end
-    numbers, is_odd = _name_numbers(codes, name_starts)
-    lengths, kinds = _LENGTHS_AND_KINDS.take(numbers, axis=1)
-    name_ends = name_starts + lengths
-    has_slash = codes[ends - 1] == ord("/")
-    kinds[has_slash] = EMPTY
-    kinds[is_end] = END
-    is_odd[:-1] |= starts[1:] < ends[:-1]
-    # In <a href=x/> the slash belongs to the value.
-    is_odd |= (has_slash & (ends > name_ends + 1)) > _AFTER_VALUE.take(codes[ends - 2])
-    for quote in b"\"'":
-        is_odd |= _may_be_quoted(codes, starts, ends, quote)
-    table = np.array([starts, numbers, kinds, name_ends, ends, ends + 1])
-    names = _NUMBER_OF_NAME.copy()
-    starts, numbers, kinds, name_ends, ends, resumes = _with_odd_ones_read(
-        html, table, is_odd, names
-    )
-    is_breaking = _IS_BREAKING.take(numbers, mode="clip")
-    return Tags(list(names), numbers, kinds, starts, name_ends, ends, resumes, is_breaking)
+    candidates = _read_as_plain(codes)
+    names = NUMBER_OF_NAME.copy()
+    reaches = _read_odd_and_raw(html, candidates, _find_odd(codes, candidates), names)
+    is_tag = candidates.resumes != _NO_TAG
+    is_tag[1:] &= candidates.starts[1:] >= np.maximum.accumulate(reaches[:-1])
+    tags = _Candidates(*(column[is_tag] for column in candidates))
+    return Tags(list(names), *tags, _IS_BREAKING.take(tags.numbers, mode="clip"))
 
 
 def tag_end(html: str, start: int) -> int:
@@ -134,20 +106,40 @@ def tag_end(html: str, start: int) -> int:
     return tag.end() if tag else start
 
 
-def _name_numbers(codes: Codes, starts: Indices) -> tuple[Indices, Flags]:
-    """The place of each name in ``STANDARD_NAMES``, and whether it was not found there."""
-    eights: NDArray[np.uint64] = np.ndarray(len(codes) - 7, "<u8", codes, 0, (1,))
-    letters = np.frombuffer(eights[starts].tobytes().translate(_NAME_BYTES), "<u8")
-    stops = letters & _STOP_BITS
-    # Only the letters before the first stop are kept.
-    keys = letters & (stops - 1) & ~stops
-    numbers = _KEYS[1:].searchsorted(keys, "right")
-    return numbers, (_KEYS[numbers] != keys) | (numbers == 0)
+def _read_as_plain(codes: Codes) -> _Candidates:
+    starts = _places_of("<", codes)
+    starts = starts[_OPENS_TAG.take(codes[starts + 1])]
+    brackets = _places_of(">", codes)
+    ends = brackets[brackets.searchsorted(starts)]
+    is_end_tag = codes[starts + 1] == ord("/")
+    name_starts = starts + 1 + is_end_tag
+    numbers = numbers_at(codes, name_starts)
+    kinds = _OPENING_KINDS[numbers]
+    kinds[codes[ends - 1] == ord("/")] = EMPTY
+    kinds[is_end_tag] = END
+    return _Candidates(numbers, kinds, starts, name_starts + _NAME_LENGTHS[numbers], ends, ends + 1)
 
 
-def _may_be_quoted(codes: Codes, starts: Indices, ends: Indices, quote: int) -> Flags:
-    """Whether the last quote before each tag's first ">" may open a value that holds it."""
-    quotes = (codes == quote).nonzero()[0]
+def _places_of(sign: str, codes: Codes) -> Indices:
+    return np.flatnonzero(codes == ord(sign))
+
+
+def _find_odd(codes: Codes, candidates: _Candidates) -> Flags:
+    """Whether each of (candidates,) may have been read wrongly as a plain tag."""
+    starts, ends = candidates.starts, candidates.ends
+    is_odd: Flags = candidates.numbers == UNKNOWN
+    is_odd[:-1] |= starts[1:] < ends[:-1]
+    # In <a href=x/> the slash belongs to the value.
+    has_late_slash = (codes[ends - 1] == ord("/")) & (ends > candidates.name_ends + 1)
+    is_odd |= has_late_slash & ~_AFTER_VALUE.take(codes[ends - 2])
+    for quote in "\"'":
+        is_odd |= _may_be_quoted(codes, starts, ends, quote)
+    return is_odd
+
+
+def _may_be_quoted(codes: Codes, starts: Indices, ends: Indices, quote: str) -> Flags:
+    """Whether the last quote before the ">" of each of (candidates,) may open a value."""
+    quotes = _places_of(quote, codes)
     last = quotes[quotes.searchsorted(ends) - 1]
     before = codes[last - 1]
     is_spaced = _BEFORE_VALUE.take(before) & _BEFORE_VALUE.take(codes[last - 2])
@@ -155,49 +147,42 @@ def _may_be_quoted(codes: Codes, starts: Indices, ends: Indices, quote: int) -> 
     return may_open
 
 
-def _with_odd_ones_read(html: str, table: Indices, is_odd: Flags, names: dict[str, int]) -> Indices:
-    """The table with those columns corrected, less all that only looked like a tag."""
-    is_raw = _with_plain_raw_read(table, is_odd)
-    starts, numbers, kinds, _, _, resumes = (row.data for row in table)
-    closers = table[0][table[2] == END].data
-    reaches = np.zeros(len(starts), np.intp)  # no tag can start before the reach of one before it
+def _read_odd_and_raw(
+    html: str, candidates: _Candidates, is_odd: Flags, names: dict[str, int]
+) -> Indices:
+    """Correct, in place, the odd candidates and those that open raw text, such as a script.
+
+    Give the reaches (candidates,), before which no later tag can start; 0 for the others.
+    """
+    is_raw = _IS_RAW[candidates.numbers] & (candidates.kinds == START)
+    closers = candidates.starts[candidates.kinds == END].data
+    reaches = np.zeros(len(is_odd), np.intp)
+    # Single numbers are quicker to read and write through a memoryview.
+    numbers, kinds, starts, name_ends, ends, resumes = (column.data for column in candidates)
     reach, needs_pattern = 0, is_odd.data
-    for column in (is_odd | is_raw).nonzero()[0].tolist():
-        if starts[column] < reach:
+    for n in (is_odd | is_raw).nonzero()[0].tolist():
+        if starts[n] < reach:
             continue
-        if needs_pattern[column]:
-            table[1:, column] = _read_tag(html, starts[column], names)
-        reach = resumes[column]
-        if kinds[column] == START and (name := _RAW_NAMES.get(numbers[column])):
+        if needs_pattern[n]:
+            read = _read_tag(html, starts[n], names)
+            numbers[n], kinds[n], name_ends[n], ends[n], resumes[n] = read
+        reach = resumes[n]
+        if kinds[n] == START and (name := _RAW_NAMES.get(numbers[n])):
             reach = _raw_end(html, name, reach, closers)
             if name not in SHOWN_RAW:
-                resumes[column] = reach
-        reaches[column] = reach
-    is_tag = table[-1] >= 0
-    is_tag[1:] &= table[0, 1:] >= np.maximum.accumulate(reaches[:-1])
-    return table.compress(is_tag, axis=1)
+                resumes[n] = reach
+        reaches[n] = reach
+    return reaches
 
 
-def _with_plain_raw_read(table: Indices, is_odd: Flags) -> Flags:
-    """Most scripts and styles end at the very next tag. Give those that are left to read."""
-    starts, numbers, kinds, _, _, resumes = table
-    is_raw: Flags = _IS_RAW[numbers] & (kinds == START)
-    raw = (is_raw > is_odd).nonzero()[0]
-    after = raw + 1
-    is_closed = (numbers[after] == numbers[raw]) & (kinds[after] == END) & ~is_odd[after]
-    plain = raw[is_closed & _IS_HIDDEN[numbers[raw]]]
-    resumes[plain], is_raw[plain] = starts[plain + 1], False
-    return is_raw
-
-
-def _read_tag(html: str, start: int, names: dict[str, int]) -> tuple[int, ...]:
-    """The rest of a tag's column; text resumes at -1 after what is no tag."""
+def _read_tag(html: str, start: int, names: dict[str, int]) -> tuple[int, int, int, int, int]:
+    """A tag's number, kind, name's end and end, and where text resumes. ``names`` grows."""
     tag = _TAG.match(html, start)
     if not tag:
-        return 0, COMMENT, start, start, start if start == len(html) else -1
+        return UNKNOWN, COMMENT, start, start, start if start == len(html) else _NO_TAG
     (slash, name, source, bracket), end = tag.groups(), tag.end()
     if not bracket:
-        return 0, COMMENT, start, start, end
+        return UNKNOWN, COMMENT, start, start, end
     name = name.lower()
     is_empty = name in VOID or (source[-1:] == "/" and not _UNQUOTED_END.search(source))
     kind = END if slash else EMPTY if is_empty else START

@@ -8,7 +8,7 @@ from itertools import accumulate
 
 from scrapy_webstruct.page.arrays import Indices
 from scrapy_webstruct.page.parsing.references import unescape_attribute
-from scrapy_webstruct.page.parsing.tags import number_of_name
+from scrapy_webstruct.page.parsing.tag_numbers import NUMBER_OF_NAME
 
 Element = int
 
@@ -75,7 +75,7 @@ class Tree:
         return self.end_runs[element] - self.first_runs[element]
 
     def with_tag(self, tag: str) -> list[Element]:
-        found: list[Element] = (self.tag_numbers == number_of_name(tag)).nonzero()[0].tolist()
+        found: list[Element] = (self.tag_numbers == NUMBER_OF_NAME[tag]).nonzero()[0].tolist()
         return found
 
     def matching(self, pattern: re.Pattern[str], among: list[Element]) -> list[Element]:

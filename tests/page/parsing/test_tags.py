@@ -11,7 +11,6 @@ from scrapy_webstruct.page.parsing import tags
 NAMES = ["p", "DIV", "br", "a", "script", "title", "textarea", "blockquote", "x-y", "pé"]
 PIECES = [f"<{slash}{name}" for name in NAMES for slash in ("", "/")]
 PIECES += [*"<>>>>>/= \"'\n\0?!中", "/>", ' x="', " y='", " z=w", ' a = "', "<!--", "-->", "text"]
-RAW_PIECES = ["<script>", "</script>", "<style a=b>", "</STYLE >", "</scripts>", "<title>"]
 
 
 def found(html):
@@ -46,10 +45,7 @@ def test_a_letter_beyond_latin_1_opens_no_tag():
     assert HTMLDoc("a <中> b <ļp> c").text == "a <中> b <ļp> c"
 
 
-@settings(max_examples=300)
-@given(st.lists(st.sampled_from([*PIECES, *RAW_PIECES * 5]), max_size=20).map("".join))
-def test_a_script_ends_where_the_pattern_would_end_it(html):
-    at_once = found(html)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(tags, "_IS_HIDDEN", np.zeros_like(tags._IS_HIDDEN))
-        assert at_once == found(html)
+@pytest.mark.parametrize("name", ["script", "STYLE", "iframe"])
+@pytest.mark.parametrize("content", ["", "a<b", "</scripts><p>", "<title>"])
+def test_raw_text_ends_at_its_own_end_tag(name, content):
+    assert HTMLDoc(f"one <{name} a=b>{content}</{name.lower()} >two").text == "one two"
