@@ -9,9 +9,9 @@ import numpy as np
 from scipy.sparse import csr_matrix
 
 from scrapy_webstruct.model.features.columns import Integers
+from scrapy_webstruct.model.forward_backward import expectations
 from scrapy_webstruct.model.training.examples import Example
 from scrapy_webstruct.model.training.matrices import Matrices, count_transitions
-from scrapy_webstruct.model.viterbi import expectations
 from scrapy_webstruct.page.arrays import Indices, Scores
 
 _PASSES = 4

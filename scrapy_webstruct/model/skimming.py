@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from scrapy_webstruct.model.products import product
 from scrapy_webstruct.model.segments import Segments
 from scrapy_webstruct.model.spans import Tagging
 from scrapy_webstruct.model.tagger import Model
@@ -27,19 +28,19 @@ class Skimmer:
     """One hidden layer; ``first`` has weights for each place in the window, column and unit."""
 
     def __init__(self, stored: dict[str, Any]) -> None:
-        self.first = np.vstack([np.array(of_place, np.float32).T for of_place in stored["first"]])
-        self.first_bias = np.array(stored["first_bias"], np.float32)[:, None]
-        self.second = np.array(stored["second"], np.float32)
+        self.first = np.hstack([np.array(of_place, np.float32) for of_place in stored["first"]])
+        self.first_bias = np.array(stored["first_bias"], np.float32)
+        self.second = np.array(stored["second"], np.float32)[:, None]
         self.second_bias = float(stored["second_bias"])
 
     def probabilities(self, table: Scores) -> Scores:
-        """That each segment holds a part of an entity."""
-        terms = self.first.dot(table.T).reshape(2 * REACH + 1, len(self.second), -1)
-        hidden = terms[REACH] + self.first_bias
+        """That each of (segments,) holds a part of an entity, from (segments, columns)."""
+        terms = product(table, self.first).reshape(len(table), 2 * REACH + 1, -1)
+        hidden = terms[:, REACH] + self.first_bias
         for step in range(1, REACH + 1):
-            hidden[:, step:] += terms[REACH - step, :, :-step]
-            hidden[:, :-step] += terms[REACH + step, :, step:]
-        odds = self.second.dot(np.maximum(hidden, 0)) + self.second_bias
+            hidden[step:] += terms[:-step, REACH - step]
+            hidden[:-step] += terms[step:, REACH + step]
+        odds = product(np.maximum(hidden, 0), self.second)[:, 0] + self.second_bias
         probabilities: Scores = (1 + np.tanh(odds / 2)) / 2  # the logistic curve, without overflow
         return probabilities
 

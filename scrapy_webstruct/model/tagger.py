@@ -13,6 +13,7 @@ from scrapy_webstruct.model.features.feature_words import FeatureWords, words_of
 from scrapy_webstruct.model.features.lines import cut_into_sequences
 from scrapy_webstruct.model.features.templates import LINE_TEMPLATES
 from scrapy_webstruct.model.forward_backward import Transitions
+from scrapy_webstruct.model.products import product
 from scrapy_webstruct.model.spans import Span, Tagging, token_spans
 from scrapy_webstruct.model.viterbi import Decoded, decode
 from scrapy_webstruct.page.arrays import Indices, Scores
@@ -72,7 +73,7 @@ class Model:
             tokens = tags.nonzero()[0]
             labels = map(self.labels.__getitem__, tags[tokens].tolist())
             tagged += zip((tokens + offset).tolist(), labels, strict=True)
-            marginals.dot(self._type_of_label, probabilities[offset : offset + len(tags)])
+            probabilities[offset : offset + len(tags)] = product(marginals, self._type_of_label)
         spans = []
         for kind, first, end in token_spans(tagged):
             confidence = sum(probabilities[first:end, self.types.index(kind)].tolist()) / (

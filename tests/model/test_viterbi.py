@@ -3,8 +3,8 @@ from itertools import pairwise, product
 import numpy as np
 import pytest
 
-from scrapy_webstruct.model.forward_backward import Transitions
-from scrapy_webstruct.model.viterbi import decode, expectations
+from scrapy_webstruct.model.forward_backward import Transitions, expectations
+from scrapy_webstruct.model.viterbi import decode
 
 LABELS = 3
 

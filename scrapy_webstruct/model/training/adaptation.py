@@ -12,10 +12,11 @@ import numpy as np
 from scrapy_webstruct.model.features.columns import LEARNT_COLUMNS, Encoder, Integers
 from scrapy_webstruct.model.features.expansion import encode_keys, template_numbers
 from scrapy_webstruct.model.features.templates import TEMPLATES
+from scrapy_webstruct.model.forward_backward import expectations
 from scrapy_webstruct.model.spans import LabelledPage
 from scrapy_webstruct.model.tagger import Model
 from scrapy_webstruct.model.training.examples import build_model, choose_features, make_examples
-from scrapy_webstruct.model.viterbi import OUTSIDE, expectations
+from scrapy_webstruct.model.viterbi import OUTSIDE
 from scrapy_webstruct.page.arrays import Scores
 
 _ITERATIONS = 60
