@@ -19,15 +19,16 @@ from scrapy_webstruct import ContactExtractor
 INTERVAL = 0.0005
 # A sample counts for the first step that names the innermost of the package's running modules.
 STEPS = {
-    "Decoding and scanning the HTML": "page.decoding page.tags page.nesting page.scanner",
-    "Features": "page.looks model.columns model.words model.lines",
-    "Records and their evidence": "page.xpaths contacts.records contacts.extras",
+    "Records and their evidence": "page.parsing.xpaths contacts.writing contacts.extras",
+    "Decoding and scanning the HTML": "page.decoding page.parsing.tag page.parsing.nesting"
+    " page.parsing.scanner",
+    "Features": "page.looks model.features",
     "Text and tokens": "page.",
     "Skimming": "model.segments model.skimming",
     "The CRF's scores, tags and marginals": "model.",
     "Finding and checking phones, e-mails, hours and ids": "values.",
-    "Candidates and markup": "contacts.candidates contacts.guesses contacts.channels"
-    " contacts.mentions contacts.regions contacts.markup contacts.declared",
+    "Candidates and markup": "contacts.candidates contacts.mentions contacts.regions"
+    " contacts.markup contacts.grouping.declared",
     "The judges and grouping": "contacts.",
     "`ItemAdapter.asdict`": "",
 }

@@ -10,7 +10,6 @@ from scrapy_webstruct.contacts.items import Contact, Entity, Result, defer_entit
 from scrapy_webstruct.contacts.judges.panel import Judges, bundled_judges
 from scrapy_webstruct.contacts.mentions import CHANNELS, TYPES, Mention, text_mention
 from scrapy_webstruct.contacts.preparing import prepare_values
-from scrapy_webstruct.contacts.quiet import quiet_process
 from scrapy_webstruct.contacts.reading import Reading
 from scrapy_webstruct.contacts.scope import SelectedParts, compile_scope
 from scrapy_webstruct.contacts.writing import write_contact
@@ -57,10 +56,9 @@ class ContactExtractor:
         self._min_confidence = min_confidence
         self._max_bytes = max_bytes
         self._allow_pickle = allow_pickle
-        with quiet_process:
-            self._tagger = _open_model(model, allow_pickle)
-            self._judges = bundled_judges()
-            prepare_values()
+        self._tagger = _open_model(model, allow_pickle)
+        self._judges = bundled_judges()
+        prepare_values()
         is_file = isinstance(model, str | os.PathLike) and os.path.isfile(model)
         self._model = os.path.abspath(model) if is_file else model  # type: ignore[call-overload]
 
@@ -88,8 +86,7 @@ class ContactExtractor:
             raise TypeError(f"html must be bytes or str, not {type(html).__name__}")
         if len(html) > self._max_bytes:
             raise PageTooLargeError(f"the page is over the limit of {self._max_bytes:,} bytes")
-        with quiet_process:
-            return self._read(decode_html(html, encoding), url, _checked_region(region))
+        return self._read(decode_html(html, encoding), url, _checked_region(region))
 
     def _read(self, html: str, url: str | None, region: str | None) -> Result:
         max_tokens = max(self._max_bytes // _BYTES_A_TOKEN, _LEAST_TOKEN_LIMIT)

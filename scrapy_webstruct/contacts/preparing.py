@@ -1,6 +1,5 @@
 """Read and compile with the model what a crawl's first pages would otherwise wait for."""
 
-import gc
 from functools import cache
 
 from scrapy_webstruct.contacts.candidates.tagged import trimmed_mention
@@ -23,4 +22,3 @@ def prepare_values() -> None:
     countries_of_state("")
     is_public_suffix("png")
     _ = Layout(page).page_kinds
-    gc.collect(1)  # or the cycle collector walks the new tables after one of the first pages
