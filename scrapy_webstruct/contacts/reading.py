@@ -13,7 +13,7 @@ from scrapy_webstruct.contacts.candidates.selection import (
     best_apart,
     set_confidences,
 )
-from scrapy_webstruct.contacts.candidates.streets import with_house_numbers
+from scrapy_webstruct.contacts.candidates.streets import with_house_numbers, without_owner
 from scrapy_webstruct.contacts.candidates.tagged import find_candidates, find_mentions
 from scrapy_webstruct.contacts.grouping.completion import Doubts, complete
 from scrapy_webstruct.contacts.grouping.declared import (
@@ -147,8 +147,9 @@ class Reading:
         # One other name is more often a building, a bank or a brand than a directory's entry.
         listed = set(firms) if len({m.key for m in firms}) >= _LEAST_FIRMS else ()
         values = [m for m in best if m.type != "ORG" or m in listed]
-        numbered = list(with_house_numbers(self.page, values, self.regions))
-        self.values = without_strangers(self.layout, numbered)
+        numbered = with_house_numbers(self.page, values, self.regions)
+        values = [without_owner(self.page, value, self.owner) for value in numbered]
+        self.values = without_strangers(self.layout, values)
 
     def _is_other_firm(self, name: Mention) -> bool:
         is_other = not is_owner(name, self.owner) and not self.layout.is_credited(name)

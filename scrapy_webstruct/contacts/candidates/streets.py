@@ -1,4 +1,4 @@
-"""Mend the bounds of a street, once the page's country is known."""
+"""Mend the bounds of a street, once the page's owner and country are known."""
 
 import re
 from collections.abc import Iterator
@@ -8,6 +8,7 @@ from scrapy_webstruct.contacts.mentions import Mention, text_mention
 from scrapy_webstruct.page.tokens import Page
 from scrapy_webstruct.values.countries import is_postcode
 
+_AFTER_NAME = re.compile(r"^(?: [^\d,]{1,14},)?[-\s–—|:,·•/.]*")
 _HOUSE_NUMBER = re.compile(r",? (?:[nN]\.?[º°o]?\.? ?)?\d{1,5}[a-zA-Z]?(?=[,\n]| [-–—|·]|\Z)")
 
 
@@ -33,3 +34,17 @@ def _is_no_postcode(mention: Mention, regions: list[str]) -> bool:
 def _moved(page: Page, street: Mention, start: int, end: int) -> Mention:
     moved = text_mention(page, "STREET", start, end, street.tagged)
     return moved.with_confidence(street.confidence)
+
+
+def without_owner(page: Page, street: Mention, owner: Mention | None) -> Mention:
+    """A street that has taken in the name before it, less that name."""
+    size = len(owner.text) if owner else 0
+    if not owner or street.type != "STREET" or street.text[:size].lower() != owner.text.lower():
+        return street
+    rest = _AFTER_NAME.sub("", street.text[size:])
+    is_apart = size + len(rest) < len(street.text)
+    # "Mill Road 4" stays whole on the site of a firm called Mill.
+    is_street = re.search(r"\d", rest) and re.search(r"[^\W\d]{3}", rest)
+    if not (is_apart and is_street and " " in owner.text):
+        return street
+    return _moved(page, street, street.end - len(rest), street.end)

@@ -27,7 +27,7 @@ class Doubts:
             self.of_type.setdefault(mention.type, []).append(mention)
         self.coverage = Coverage(page.text, values)
 
-    def take(self, kind: str, lines: range, least: float) -> list[Mention]:
+    def take(self, kind: str, lines: range, least: float = 0) -> list[Mention]:
         """The best one of a type on some lines, if any overlaps no value."""
         alike = self.of_type.get(kind, [])
         first = bisect_left(alike, lines.start, key=attrgetter("line"))
