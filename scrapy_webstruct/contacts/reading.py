@@ -42,6 +42,7 @@ from scrapy_webstruct.contacts.mentions import NUMBERS, TYPES, Mention, start_of
 from scrapy_webstruct.contacts.regions import page_regions
 from scrapy_webstruct.contacts.scope import SelectedParts
 from scrapy_webstruct.contacts.strangers import without_strangers
+from scrapy_webstruct.model.products import product
 from scrapy_webstruct.model.spans import Tagging
 from scrapy_webstruct.page.arrays import Scores
 from scrapy_webstruct.page.tokens import Page
@@ -75,7 +76,7 @@ class Reading:
         self.lexicon = lexicon
         self.scope = scope
         self.layout = Layout(page)
-        self.probabilities = tagging.probabilities.dot(_to_own_types(*tagging.types))
+        self.probabilities = product(tagging.probabilities, _to_own_types(*tagging.types))
         self.mentions = find_mentions(page, tagging.spans, lexicon)
         candidates = find_candidates(page, self.mentions, self.probabilities)
         self.guessed_names = [m for m in candidates if m.guess and m.type == "ORG"]
