@@ -22,6 +22,7 @@ from training.generation import generate_pages
 from training.judges import Case, train_judges
 from training.lexicon import MIN_SITES, build_lexicon, count_sites
 from training.matching import Record
+from training.sites import site_pages
 from training.skimmer import fit_skimmer
 from training.sources import abridged, corpus_pages, pool_pages, record_pages
 from training.swapping import swap_values
@@ -72,7 +73,7 @@ class Recipe:
     def judged_cases(self) -> tuple[list[Case], list[Case]]:
         """The real pages, and further ones; each is tagged by a CRF that has not seen it."""
         real, further = [], []
-        for page, label in record_pages(self.data):
+        for page, label in record_pages(self.data) + site_pages(self.data):
             case = page, label["records"], self.fold_models[fold_of(page.site)]
             real.append(Case(*case))
             # The judges also serve users' models, for which pages are not skimmed.
@@ -85,7 +86,7 @@ class Recipe:
     def _train_crfs(self) -> Model:
         """Store the CRFs of the folds, and give that of all sites."""
         data = self.data
-        labelled, corpus = record_pages(data), corpus_pages(data)
+        labelled, corpus = record_pages(data) + site_pages(data), corpus_pages(data)
         pages = [page for page, _ in labelled]
         sites_using = count_sites(data, [(p.site, p.page.text) for p in pages + corpus])
         lexicon = build_lexicon(data, sites_using)
