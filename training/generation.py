@@ -4,7 +4,7 @@ import random
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
-from itertools import count
+from html import escape
 from pathlib import Path
 
 from scrapy_webstruct.model.spans import LabelledPage, Span
@@ -12,11 +12,11 @@ from scrapy_webstruct.model.training.annotations import read_annotations
 from scrapy_webstruct.page.tokens import Page
 from training.filler import Filler
 from training.matching import Record
-from training.pieces import PieceWriter, mark
+from training.people import FIRST, MAIN, NOBODY, PeopleWriter, listed
+from training.pieces import mark
 
-# A comment says whose record the values after it are.
-_MAIN, _FIRST, _NOBODY = "<!--main-->", "<!--0-->", "<!--nobody-->"
 _HOLDER = re.compile(r"<!--(\w+)-->")
+_MARKUP_OR_WORD = re.compile(r"(<[^>]*>|&#?\w+;|[\w.-]+@[\w.-]+)|\w+")
 _HEADINGS = ("<h2>{}</h2>", "<h3>{}</h3>", "<h4>{}</h4>", "<strong>{}:</strong>", "<p>{}</p>", "{}")
 _DEPARTMENTS = (
     "<h3>{}</h3><p>{}</p>",
@@ -27,37 +27,7 @@ _DEPARTMENTS = (
     "<li>{} – {}</li>",
     "<tr><td>{}</td><td>{}</td></tr>",
 )
-_CARDS = (
-    "<div><h3>{PER}</h3><p>{FUNC}</p>{more}</div>",
-    "<div><h4>{PER}</h4><span>{FUNC}</span>{more}</div>",
-    "<div><div>{PER}</div><div>{FUNC}</div>{more}</div>",
-    "<div><a>{PER}</a><p>{FUNC}</p>{more}</div>",
-    "<h2>{PER}</h2><h5>{FUNC}</h5>{more}",
-    "<div><h5>{FUNC}</h5><p>{PER}</p>{more}</div>",
-    "<p><b>{FUNC}</b><br>{PER}</p>{more}",
-    "<p><strong>{PER}</strong><br>{FUNC}</p>{more}",
-    "<p>{PER}<br><em>{FUNC}</em></p>{more}",
-    "<p><b>{FUNC}:</b> {PER}</p>{more}",
-    "<p>{FUNC}:<br>{PER}</p>{more}",
-    "<div><strong>{PER}</strong> <span>{FUNC}</span>{more}</div>",
-    "<h3>{PER} - {FUNC}</h3>{more}",
-    "<h3>{PER}</h3>{more}",
-    "<li>{PER}, {FUNC}{more}</li>",
-    "<li>{PER} – {FUNC}</li>",
-    "<li>{PER} ({FUNC})</li>",
-    "<li>{FUNC}: {PER}</li>",
-    "<li>{FUNC} - {PER} - {TEL}</li>",
-    "<li>{PER}: {TEL}</li>",
-    "<li>{PER} | {FUNC}</li>",
-    "<p>{FUNC}</p><p>{PER}</p>",
-    "<p>{PER}</p><p>{FUNC}</p>",
-    "{FUNC}<br>{PER}<br>",
-    "<h4>{FUNC}</h4><h3>{PER}</h3>{more}",
-    "<div><h3>{PER}</h3><p>({FUNC})</p>{more}</div>",
-    "<p>{FUNC} {PER}</p>{more}",
-    "<tr><td>{PER}</td><td>{FUNC}</td><td>{more}</td></tr>",
-    "<tr><td>{FUNC}</td><td>{PER}</td></tr>",
-)
+_SHARE_OF_UNKNOWN_LANGUAGE = 0.05
 
 
 def generate_pages(
@@ -65,12 +35,24 @@ def generate_pages(
 ) -> Iterator[tuple[LabelledPage, list[Record]]]:
     for seed in seeds:
         writer = PageWriter(data, filler, random.Random(seed))
-        page, spans = read_annotations(writer.page(), f"https://www.{writer.domain}/")
+        html = writer.page()
+        if writer.flip(_SHARE_OF_UNKNOWN_LANGUAGE):
+            html = _in_unknown_language(html, writer.random)
+        page, spans = read_annotations(html, f"https://www.{writer.domain}/{writer.path}")
         held = list(_with_holders(page, spans))
         # The CRF finds anyone's address, and the judges tell whose it is.
         kept = [s for holder, s in held if holder != "nobody" or s.type not in ("PER", "FUNC")]
         name = f"generated-{seed}"
         yield LabelledPage(name, name, page, kept), _records(page, held, writer.owner)
+
+
+def _in_unknown_language(html: str, choices: random.Random) -> str:
+    """With its letters swapped, no word list knows a page's words, and only its layout is left."""
+    swaps = {}
+    for letters in ("aeiouy", "bcdfghjklmnpqrstvwxz"):
+        swapped = "".join(choices.sample(letters, len(letters)))
+        swaps |= str.maketrans(letters + letters.upper(), swapped + swapped.upper())
+    return _MARKUP_OR_WORD.sub(lambda found: found[1] or found[0].translate(swaps), html)
 
 
 def _with_holders(page: Page, spans: list[Span]) -> Iterator[tuple[str, Span]]:
@@ -90,99 +72,71 @@ def _records(page: Page, held: list[tuple[str, Span]], owner: str) -> list[Recor
     return [
         {"ORG": [owner]} | record
         for record in [*each, *(r for r in found.values() if "PER" not in r)]
-        if record.keys() & {"TEL", "FAX", "EMAIL", "STREET"} or record.keys() >= {"PER", "FUNC"}
+        if record.keys() & {"TEL", "FAX", "EMAIL", "STREET", "PER"}
     ]
 
 
-def _listed(cards: str, layout: str) -> str:
-    outer = {"<li": "ul", "<tr": "table"}.get(layout[:3], "div")
-    return f"<{outer}>{cards}</{outer}>"
-
-
-class PageWriter(PieceWriter):
-    def __init__(self, data: Path, filler: Filler, choices: random.Random) -> None:
-        super().__init__(data, choices)
-        self.filler = filler
-        self.holders = (f"<!--{number}-->" for number in count())
+class PageWriter(PeopleWriter):
+    path = ""
 
     def page(self) -> str:
-        kinds = {
-            self.team: 25, self.board: 5, self.branches: 17, self.departments: 11, self.office: 32,
-            self.imprint: 10, self.directory: 5, self.columns: 2,
+        of_staff = {self.team: 27, self.board: 5, self.biographies: 3, self.columns: 2}
+        kinds = of_staff | {
+            self.profile: 3, self.branches: 15, self.departments: 10, self.office: 32,
+            self.imprint: 10, self.directory: 4,
         }  # fmt: skip
         (write,) = self.random.choices(list(kinds), list(kinds.values()))
-        heading = self.phrase("team" if write in (self.team, self.board) else "contact")
-        owner, slogan = mark("ORG", self.brand), self.filled("slogans")
-        title = self.pick(
-            f"{heading} | {owner}", f"{owner} - {heading}", f"{owner} | {slogan}", owner,
-            f"{slogan} – {owner}", f"{heading} - {self.domain}",
-        )  # fmt: skip
-        title = heading if self.flip(0.2) else title
+        main, owner = write(), mark("ORG", self.brand)
+        headings = self.pick("team", "team_headings") if write in of_staff else "contact"
+        heading = escape(self.profiled or self.phrase(headings))
+        title = self.title(heading, owner)
         menu = "".join(f"<li><a>{self.phrase('menu')}</a></li>" for _ in range(2))
         parts = [f"<nav><ul>{menu}</ul></nav>"] if self.flip(0.7) else []
-        parts.append(f"<h1>{heading if self.flip(0.8) else owner}</h1>{write()}")
-        parts += [f"<p>{next(self.holders)}{self.prose('people')}</p>"] if self.flip(0.2) else []
-        parts += [f"<p>{_NOBODY}{self.prose('asides')}</p>"] if self.flip(0.2) else []
-        parts += [f"<p>{self.digits(self.phrase('numbers'))}</p>"] if self.flip(0.3) else []
-        parts += [f"<p>{_NOBODY}{self.prose('stranger_prose')}</p>"] if self.flip(0.07) else []
-        parts += [self.testimonial()] if self.flip(0.06) else []
-        parts.append(self.footer(write, mark("ORG", self.owner) not in title))
+        parts.append(
+            main if self.profiled else f"<h1>{self.pick(*[heading] * 4, owner)}</h1>{main}"
+        )
+        asides = {
+            lambda: f"<p>{next(self.holders)}{self.prose('people')}</p>": 0.2,
+            lambda: f"<p>{NOBODY}{self.prose('asides')}</p>": 0.2,
+            lambda: f"<p>{self.digits(self.phrase('numbers'))}</p>": 0.3,
+            lambda: f"<p>{NOBODY}{self.prose('stranger_prose')}</p>": 0.07,
+            self.partner: 0.06, self.testimonials: 0.1, self.service_cards: 0.12, self.byline: 0.04,
+        }  # fmt: skip
+        for aside, probability in asides.items():
+            if self.flip(probability):
+                parts.insert(len(parts) - self.flip(0.15), aside())
+        is_of_staff = write in of_staff or bool(self.profiled)
+        parts.append(self.footer(write, is_of_staff, mark("ORG", self.owner) not in title))
         noise = self.random.choice([0, 0.7, 0.7])
         body = "".join(part + self.filler.lines(self.random) * self.flip(noise) for part in parts)
         for tag in ("div", "p", "span", "h3"):
             if self.flip(0.4):
                 body = body.replace(f"<{tag}>", f'<{tag} class="{self.filler.style(self.random)}">')
-        return f"{_NOBODY}<html><head><title>{title}</title></head><body>{body}</body></html>"
+        self.path = heading.lower().replace(" ", "-") if self.flip(0.75) else ""
+        return f"{NOBODY}<html><head><title>{title}</title></head><body>{body}</body></html>"
 
-    def footer(self, above: Callable[[], str], needs_name: bool) -> str:
+    def title(self, heading: str, owner: str) -> str:
+        slogan = self.filled("slogans")
+        return self.pick(
+            f"{heading} | {owner}", f"{owner} - {heading}", f"{owner} | {slogan}", owner,
+            f"{slogan} – {owner}", f"{heading} - {self.domain}", heading, heading,
+            f"{owner}{self.pick(' ', ', ', ' - ')}{self.pick(slogan, self.town())}",
+        )  # fmt: skip
+
+    def footer(self, above: Callable[[], str], is_of_staff: bool, needs_name: bool) -> str:
         text = ""
-        if above in (self.team, self.board, self.columns) and self.flip():
-            text = _MAIN + (
-                self.place(self.rows(), []) if self.flip() else f"<p>{self.phone()}</p>"
-            )
+        if is_of_staff and self.flip():
+            text = MAIN + (self.place(self.rows(), []) if self.flip() else f"<p>{self.phone()}</p>")
         elif above == self.branches and self.flip(0.3):
-            text = f"<p>{_FIRST}{self.email()}</p>"
+            text = f"<p>{FIRST}{self.email()}</p>"
         between = self.pick(". ", " | ", " - ")
         if needs_name or self.flip(0.4):
             rights = f"© {self.random.randint(2009, 2026)} {mark('ORG', self.owner)}"
-            text += f"<p>{_NOBODY}{rights}{between}{self.phrase('rights')}</p>"
+            text += f"<p>{NOBODY}{rights}{between}{self.phrase('rights')}</p>"
         if self.flip(0.2):
             credit = f"{self.phrase('credits')} <a>{mark('ORG', self.organisation())}</a>"
-            text += f"<p>{_NOBODY}{self.pick('', '© 2024 | ')}{credit}</p>"
+            text += f"<p>{NOBODY}{self.pick('', '© 2024 | ')}{credit}</p>"
         return self.pick("<footer>{}</footer>", "<div>{}</div>").format(text)
-
-    def team(self) -> str:
-        layout, titled = self.pick(*_CARDS), self.random.choice([0, 0, 0.1, 0.8])
-        details = [write for write in (self.phone, self.email) if self.flip(0.3)]
-        case = str.upper if self.flip(0.06) else str
-        has_story, is_informal = self.flip(0.3), self.flip(0.04)
-        cards = "".join(
-            next(self.holders)
-            + layout.format(
-                PER=self.person(titled, self.listed("given_names") if is_informal else "", case),
-                FUNC=mark("FUNC", case(self.role())),
-                TEL=mark("TEL", self.number()),
-                more="".join(f"<p>{write()}</p>" for write in details if self.flip(0.85))
-                + (f"<p>{self.filler.sentence(self.random)}</p>" if has_story else ""),
-            )
-            for _ in range(self.random.randint(1, 6))
-        )
-        return _listed(cards, layout)
-
-    def columns(self) -> str:
-        holders = [next(self.holders) for _ in range(self.random.randint(2, 4))]
-        writers = [self.person, lambda: mark("FUNC", self.role())]
-        writers += [write for write in (self.phone, self.email) if self.flip()]
-        rows = ("".join(f"<td>{holder}{write()}</td>" for holder in holders) for write in writers)
-        return f"<table><tr>{'</tr><tr>'.join(rows)}</tr></table>"
-
-    def board(self) -> str:
-        people = [self.person() for _ in range(self.random.randint(2, 6))]
-        heading = self.pick("<h3>{}</h3>", "<p><b>{}:</b></p>", "<p>{}</p>")
-        role = heading.format(mark("FUNC", self.phrase("boards")))
-        return (
-            (self.team() if self.flip() else "") + next(self.holders) + role + self.rows()(people)
-        )
 
     def branches(self) -> str:
         rows, name, cards = self.rows(), self.phrase("branch"), []
@@ -190,6 +144,7 @@ class PageWriter(PieceWriter):
         for _ in range(self.random.randint(2, 4)):
             record = self.record("STREET", "CITY")
             text = self.department() if self.flip(0.15) else name.format(self.cased(record["CITY"]))
+            text = self.phrase("head_office") if self.flip(0.1) else text
             above, lines = heading.format(mark("SUBJ", text)), []
             if heading == "{}":
                 above, lines = "", [above]
@@ -214,13 +169,13 @@ class PageWriter(PieceWriter):
             )
             for _ in range(self.random.randint(2, 4))
         )
-        main = _MAIN + self.place(self.rows(), []) if self.flip(0.4) else ""
-        return main + _listed(cards, layout)
+        main = MAIN + self.place(self.rows(), []) if self.flip(0.4) else ""
+        return main + listed(cards, layout)
 
     def office(self) -> str:
         if self.flip(0.3):
             before, after = (self.filler.sentence(self.random) * self.flip(0.6) for _ in range(2))
-            return f"<p>{_MAIN}{before} {self.prose('prose')} {after}</p>"
+            return f"<p>{MAIN}{before} {self.prose('prose')} {after}</p>"
         lines = [mark("ORG", self.owner)] if self.flip(0.6) else []
         if self.flip(0.15):
             pieces = [
@@ -228,8 +183,8 @@ class PageWriter(PieceWriter):
                 *self.address(self.record("STREET", "CITY")),
             ]
             pieces += [self.phone()] * self.flip() + [self.phrase("menu"), self.phrase("rights")]
-            return f"<p>{_MAIN}{self.pick(' | ', ' - ', ' · ', ' / ', '. ').join(pieces)}</p>"
-        place = _MAIN + self.place(self.rows(), lines + [self.person()] * self.flip(0.15))
+            return f"<p>{MAIN}{self.pick(' | ', ' - ', ' · ', ' / ', '. ').join(pieces)}</p>"
+        place = MAIN + self.place(self.rows(), lines + [self.person()] * self.flip(0.15))
         if self.flip(0.1):
             box = {
                 "STREET": self.box(),
@@ -242,23 +197,31 @@ class PageWriter(PieceWriter):
     def imprint(self) -> str:
         rows = self.rows()
         address = rows([mark("ORG", self.owner), *self.address(self.record("STREET", "CITY"))])
-        people = [self.person() for _ in range(2)]
-        role = mark("FUNC", self.phrase("boards"))
-        heads = f"<p>{next(self.holders)}{role}: {', '.join(people)}</p>"
+        heads = self.board_in_a_line(4)
         details = f"<h2>{self.language['contact'][0]}</h2>{rows([self.phone(), self.email()])}"
-        return (
-            _MAIN + address + heads + _MAIN + details + (self.stranger() if self.flip(0.8) else "")
-        )
+        others = self.officer() * self.flip(0.3) + self.stranger() * self.flip(0.8)
+        if self.flip(0.15):
+            others += f"<h2>{self.phrase('group_headings')}</h2>{self.directory()}"
+        return MAIN + address + heads + MAIN + details + others
 
     def stranger(self) -> str:
         heading = self.pick("<h2>{}</h2>", "<p><b>{}:</b></p>").format(self.phrase("strangers"))
         address = self.address(self.record("STREET", "CITY"))
         lines = [mark("ORG", self.organisation()), *address, *[self.phone()] * self.flip(0.7)]
-        return _NOBODY + heading + self.rows()(lines)
+        return NOBODY + heading + self.rows()(lines)
 
-    def testimonial(self) -> str:
-        who = f"<p>{self.pick('', '– ')}{self.person()}{self.pick(', ', '<br>')}{self.role()}</p>"
-        quote = f"<p>“{self.phrase('quotes')}”</p>"
-        return _NOBODY + self.pick("<blockquote>{}</blockquote>", "<div>{}</div>").format(
-            quote + who
-        )
+    def officer(self) -> str:
+        """An outside data protection officer."""
+        heading = self.pick("<h2>{}</h2>", "<h3>{}</h3>", "<p><b>{}:</b></p>")
+        lines = [self.person()] * self.flip(0.8) + [mark("ORG", self.organisation())]
+        lines += self.address(self.record("STREET", "CITY")) * self.flip(0.7)
+        lines += [self.phone()] * self.flip(0.6) + [self.strangers_email()]
+        return NOBODY + heading.format(self.phrase("officer_headings")) + self.rows()(lines)
+
+    def partner(self) -> str:
+        slots = {
+            "firm": mark("ORG", self.organisation()),
+            "TEL": mark("TEL", self.number()),
+            "OTHER_EMAIL": self.strangers_email(),
+        }
+        return f"<p>{NOBODY}{self.phrase('partner_prose').format(**slots)}</p>"

@@ -14,11 +14,14 @@ from scrapy_webstruct.model.skimming import tag_skimmed
 from scrapy_webstruct.model.spans import LabelledPage
 from scrapy_webstruct.model.tagger import Model
 from scrapy_webstruct.model.training.projection import project
+from scrapy_webstruct.page.tokens import Page
 from training.forests import Examples, fit_forest
 from training.matching import Record, agree, records_with
+from training.sites import LabelledSite
 from training.sources import abridged
 
 _TREES = {"owner": 120, "contender": 70, "value": 160, "link": 120, "pair": 150, "heading": 100}
+_FREELY_WORDED = ("ORG", "SUBJ", "HOURS", "COUNTRY")
 
 
 class Case:
@@ -41,7 +44,7 @@ class Case:
         self._placed = list(zip(projection.spans, projection.records, strict=True))
         names = Counter(name for record in records for name in record.get("ORG", ()))
         is_directory = len(names) > 1 and max(names.values()) == 1
-        self.owner = None if is_directory or not names else names.most_common(1)[0][0]
+        self.owners = [] if is_directory else [name for name, _ in names.most_common(1)]
         self.are_values = self._judge_candidates()
 
     def _judge_candidates(self) -> list[bool | None]:
@@ -78,6 +81,26 @@ class Case:
         return {number for number, count in votes.items() if count == max(votes.values())}
 
 
+class FurtherPage(Case):
+    """A page that adds nothing to its labelled site: what the site's labels lack is no value."""
+
+    def __init__(self, site: LabelledSite, path: str, model: Model, weight: float) -> None:
+        page = Page(site.html[path], site.url_of(path))
+        super().__init__(LabelledPage(path, site.site, page, []), [], model, weight)
+        self.owners = site.row.get("organization", [])
+        self.are_values = [
+            None if mention.type in _FREELY_WORDED or _is_like_any(mention, site.records) else False
+            for mention in self.reading.candidates
+        ]
+
+
+def _is_like_any(mention: Mention, records: Sequence[Record]) -> bool:
+    if records_with(mention, records):
+        return True
+    keys = [key_of(text) for record in records for text in record.get(mention.type, ())]
+    return any(mention.key in key or key in mention.key for key in keys)
+
+
 def train_judges(cases: list[Case]) -> dict[str, Any]:
     """Each judge learns from what those before it let through."""
     stored: dict[str, Any] = {}
@@ -96,9 +119,9 @@ def _overlap(one: Mention, other: Mention) -> bool:
 
 def _are_owner(case: Case) -> list[bool | None]:
     names = case.reading.names
-    if not case.records:
+    if not case.records and not case.owners:
         return [None] * len(names)
-    return [bool(case.owner and agree("ORG", name.best.text, case.owner)) for name in names]
+    return [any(agree("ORG", name.best.text, owner) for owner in case.owners) for name in names]
 
 
 def _are_contenders_values(case: Case) -> list[bool | None]:
@@ -115,6 +138,8 @@ def _are_one_record(case: Case) -> list[bool | None]:
 
 
 def _are_headings(case: Case) -> list[bool | None]:
+    if not case.records:
+        return [None] * len(case.reading.headings)
     return [bool(records_with(heading.mention, case.records)) for heading in case.reading.headings]
 
 

@@ -19,10 +19,10 @@ from scrapy_webstruct.model.training.examples import make_examples
 from training.crf import FOLDS, CommonWords, fold_of, train_crfs, train_draft
 from training.filler import Filler
 from training.generation import generate_pages
-from training.judges import Case, train_judges
+from training.judges import Case, FurtherPage, train_judges
 from training.lexicon import MIN_SITES, build_lexicon, count_sites
 from training.matching import Record
-from training.sites import site_pages
+from training.sites import labelled_sites, site_pages
 from training.skimmer import fit_skimmer
 from training.sources import abridged, corpus_pages, pool_pages, record_pages
 from training.swapping import swap_values
@@ -32,6 +32,7 @@ STAGES = ("tagger", "skimmer", "judges")
 
 _PACKAGE = Path(scrapy_webstruct.__file__).parent
 _WEIGHT_OF_GENERATED, _WEIGHT_OF_UNSKIMMED = 0.25, 0.5
+_FURTHER_PAGES, _WEIGHT_OF_FURTHER = 10, 0.5
 
 
 @dataclass
@@ -78,6 +79,12 @@ class Recipe:
             real.append(Case(*case))
             # The judges also serve users' models, for which pages are not skimmed.
             further.append(Case(*case, _WEIGHT_OF_UNSKIMMED, skimmed=False))
+        for site in labelled_sites(self.data):
+            model = self.fold_models[fold_of(site.site)]
+            paths = sorted(site.html.keys() - site.pages, key=lambda path: (len(path), path))
+            further += [
+                FurtherPage(site, p, model, _WEIGHT_OF_FURTHER) for p in paths[:_FURTHER_PAGES]
+            ]
         for page, records in self._generated(self.for_judges, after=self.for_tagger):
             model = self.fold_models[fold_of(page.site)]
             further.append(Case(page, records, model, _WEIGHT_OF_GENERATED))

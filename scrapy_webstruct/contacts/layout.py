@@ -4,8 +4,10 @@ import re
 from bisect import bisect_left
 from functools import cache, cached_property
 from operator import sub
+from urllib.parse import unquote
 
 from scrapy_webstruct.contacts.mentions import TYPES, Mention, key_of
+from scrapy_webstruct.contacts.sections import Sections, third_party_block
 from scrapy_webstruct.languages import link_words, words
 from scrapy_webstruct.page.looks import ELEMENT_BIT
 from scrapy_webstruct.page.parsing.tree import Element
@@ -20,7 +22,7 @@ FOOTER, HEADER, H, BOLD, LINK, HEADING = (
 
 _SENTENCE = 60
 _BREAK = re.compile(r"[\n|·•©]|\w{4}\. ")
-PAGE_KINDS = ("contact", "imprint", "about", "team", "location")
+PAGE_KINDS = ("contact", "imprint", "about", "team", "location", "privacy", "aside", "front")
 _COPYRIGHT = ("©", "(c)", "copyright")
 _COUNTED = {"PER": 1, "STREET": 2, "TEL": 3, "EMAIL": 4, "SUBJ": 5}
 
@@ -66,12 +68,23 @@ class Layout:
         return is_near and not _BREAK.search(self.page.text, cue_end, mention.start)
 
     @cached_property
-    def page_kinds(self) -> list[bool]:
-        """Whether the URL's path or the title says contact, imprint, about, team or location."""
-        path = (self.page.url or "").partition("//")[2].partition("/")[2]
-        names = f"{path[:200].replace('-', ' ')} {self.page.title[:200]}".lower()
-        kinds = set(map(_kind_of_word().get, _kind_word().findall(names)))
-        return [kind in kinds for kind in PAGE_KINDS]
+    def sections(self) -> Sections:
+        return Sections(self.page)
+
+    @cached_property
+    def third_party_blocks(self) -> set[int]:
+        return {n for line in self.third_party_lines for n in third_party_block(self.page, line)}
+
+    @cached_property
+    def page_kinds(self) -> dict[str, bool]:
+        """Whether the URL's path, the title or the first heading names each kind of page."""
+        page = self.page
+        path = unquote((page.url or "").partition("//")[2].partition("/")[2][:200])
+        heading = [page.lines[line][:60] for line in self.sections.heading_lines[:1]]
+        names = " | ".join([re.sub("[-_]", " ", path), page.title[:200], *heading]).lower()
+        kinds = {_kind_of_word().get(word) for word in _kind_word().findall(names)}
+        is_front = bool(page.url) and path.partition(".")[0] in ("", *words("index_pages"))
+        return {kind: kind in kinds for kind in PAGE_KINDS} | {"front": is_front}
 
     @cached_property
     def copyright_lines(self) -> list[int]:
@@ -119,14 +132,19 @@ def _third_party_cue() -> re.Pattern[str]:
     return re.compile(rf"[ \n(](?:{any_of(cues)})(?:(?<=\w{{12}})\w*+|(?!\w{{3}}))")
 
 
+def names_a_kind_of_page(text: str) -> bool:
+    return bool(_kind_word().search(text.lower()))
+
+
 @cache
 def _kind_of_word() -> dict[str, str]:
-    return {word: kind for kind, phrases in link_words().items() for word in phrases}
+    kinds = {"aside": words("aside_links"), "privacy": words("privacy_links"), **link_words()}
+    return {word: kind for kind, phrases in kinds.items() for word in phrases}
 
 
 @cache
 def _kind_word() -> re.Pattern[str]:
-    return re.compile(any_of(_kind_of_word()))
+    return re.compile(rf"\b({any_of(_kind_of_word())})(?:(?<=\w{{7}})|s?\b)")
 
 
 @cache

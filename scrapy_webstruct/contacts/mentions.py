@@ -29,6 +29,11 @@ class Guess(IntEnum):
     AFTER = 3  # it stands beside a tagged value
     ABOVE = 4
     BELOW = 5
+    AMONG_STAFF = 6  # it has the form of a name, and opens a line of a team's page
+    PEER = 7  # or a line that looks like those of other names
+    LISTED = 8  # or follows a name and a comma
+    GIVEN_NAME = 9
+    TITLED = 10
 
 
 @dataclass(eq=False, slots=True)

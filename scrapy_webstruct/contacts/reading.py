@@ -13,7 +13,7 @@ from scrapy_webstruct.contacts.candidates.selection import (
     best_apart,
     set_confidences,
 )
-from scrapy_webstruct.contacts.candidates.streets import with_house_numbers, without_owner
+from scrapy_webstruct.contacts.candidates.streets import with_house_numbers, without_firm
 from scrapy_webstruct.contacts.candidates.tagged import find_candidates, find_mentions
 from scrapy_webstruct.contacts.grouping.completion import Doubts, complete
 from scrapy_webstruct.contacts.grouping.declared import (
@@ -41,7 +41,6 @@ from scrapy_webstruct.contacts.layout import FOOTER, Layout
 from scrapy_webstruct.contacts.mentions import NUMBERS, TYPES, Mention, start_of
 from scrapy_webstruct.contacts.regions import page_regions
 from scrapy_webstruct.contacts.scope import SelectedParts
-from scrapy_webstruct.contacts.strangers import without_strangers
 from scrapy_webstruct.model.products import product
 from scrapy_webstruct.model.spans import Tagging
 from scrapy_webstruct.page.arrays import Scores
@@ -78,7 +77,7 @@ class Reading:
         self.layout = Layout(page)
         self.probabilities = product(tagging.probabilities, _to_own_types(*tagging.types))
         self.mentions = find_mentions(page, tagging.spans, lexicon)
-        candidates = find_candidates(page, self.mentions, self.probabilities)
+        candidates = find_candidates(self.layout, self.mentions, self.probabilities, lexicon)
         self.guessed_names = [m for m in candidates if m.guess and m.type == "ORG"]
         self.candidates = [m for m in candidates if not (m.guess and m.type == "ORG")]
         self.declared = declared_records(page)
@@ -120,7 +119,7 @@ class Reading:
         if not self.candidates:
             return _NO_ROWS
         self._arrays = Candidates(self.layout, self.candidates, self.owner)
-        self._first_look = describe_candidates(self._arrays, self.probabilities)
+        self._first_look = describe_candidates(self._arrays, self.probabilities, self.lexicon)
         return self._first_look
 
     def choose_contenders(self, probabilities: list[float]) -> None:
@@ -149,8 +148,7 @@ class Reading:
         listed = set(firms) if len({m.key for m in firms}) >= _LEAST_FIRMS else ()
         values = [m for m in best if m.type != "ORG" or m in listed]
         numbered = with_house_numbers(self.page, values, self.regions)
-        values = [without_owner(self.page, value, self.owner) for value in numbered]
-        self.values = without_strangers(self.layout, values)
+        self.values = [without_firm(self.page, value, self.owner) for value in numbered]
 
     def _is_other_firm(self, name: Mention) -> bool:
         is_other = not is_owner(name, self.owner) and not self.layout.is_credited(name)

@@ -36,6 +36,10 @@ def without_legal_form(name: str) -> str:
     return "".join(parts)
 
 
+def has_legal_form(name: str) -> bool:
+    return without_legal_form(name) != key_of(name)
+
+
 @cache
 def _legal_forms() -> tuple[str, ...]:
     return tuple(filter(None, keys_of("legal_forms")))

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from scrapy_webstruct.contacts.candidates.people import Proposal
 from scrapy_webstruct.contacts.mentions import CHANNELS, TYPES, Guess, Mention
 from scrapy_webstruct.page.arrays import Scores
 from scrapy_webstruct.page.tokens import Page
 
 Range = tuple[int, int]
-Proposal = tuple[str, int, int, Guess]  # a type, a start, an end and why
 
 _LEAST_PROBABILITY = {Guess.LIKELY: 0.25, Guess.POSSIBLE: 0.09}
 _GUESSED = [n for n, kind in enumerate(TYPES) if kind not in CHANNELS and kind != "COUNTRY"]

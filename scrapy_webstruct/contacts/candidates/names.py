@@ -4,8 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import cache
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
+from scrapy_webstruct.contacts.candidates.firms import domain_label
 from scrapy_webstruct.contacts.layout import Layout, keys_of
 from scrapy_webstruct.contacts.mentions import Mention, element_mention, key_of, text_mention
 from scrapy_webstruct.languages import words
@@ -15,6 +16,7 @@ from scrapy_webstruct.values.characters import lower_evenly
 from scrapy_webstruct.values.phrases import any_of
 
 _TITLE_PART = re.compile(r"(?:(?! [-–—/~] |[|·•»«›>–—]|: | ::).)+")
+_TITLE_WORD = re.compile(r"[^\s,]+")
 _NOTICE = re.compile(r"(?:©|\(c\)|copyright|(?<!\d)(?:19|20)\d\d|\bby\b|[\s,.:|–-])++", re.I)
 _NAME_END = re.compile(
     r"\s[-–—/]\s|[|·•©(]|,?\s(?:19|20)\d\d\b|(?<=\w{4})\.\s|,\s(?!\S{2,5}(?:\s|$))"
@@ -52,6 +54,7 @@ def find_names(layout: Layout, mentions: list[Mention], declared: list[Mention])
     names: dict[str, Name] = {}
     found = [("site name", mention) for mention in declared]
     found += _in_title(layout.page)
+    found += _in_title_words(layout.page, mentions)
     found += _in_copyright_lines(layout)
     found += _in_elements(layout.page)
     found += _above_streets(layout, [mention for mention in mentions if mention.tagged])
@@ -100,6 +103,28 @@ def _in_title(page: Page) -> Iterator[tuple[str, Mention]]:
     if page.title and page.text.startswith(page.title):
         for part in _TITLE_PART.finditer(page.title[:300]):
             yield from (("title", mention) for mention in _stripped(page, *part.span()))
+
+
+def _in_title_words(page: Page, mentions: list[Mention]) -> Iterator[tuple[str, Mention]]:
+    """The words of a title that spell the domain; and its parts without the town at their end."""
+    if not (page.title and page.text.startswith(page.title)):
+        return
+    label, towns = domain_label(page.host or ""), {m.key for m in mentions if m.type == "CITY"}
+    for part in _TITLE_PART.finditer(page.title[:300]):
+        found = list(_TITLE_WORD.finditer(page.title, *part.span()))
+        keys = [key_of(word[0]) for word in found]
+        for first in range(len(found)):
+            for last, spelt in enumerate(accumulate(keys[first:]), first):
+                if spelt == label and keys[last]:
+                    start, end = found[first].start(), found[last].end()
+                    yield from (("domain", m) for m in _stripped(page, start, end))
+                elif not label.startswith(spelt):
+                    break
+            if first > 1 and "".join(keys[first:]) in towns:
+                last = first - 1 - (found[first - 1][0].islower() and len(keys[first - 1]) < 4)
+                yield from (
+                    ("before town", m) for m in _stripped(page, part.start(), found[last].end())
+                )
 
 
 def _in_copyright_lines(layout: Layout) -> Iterator[tuple[str, Mention]]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import zip_longest
 
+from scrapy_webstruct.contacts.candidates.firms import has_legal_form
 from scrapy_webstruct.contacts.mentions import Mention, text_mention
 from scrapy_webstruct.page.tokens import Page
 from scrapy_webstruct.values.countries import is_postcode
@@ -36,15 +37,20 @@ def _moved(page: Page, street: Mention, start: int, end: int) -> Mention:
     return moved.with_confidence(street.confidence)
 
 
-def without_owner(page: Page, street: Mention, owner: Mention | None) -> Mention:
-    """A street that has taken in the name before it, less that name."""
-    size = len(owner.text) if owner else 0
-    if not owner or street.type != "STREET" or street.text[:size].lower() != owner.text.lower():
-        return street
-    rest = _AFTER_NAME.sub("", street.text[size:])
+def without_firm(page: Page, street: Mention, owner: Mention | None) -> Mention:
+    """A street that has taken in the firm's name before it, less that name."""
+    size = _length_of_firm(street.text, owner) if street.type == "STREET" else 0
+    rest = _AFTER_NAME.sub("", street.text[size:]) if size else street.text
     is_apart = size + len(rest) < len(street.text)
-    # "Mill Road 4" stays whole on the site of a firm called Mill.
-    is_street = re.search(r"\d", rest) and re.search(r"[^\W\d]{3}", rest)
-    if not (is_apart and is_street and " " in owner.text):
+    if not (is_apart and re.search(r"\d", rest) and re.search(r"[^\W\d]{3}", rest)):
         return street
     return _moved(page, street, street.end - len(rest), street.end)
+
+
+def _length_of_firm(street: str, owner: Mention | None) -> int:
+    first = re.split(r",| [-–|·] ", street, maxsplit=1)[0]
+    # "Mill Road 4" stays whole on the site of a firm called Mill.
+    name = owner.text if owner else ""
+    if street.lower().startswith(name.lower()) and (" " in name or len(first) == len(name)):
+        return len(name)
+    return len(first) if has_legal_form(first) and not re.search(r"\d", first) else 0

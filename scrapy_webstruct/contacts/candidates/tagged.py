@@ -7,8 +7,9 @@ from functools import cache
 from itertools import pairwise, zip_longest
 
 from scrapy_webstruct.contacts.candidates.channels import find_channels
-from scrapy_webstruct.contacts.candidates.guesses import Neighbours, Proposal, probable_runs
-from scrapy_webstruct.contacts.layout import keys_of
+from scrapy_webstruct.contacts.candidates.guesses import Neighbours, probable_runs
+from scrapy_webstruct.contacts.candidates.people import NameFinder, Proposal, honorifics
+from scrapy_webstruct.contacts.layout import Layout, keys_of
 from scrapy_webstruct.contacts.mentions import (
     CHANNELS,
     TYPES,
@@ -22,7 +23,6 @@ from scrapy_webstruct.model.spans import Span
 from scrapy_webstruct.page.arrays import Scores
 from scrapy_webstruct.page.tokens import Page
 from scrapy_webstruct.values.hours import to_opening_hours
-from scrapy_webstruct.values.phrases import any_of
 
 _EDGE_SIGNS = " \n,;:|·•/–—-*>»"
 _ICONS = re.compile(r"^[\u2190-\u2bff\ue000-\uf8ff\ufe0f\U0001f000-\U0001faff\s]+")
@@ -34,6 +34,7 @@ _ANCHORS = ("STREET", "ZIPCODE")
 _WITH_NEIGHBOURS = ("PER", "FUNC", "ZIPCODE")
 _NEAR = 120
 _SENTENCE = 60
+_CARD_LINE = 90
 _PREFIX = r"\b(?:[ABDFIL]|DE|AT|CH|BE|NL|FR|IT|PL|LU) ?- ?"
 _COUNTRY_PREFIX = re.compile(rf"{_PREFIX}\Z")
 _PREFIXED_POSTCODE = re.compile(rf"{_PREFIX}\d{{4}}")
@@ -58,8 +59,12 @@ def find_mentions(page: Page, spans: list[Span], lexicon: dict[str, int]) -> lis
     return sorted([m for m in mentions if m.key], key=start_of)
 
 
-def find_candidates(page: Page, found: list[Mention], probabilities: Scores) -> list[Mention]:
+def find_candidates(
+    layout: Layout, found: list[Mention], probabilities: Scores, lexicon: dict[str, int]
+) -> list[Mention]:
     """The ``found`` mentions that may be values, and guesses, which may overlap them."""
+    page = layout.page
+    names = NameFinder(layout, lexicon).proposals(found)
     runs = probable_runs(page, probabilities)
     reach = _Reach(page, found, runs)
     candidates = [m for m in found if m.type not in _RIFE or reach.covers(m.type, m.start)]
@@ -67,7 +72,7 @@ def find_candidates(page: Page, found: list[Mention], probabilities: Scores) -> 
     taken = _places_of_channels(found)
     seen = {(m.type, m.start, m.end) for m in found}
     runs = [run for run in runs if run[0] not in _RIFE or reach.covers(*run[:2])]
-    for kind, start, end, guess in _proposals(page, candidates, runs):
+    for kind, start, end, guess in _proposals(page, candidates, runs, names):
         if start < len(page.title) or (kind, start, end) in seen:
             continue
         seen.add((kind, start, end))
@@ -112,18 +117,20 @@ def _is_near(places: list[int], start: int) -> bool:
     return place < len(places) and places[place] < start + _NEAR
 
 
-def _proposals(page: Page, found: list[Mention], runs: list[Proposal]) -> list[Proposal]:
+def _proposals(
+    page: Page, found: list[Mention], runs: list[Proposal], names: list[Proposal]
+) -> list[Proposal]:
     neighbours = Neighbours(page, found)
     likely = [run for run in runs if run[-1] is Guess.LIKELY]
     places = [(m.type, m.start, m.end) for m in found if m.type in _WITH_NEIGHBOURS and page.lines]
     places += [run[:3] for run in likely if run[0] in ("PER", "FUNC")]
+    places += [name[:3] for name in names if _stands_alone(page, name)]
     around = [proposal for place in dict.fromkeys(places) for proposal in neighbours.around(*place)]
-    return [*likely, *around, *runs[len(likely) :]]
+    return [*likely, *names, *around, *runs[len(likely) :]]
 
 
-@cache
-def _honorifics() -> re.Pattern[str]:
-    return re.compile(rf"(?:{any_of(words('honorifics'))}(?:\. ?| ))+", re.IGNORECASE)
+def _stands_alone(page: Page, name: Proposal) -> bool:
+    return len(page.lines[page.line_at(name[1])]) < _CARD_LINE
 
 
 @cache
@@ -220,7 +227,7 @@ def _trimmed(page: Page, kind: str, start: int, end: int, taken: Taken) -> tuple
     for opening, closing in _BRACKETS:
         if opening in text or closing in text:
             text = _without_lone_brackets(text, opening, closing).strip(_EDGE_SIGNS)
-    if kind == "PER" and (titles := _honorifics().match(text)):
+    if kind == "PER" and (titles := honorifics().match(text)):
         text = text[titles.end() :]
     if not text or (kind == "ZIPCODE" and not any(map(str.isdigit, text))):
         return None

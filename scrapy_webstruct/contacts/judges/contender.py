@@ -4,11 +4,12 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from scrapy_webstruct.contacts.judges import surroundings
+from scrapy_webstruct.contacts.judges import surroundings, wording
 from scrapy_webstruct.contacts.judges.features import ColumnFeatures, Features, Table
 from scrapy_webstruct.contacts.judges.surroundings import Candidates, Columns, Surroundings
-from scrapy_webstruct.contacts.layout import Layout, keys_of
+from scrapy_webstruct.contacts.layout import PAGE_KINDS, Layout, keys_of
 from scrapy_webstruct.contacts.mentions import TYPES, Mention
+from scrapy_webstruct.contacts.sections import REVIEWS, TEAM
 from scrapy_webstruct.page.arrays import Scores
 from scrapy_webstruct.page.looks import ELEMENT_CLASSES
 from scrapy_webstruct.values.countries import country_code, is_postcode
@@ -145,6 +146,21 @@ def lines_after_third_party(it: _Candidate) -> int:
     return it.layout.lines_after_third_party(it.mention.line)
 
 
+@feature.each(("its heading", "words in its sentence"))
+def is_marked_as_third_party_by(it: _Candidate) -> Iterable[bool]:
+    if not it.layout.third_party_lines:
+        return False, False
+    return it.mention.line in it.layout.third_party_blocks, it.layout.follows_third_party(
+        it.mention
+    )
+
+
+@feature.each(("team", "reviews"))
+def is_under_heading_of(it: _Candidate) -> Iterable[bool]:
+    kind = it.layout.sections.kind_at(it.mention.line)
+    return kind == TEAM, kind == REVIEWS
+
+
 class _Tagged:
     """The CRF's probabilities, of the shape (tokens, types), at the candidates' tokens."""
 
@@ -181,6 +197,12 @@ def is_in(tagged: _Tagged) -> Columns:
     return np.fromiter(bits, np.int64) & _ELEMENT_BITS != 0
 
 
+@column.each(PAGE_KINDS)
+def page_is(tagged: _Tagged) -> Columns:
+    kinds = list(tagged.candidates.layout.page_kinds.values())
+    return np.array(kinds)[:, None].repeat(len(tagged.own), axis=1)
+
+
 @column.each(TYPES)
 def crf_probability_of(tagged: _Tagged) -> Columns:
     return np.maximum(tagged.means, _TINY)
@@ -201,16 +223,19 @@ def crf_probability_at(tagged: _Tagged) -> Columns:
     return np.maximum(tagged.padded[tagged.edges, tagged.candidates.types], _TINY)
 
 
-OWN_NAMES = [*feature.names, *column.names]
+OWN_NAMES = [*feature.names, *wording.NAMES, *column.names]
 NAMES = [*OWN_NAMES, *surroundings.feature.names]
 
 
-def describe_candidates(candidates: Candidates, probabilities: Scores) -> Table:
+def describe_candidates(
+    candidates: Candidates, probabilities: Scores, lexicon: dict[str, int]
+) -> Table:
     """Each by itself, and among those that the CRF, a link or a cue makes sure."""
     mentions = candidates.mentions
     is_sure = np.array([m.tagged > _SURE_TAG or m.origin == "link" or m.has_cue for m in mentions])
     tables = (
         feature.table([_Candidate(candidates.layout, mention) for mention in mentions]),
+        wording.describe_wording(candidates.layout, mentions, lexicon),
         column.table(_Tagged(candidates, probabilities)),
         surroundings.feature.table(Surroundings(candidates, is_sure)),
     )

@@ -15,13 +15,13 @@ from scrapy_webstruct.contacts.candidates.firms import (
 )
 from scrapy_webstruct.contacts.candidates.names import Name
 from scrapy_webstruct.contacts.judges.features import Features, Table
-from scrapy_webstruct.contacts.layout import FAR, FOOTER, Layout
+from scrapy_webstruct.contacts.layout import FAR, FOOTER, Layout, names_a_kind_of_page
 from scrapy_webstruct.contacts.mentions import CHANNELS, Mention, key_of
 from scrapy_webstruct.model.features.words import BIT
 
 _SOURCES = (
     "tagged", "title", "copyright", "site name", "author", "logo", "heading", "above street",
-    "guessed",
+    "guessed", "domain", "before town",
 )  # fmt: skip
 _WORD_CLASSES = ("org_word", "legal_form", "given_name", "town", "common", "role", "honorific")
 _ODD_SIGN = re.compile(r"[,:|@(]| - ")
@@ -41,6 +41,7 @@ class _PageFacts:
         self.mail_domains = [domain_label(host) for host in sorted(mail_hosts)[:5]]
         self.street_lines = [m.line for m in mentions if m.type == "STREET"][:20]
         self.channel_lines = [m.line for m in mentions if m.type in CHANNELS][:40]
+        self.towns = [m.key for m in mentions if m.type == "CITY" and len(m.key) > 3][:10]
         self.other_types = {m.key: m.type for m in mentions if m.type != "ORG" and m.tagged > 0.5}
 
 
@@ -242,6 +243,22 @@ def share_of_line(claim: _Claim) -> float:
 @feature
 def mentions_in_footer(claim: _Claim) -> int:
     return sum([claim.page.layout.is_in(mention.element, FOOTER) for mention in claim.shown])
+
+
+@feature
+def ends_in_a_town_of_the_page(claim: _Claim) -> bool:
+    return any(map(claim.best.key.endswith, claim.page.towns))
+
+
+@feature
+def is_a_link_word(claim: _Claim) -> bool:
+    return names_a_kind_of_page(claim.best.text)
+
+
+@feature.each(("front", "imprint", "privacy"))
+def page_is(claim: _Claim) -> Iterable[bool]:
+    kinds = claim.page.layout.page_kinds
+    return kinds["front"], kinds["imprint"], kinds["privacy"]
 
 
 NAMES = [*feature.names, *merit.names, *(f"behind_the_best:{name}" for name in merit.names)]

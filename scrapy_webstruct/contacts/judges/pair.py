@@ -167,7 +167,7 @@ def houses_on_page(sides: list[_Side]) -> int:
 
 @of_page.each(PAGE_KINDS)
 def page_is(sides: list[_Side]) -> Iterable[bool]:
-    return sides[0].layout.page_kinds
+    return sides[0].layout.page_kinds.values()
 
 
 NAMES = [

@@ -1,0 +1,145 @@
+"""Propose people's names by their form and place, where the CRF may have missed them."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from scrapy_webstruct.contacts.layout import Layout
+from scrapy_webstruct.contacts.mentions import Guess, Mention
+from scrapy_webstruct.contacts.sections import TEAM
+from scrapy_webstruct.languages import languages, words
+from scrapy_webstruct.model.features.words import BIT
+from scrapy_webstruct.values.phrases import any_of
+
+Proposal = tuple[str, int, int, Guess]  # a type, a start, an end and why
+
+DEGREE = re.compile(r",? \(?[A-Z][a-z]{0,3}\.? ?[A-Z][A-Za-z]{0,2}\b")
+
+_WORD = re.compile(r" ?([^\W\d_]+(?:['’-][^\W\d_]+)*)(\.?)")
+_NICKNAME = re.compile(r' ["“(][^\W\d_]{2,12}["”)](?= [^\W\d_])')
+_NAMES = BIT["given_name"] | BIT["surname"]
+_NO_NAMES = BIT["common"] | BIT["role"] | BIT["org_word"] | BIT["legal_form"] | BIT["department"]
+_MOST_WORDS = 5
+_SHORT_LINE = 60
+
+
+@cache
+def honorifics() -> re.Pattern[str]:
+    """One or more titles, with the space after them."""
+    return re.compile(rf"(?:{any_of(words('honorifics'))}(?:\.-?[ª°]? ?|ª? ))+", re.IGNORECASE)
+
+
+class NameFinder:
+    def __init__(self, layout: Layout, lexicon: dict[str, int]) -> None:
+        self.layout, self.page, self.lexicon = layout, layout.page, lexicon
+
+    def proposals(self, found: list[Mention]) -> list[Proposal]:
+        """``found`` are the CRF's mentions."""
+        tagged = [(m.type, m.start, m.end, Guess.LIKELY) for m in found if m.type == "PER"]
+        names = [*self._opening_lines(), *self._after_honorifics()]
+        names += self._on_peer_lines([*tagged, *names])
+        ends = [end for _, _, end, _ in [*tagged, *names]]
+        ends += [mention.end for mention in found if mention.type == "FUNC"]
+        return names + list(self._listed_after(ends))
+
+    def _opening_lines(self) -> Iterator[Proposal]:
+        """Lines that start with a known given name; among staff, with any name."""
+        lexicon, layout = self.lexicon, self.layout
+        is_team_page = layout.page_kinds["team"]
+        for line, text in enumerate(self.page.lines):
+            if not text[0].isupper():
+                continue
+            classes = lexicon.get(text[:20].partition(" ")[0].lower(), 0)
+            is_given_name = classes & BIT["given_name"]
+            if is_given_name or (
+                not classes & _NO_NAMES and (is_team_page or layout.sections.kind_at(line) == TEAM)
+            ):
+                guess = Guess.GIVEN_NAME if is_given_name else Guess.AMONG_STAFF
+                yield from self._name_at(self.page.line_starts[line], guess, least_words=2)
+
+    def _after_honorifics(self) -> Iterator[Proposal]:
+        page = self.page
+        for title in _honorific_in_text().finditer(page.lower_text):
+            is_short = len(page.lines[page.line_at(title.end())]) < _SHORT_LINE
+            yield from self._name_at(title.end(), Guess.TITLED, least_words=2 - is_short)
+
+    def _on_peer_lines(self, names: list[Proposal]) -> list[Proposal]:
+        """In repeated cards, the lines that look like one that opens with a name."""
+        page, tree = self.page, self.page.tree
+
+        def look_of(line: int) -> tuple[str, int, str]:
+            element = page.line_elements[line]
+            return tree.tags[element], tree.depths[element], page.looks.of(element)[1]
+
+        lines = {page.line_at(start) for _, start, _, _ in names}
+        named = {line for line in lines if len(page.lines[line]) < _SHORT_LINE}
+        looks = set(map(look_of, named))
+        tags = {tag for tag, _, _ in looks}
+        return [
+            proposal
+            for line, element in enumerate(page.line_elements if looks else ())
+            if tree.tags[element] in tags
+            and line not in lines
+            and len(page.lines[line]) < _SHORT_LINE
+            and look_of(line) in looks
+            for proposal in self._name_at(page.line_starts[line], Guess.PEER, least_words=1)
+        ]
+
+    def _listed_after(self, ends: list[int]) -> Iterator[Proposal]:
+        """As in "Board: Ann Lee (chair), Bo Chan and Dr Cy Wu"."""
+        waiting, seen = sorted(set(ends)), set(ends)
+        while waiting:
+            if comma := _between_names().match(self.page.text, waiting.pop()):
+                for proposal in self._name_at(comma.end(), Guess.LISTED, least_words=2):
+                    yield proposal
+                    if proposal[2] not in seen:
+                        seen.add(proposal[2])
+                        waiting.append(proposal[2])
+
+    def _name_at(self, start: int, guess: Guess, least_words: int) -> Iterator[Proposal]:
+        """The words from here on that could be a name; and the first two, if a text follows."""
+        text = self.page.text
+        if titles := honorifics().match(text, start):
+            start = titles.end()
+        ends = self._ends_of_name(start)
+        if len(ends) >= least_words:
+            yield "PER", start, ends[-1], guess
+        if len(ends) > 2 and text[ends[-1] : ends[-1] + 1] not in "\n" and text[ends[1] - 1] != ".":
+            yield "PER", start, ends[1], guess
+
+    def _ends_of_name(self, start: int) -> list[int]:
+        text, ends, place, common = self.page.text, [], start, 0
+        for _ in range(_MOST_WORDS + 2):
+            if nickname := _NICKNAME.match(text, place):
+                place = nickname.end()
+            if not (word := _WORD.match(text, place)):
+                break
+            place, lower = word.end(), word[1].lower()
+            if ends and not word[2] and word[1] in words("name_particles"):
+                continue
+            classes = self.lexicon.get(lower, 0)
+            is_initial = len(lower) == 1
+            if classes & _NO_NAMES and not classes & _NAMES and not is_initial:
+                # One plain word may be a surname that no list has, but only as the last.
+                common += 1
+                if len(ends) != 1 or classes & ~BIT["common"] & _NO_NAMES:
+                    break
+            if not word[1][0].isupper():
+                break
+            ends.append(word.end() if is_initial else word.end(1))
+            if common or (word[2] and not is_initial):
+                break
+        while ends and text[ends[-1] - 1] == "." and len(ends) != 2:
+            ends.pop()  # the initials of a degree
+        return ends if len(ends) <= _MOST_WORDS else []
+
+
+@cache
+def _honorific_in_text() -> re.Pattern[str]:
+    return re.compile(rf"[ \n(]{any_of(words('honorifics'))}(?:\. ?| )")
+
+
+@cache
+def _between_names() -> re.Pattern[str]:
+    also = any_of(word for language in languages().values() for word in language["hours"]["also"])
+    return re.compile(rf"(?: \([^()\n]{{1,40}}\))?(?:,? (?:{also}|&) | ?[,;:/|] ?)")

@@ -1,0 +1,166 @@
+"""What a candidate's words, and the words around it, say of its being a name, role or place."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from functools import cached_property
+
+import numpy as np
+
+from scrapy_webstruct.contacts.candidates.people import DEGREE
+from scrapy_webstruct.contacts.judges.features import Features, Table
+from scrapy_webstruct.contacts.layout import Layout
+from scrapy_webstruct.contacts.mentions import Mention
+from scrapy_webstruct.model.features.words import BIT
+from scrapy_webstruct.values.characters import fold
+
+_DESCRIBED = frozenset({"PER", "FUNC", "SUBJ", "ORG", "CITY", "STREET"})
+_CLASSES = (
+    "given_name",
+    "surname",
+    "common",
+    "role",
+    "job_word",
+    "town",
+    "org_word",
+    "street_type",
+)
+_BITS = [BIT[name] for name in _CLASSES]
+_WORD = re.compile(r"[^\W\d_]{2,}")
+_QUOTE = re.compile(r'["“”„«»★]')
+_BIOGRAPHY = 400
+_TAGS_BEFORE = 600
+
+
+class _PageWords:
+    def __init__(self, layout: Layout, mentions: list[Mention], lexicon: dict[str, int]) -> None:
+        self.layout, self.page, self.lexicon = layout, layout.page, lexicon
+        self.mentions = mentions
+
+    @cached_property
+    def heads(self) -> str:
+        """The page's title and URL."""
+        return fold(f"{self.page.title[:200]} {(self.page.url or '')[:200]}")
+
+    @cached_property
+    def mailboxes(self) -> str:
+        return " ".join([m.key.partition("@")[0] for m in self.mentions if m.type == "EMAIL"][:50])
+
+    @cached_property
+    def names_by_word(self) -> Counter[str]:
+        """Of how many longer names on the page each word is a part."""
+        names = {m.text.lower() for m in self.mentions if m.type == "PER" and " " in m.text}
+        return Counter(word for name in names for word in name.split())
+
+
+class _Worded:
+    __slots__ = ("classes", "mention", "page", "words")
+
+    def __init__(self, page: _PageWords, mention: Mention) -> None:
+        self.page, self.mention = page, mention
+        self.words = _WORD.findall(mention.text.lower())[:12] or [""]
+        self.classes = [page.lexicon.get(word, 0) for word in self.words]
+
+
+feature = Features[_Worded]()
+
+
+@feature.each((*_CLASSES, "unknown"))
+def share_of_words(it: _Worded) -> Iterable[float]:
+    size = len(it.classes)
+    shares = [1 - [*map(bit.__and__, it.classes)].count(0) / size for bit in _BITS]
+    return *shares, it.classes.count(0) / size
+
+
+@feature
+def starts_with_given_name(it: _Worded) -> bool:
+    return it.classes[0] & BIT["given_name"] > 0
+
+
+@feature
+def ends_in_common_word(it: _Worded) -> bool:
+    return it.classes[-1] & (BIT["common"] | BIT["surname"]) == BIT["common"]
+
+
+of_person = Features[_Worded]()
+
+
+@of_person
+def follows_honorific(it: _Worded) -> bool:
+    before = it.page.page.lower_text[max(it.mention.start - 14, 0) : it.mention.start]
+    word = before.replace(".", " ").split()[-1:]
+    return bool(word) and it.page.lexicon.get(word[0], 0) & BIT["honorific"] > 0
+
+
+@of_person
+def has_degree(it: _Worded) -> bool:
+    return bool(DEGREE.match(it.page.page.text, it.mention.end))
+
+
+@of_person
+def is_named_again_below(it: _Worded) -> bool:
+    """A biography goes on with the given name, or the surname."""
+    below = it.page.page.lower_text[it.mention.end : it.mention.end + _BIOGRAPHY]
+    return any(len(word) > 2 and word in below for word in (it.words[0], it.words[-1]))
+
+
+@of_person
+def is_named_in_tags_before(it: _Worded) -> bool:
+    """In a portrait's file name or ``alt``, or the link to a profile."""
+    page = it.page.page
+    end = page.tree.brackets[it.mention.element]
+    tags = page.html[max(end - _TAGS_BEFORE, 0) : end].lower()
+    return any(len(word) > 2 and fold(word) in tags for word in (it.words[0], it.words[-1]))
+
+
+@of_person
+def has_picture_before(it: _Worded) -> bool:
+    element = it.mention.element
+    return "img" in it.page.page.tree.tags[max(element - 6, 0) : element]
+
+
+@of_person
+def is_in_title_or_url(it: _Worded) -> bool:
+    return all(fold(word) in it.page.heads for word in (it.words[0], it.words[-1]))
+
+
+@of_person
+def matches_a_mailbox(it: _Worded) -> bool:
+    return any(len(word) > 3 and fold(word) in it.page.mailboxes for word in it.words)
+
+
+@of_person
+def is_part_of_longer_name(it: _Worded) -> bool:
+    return len(it.words) == 1 and it.words[0] in it.page.names_by_word
+
+
+@of_person
+def stands_by_a_quote(it: _Worded) -> bool:
+    lines, line = it.page.layout.lines, it.mention.line
+    edges = [text[:2] + text[-2:] for text in lines[max(line - 2, 0) : line + 3]]
+    return bool(_QUOTE.search("".join(edges)))
+
+
+@of_person.each(("above", "below"))
+def length_of_line(it: _Worded) -> Iterable[int]:
+    lines, line = it.page.layout.lines, it.mention.line
+    return len(lines[line - 1]), len(lines[line + 1]) if line + 1 < len(lines) else 0
+
+
+@of_person
+def characters_before_on_line(it: _Worded) -> int:
+    return it.mention.start - it.page.layout.line_starts[it.mention.line]
+
+
+NAMES = [*feature.names, *(f"person {name}" for name in of_person.names)]
+
+
+def describe_wording(layout: Layout, mentions: list[Mention], lexicon: dict[str, int]) -> Table:
+    """A feature is -1 for the types that it says nothing of."""
+    page = _PageWords(layout, mentions, lexicon)
+    table, width = np.full((len(mentions), len(NAMES)), -1, np.float32), len(feature.names)
+    worded = {n: _Worded(page, m) for n, m in enumerate(mentions) if m.type in _DESCRIBED}
+    table[list(worded), :width] = feature.table(list(worded.values()))
+    if people := {row: it for row, it in worded.items() if it.mention.type == "PER"}:
+        table[list(people), width:] = of_person.table(list(people.values()))
+    return table
