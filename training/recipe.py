@@ -1,4 +1,4 @@
-"""The stages that build the bundled model, its skimmer and its judges."""
+"""The stages that build the bundled model, its skimmer, its judges and the scorers of the row."""
 
 import json
 import sys
@@ -9,13 +9,15 @@ from pathlib import Path
 from typing import Any
 
 import scrapy_webstruct
-from scrapy_webstruct.contacts.judges.panel import BUNDLED_JUDGES
+from scrapy_webstruct.contacts.judges.panel import BUNDLED_JUDGES, Judges, load_judges
 from scrapy_webstruct.model.features.columns import Encoder
 from scrapy_webstruct.model.file import BUNDLED_MODEL, load_model, save_model
 from scrapy_webstruct.model.skimming import BUNDLED_SKIMMER
 from scrapy_webstruct.model.spans import LabelledPage
 from scrapy_webstruct.model.tagger import Model
 from scrapy_webstruct.model.training.examples import make_examples
+from scrapy_webstruct.site.cells.scorer import BUNDLED_WEIGHTS
+from training.cells import ReadSite, fit_cells, read_site
 from training.crf import FOLDS, CommonWords, fold_of, train_crfs, train_draft
 from training.filler import Filler
 from training.generation import generate_pages
@@ -28,7 +30,7 @@ from training.sources import abridged, corpus_pages, pool_pages, record_pages
 from training.swapping import swap_values
 from training.weak_labels import weak_examples
 
-STAGES = ("tagger", "skimmer", "judges")
+STAGES = ("tagger", "skimmer", "judges", "cells")
 
 _PACKAGE = Path(scrapy_webstruct.__file__).parent
 _WEIGHT_OF_GENERATED, _WEIGHT_OF_UNSKIMMED = 0.25, 0.5
@@ -57,6 +59,10 @@ class Recipe:
             real, further = self.judged_cases()
             _say("Training the judges")
             self._write(BUNDLED_JUDGES, train_judges(real + further))
+        if "cells" in stages:
+            _say("Training the scorers of the row")
+            judges = load_judges(json.loads(self.path_of(BUNDLED_JUDGES).read_bytes()))
+            self._write(BUNDLED_WEIGHTS, fit_cells(self.read_sites([judges] * FOLDS)), indent=1)
 
     def path_of(self, bundled: Path) -> Path:
         path = self.package / bundled.relative_to(_PACKAGE)
@@ -89,6 +95,11 @@ class Recipe:
             model = self.fold_models[fold_of(page.site)]
             further.append(Case(page, records, model, _WEIGHT_OF_GENERATED))
         return real, further
+
+    def read_sites(self, judges: list[Judges]) -> list[ReadSite]:
+        """Each by the CRF and the judges of its fold."""
+        folds = [(site, fold_of(site.site)) for site in labelled_sites(self.data)]
+        return [read_site(site, self.fold_models[fold], judges[fold]) for site, fold in folds]
 
     def _train_crfs(self) -> Model:
         """Store the CRFs of the folds, and give that of all sites."""
@@ -134,8 +145,10 @@ class Recipe:
     def _filler(self) -> Filler:
         return Filler(pool_pages(self.data))
 
-    def _write(self, bundled: Path, stored: dict[str, Any]) -> None:
-        self.path_of(bundled).write_text(json.dumps(stored, separators=(",", ":")) + "\n")
+    def _write(self, bundled: Path, stored: dict[str, Any], indent: int | None = None) -> None:
+        self.path_of(bundled).write_text(
+            json.dumps(stored, indent=indent, separators=(",", ":")) + "\n"
+        )
 
 
 def _say(step: str) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
-Origin = Literal["text", "link", "markup"]
+Origin = Literal["text", "link", "markup", "inferred"]
 
 FIELD_OF_TYPE = {
     "ORG": "organization",

@@ -84,7 +84,8 @@ class Reading:
         for record in self.declared:
             record.mentions = list(filter(self.covers, record.mentions))
         everything = self.mentions + [m for record in self.declared for m in record.mentions]
-        self.regions = page_regions(page, everything, region)
+        self.region_votes = page_regions(page, everything, region)
+        self.regions = list(self.region_votes)
         self.names: list[Name] = []
         self.owner: Mention | None = None
         self.contenders: list[int] = []

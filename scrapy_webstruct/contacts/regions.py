@@ -2,6 +2,7 @@
 
 import re
 from functools import cache
+from typing import NamedTuple
 
 from scrapy_webstruct.contacts.mentions import NUMBERS, Mention
 from scrapy_webstruct.languages import languages
@@ -14,14 +15,25 @@ from scrapy_webstruct.values.countries import (
     regions_of_language,
 )
 from scrapy_webstruct.values.phones import normalize_phone
+from scrapy_webstruct.values.states import countries_of_state
+from scrapy_webstruct.values.towns import country_of_town
 
 _INTERNATIONAL = re.compile(r"\W*?(?:\+|00)")
 _MOST_REGIONS = 4
+_MORE_THAN_LANGUAGE = 2.9  # votes
 _SAMPLE = 4000  # characters in which the language is sought
 
 
-def page_regions(page: Page, mentions: list[Mention], default: str | None) -> list[str]:
-    """Likeliest first, by a vote of the address, the domain, other numbers and the language."""
+class Country(NamedTuple):
+    """``source`` is "address", "phone" or "site"."""
+
+    code: str
+    source: str
+    confidence: float
+
+
+def page_regions(page: Page, mentions: list[Mention], default: str | None) -> dict[str, float]:
+    """The votes of the address, the domain, other numbers and the language; the likeliest first."""
     votes: dict[str, float] = {}
 
     def vote(regions: list[str | None] | list[str], weight: float) -> None:
@@ -40,21 +52,40 @@ def page_regions(page: Page, mentions: list[Mention], default: str | None) -> li
         vote(fitting, 5 if len(fitting) == 1 else 1)
         vote([country_code(near.get("COUNTRY", ""))], 5)
     ranked = sorted(votes, key=votes.__getitem__, reverse=True)
-    return [region for region in ranked[:_MOST_REGIONS] if votes[region] > 0.99]
+    return {region: votes[region] for region in ranked[:_MOST_REGIONS] if votes[region] > 0.99}
 
 
-def address_country(parts: dict[str, str], likely: list[str]) -> str | None:
-    """The country that an address names, else the likeliest one that fits it."""
+def record_country(
+    parts: dict[str, str], dialled: list[str], votes: dict[str, float]
+) -> Country | None:
+    """That of a record's address, else of its numbers, and only then the page's."""
     if named := country_code(parts.get("COUNTRY", "")):
-        return named
+        return Country(named, "address", 0.98)
     postcode, state = parts.get("ZIPCODE"), parts.get("STATE")
     fitting = countries_of_address(postcode, state)
+
+    def fits(region: str) -> bool:
+        return is_postcode(postcode, region) if postcode else not fitting or region in fitting
+
     if postcode and state and len(fitting) == 1:
-        return fitting[0]
-    for region in likely:
-        if is_postcode(postcode, region) if postcode else not fitting or region in fitting:
-            return region
-    return fitting[0] if len(fitting) == 1 else None
+        return Country(fitting[0], "address", 0.98)
+    # The namesakes of great towns are told by their state or their postcode.
+    if (of_town := country_of_town(parts.get("CITY", ""))) and fits(of_town):
+        states = countries_of_state(state) if state else []
+        if of_town in states or not states:
+            return Country(of_town, "address", 0.98 if of_town in (*dialled, *votes) else 0.9)
+    for region in filter(fits, dialled):
+        return Country(region, "address" if [region] == fitting else "phone", 0.97)
+    for region in filter(fits, votes):
+        if [region] != fitting and votes[region] >= _MORE_THAN_LANGUAGE:
+            return Country(region, "site", 0.9)
+        if parts and (fitting or len(votes) < _MOST_REGIONS):
+            return Country(
+                region, "address" if fitting else "site", 0.95 if [region] == fitting else 0.7
+            )
+    if len(fitting) == 1:
+        return Country(fitting[0], "address", 0.85)
+    return Country(dialled[0], "phone", 0.8) if dialled else None
 
 
 def _language(page: Page) -> str:

@@ -2,10 +2,11 @@
 
 from scrapy_webstruct.contacts.grouping.groups import Group, is_po_box
 from scrapy_webstruct.contacts.items import FIELD_OF_TYPE, Contact, Evidence
-from scrapy_webstruct.contacts.mentions import ADDRESS_PARTS, CHANNELS, Mention, start_of
+from scrapy_webstruct.contacts.mentions import ADDRESS_PARTS, CHANNELS, NUMBERS, Mention, start_of
 from scrapy_webstruct.contacts.reading import Reading, read_number
-from scrapy_webstruct.contacts.regions import address_country
+from scrapy_webstruct.contacts.regions import Country, record_country
 from scrapy_webstruct.page.tokens import Page
+from scrapy_webstruct.values.countries import country_code
 from scrapy_webstruct.values.hours import to_opening_hours
 
 _SAME_ADDRESS = 120
@@ -19,7 +20,9 @@ def write_contact(reading: Reading, group: Group, site: str | None) -> Contact:
         by_type["ORG"] = [reading.owner]
     address = _address(by_type)
     contact = Contact(url=reading.page.url, site=site)
-    contact.country = _country(reading, by_type, address)
+    country = _country(reading, by_type, address)
+    contact.country = country.code if country else None
+    is_named = bool(country and "COUNTRY" in address and country_code(address["COUNTRY"].text))
     chosen: list[Mention] = []
     for kind, field in FIELD_OF_TYPE.items():
         if not (mentions := by_type.get(kind)):
@@ -28,7 +31,7 @@ def write_contact(reading: Reading, group: Group, site: str | None) -> Contact:
             setattr(contact, field, list({mention.value: None for mention in mentions}))
             chosen += _surest_of_each_value(mentions)
         elif kind == "COUNTRY":
-            chosen += [address[kind]] if contact.country else []
+            chosen += [address[kind]] if is_named else []
         else:
             best = address[kind] if kind in ADDRESS_PARTS else _best(mentions)
             setattr(contact, field, best.value)
@@ -40,6 +43,8 @@ def write_contact(reading: Reading, group: Group, site: str | None) -> Contact:
         field = FIELD_OF_TYPE[mention.type]
         value = mention.value if mention.type in CHANNELS else getattr(contact, field)
         contact.evidence.append(evidence(field, value, mention, reading.page))
+    if country and not is_named:
+        contact.evidence.append(_inference(country, chosen, reading.page))
     contact.confidence = mean_confidence(chosen)
     return contact
 
@@ -60,6 +65,24 @@ def evidence(field: str, value: str, mention: Mention, page: Page) -> Evidence:
         "xpath": xpath,
         "origin": mention.origin,
         "confidence": confidence,
+    }
+
+
+def _inference(country: Country, chosen: list[Mention], page: Page) -> Evidence:
+    """It points at the first part of the address, or at the first number."""
+    kinds = {"address": ADDRESS_PARTS, "phone": NUMBERS}.get(country.source, ())
+    source = next((mention for mention in chosen if mention.type in kinds), None)
+    start, end, xpath, _ = source.located(page) if source else (0, 0, None, 0)
+    return {
+        "field": "country",
+        "value": country.code,
+        "text": country.source,
+        "url": page.url,
+        "start": start,
+        "end": end,
+        "xpath": xpath,
+        "origin": "inferred",
+        "confidence": country.confidence,
     }
 
 
@@ -85,7 +108,7 @@ def _address(by_type: dict[str, list[Mention]]) -> dict[str, Mention]:
     streets = by_type.get("STREET", [])
     street = streets[0] if streets else None
     if len(streets) > 1:
-        street = max(streets, key=lambda m: (not is_po_box(m), m.start < m.end, m.confidence))
+        street = max(streets, key=lambda m: (not is_po_box(m.text), m.start < m.end, m.confidence))
     address = {"STREET": street} if street else {}
 
     def remoteness(mention: Mention) -> tuple[bool, float]:
@@ -102,15 +125,15 @@ def _address(by_type: dict[str, list[Mention]]) -> dict[str, Mention]:
 
 def _country(
     reading: Reading, by_type: dict[str, list[Mention]], address: dict[str, Mention]
-) -> str | None:
-    """The address's country. It may differ from the page's, so the numbers are read again."""
+) -> Country | None:
+    """The record's own. It may differ from the page's, so the numbers are read again."""
     numbers = [mention for kind in ("TEL", "FAX") for mention in by_type.get(kind, ())]
     dialled = [m.phone.region for m in numbers if m.phone and m.phone.valid and m.phone.region]
     parts = {kind: mention.text for kind, mention in address.items()}
-    country = address_country(parts, [*dialled, *reading.regions]) if address else None
-    if country and reading.regions[:1] != [country]:
+    country = record_country(parts, dialled, reading.region_votes)
+    if country and reading.regions[:1] != [country.code]:
         for mention in numbers:
-            read_number(mention, [country, *reading.regions])
+            read_number(mention, [country.code, *reading.regions])
     return country
 
 

@@ -9,12 +9,14 @@ from typing import Self
 
 from scrapy_webstruct import languages
 from scrapy_webstruct.contacts.items import Contact
+from scrapy_webstruct.site.affiliation import affiliated
 from scrapy_webstruct.values.characters import fold
+from scrapy_webstruct.values.hours import open_days
 
 Words = frozenset[str]
 
 _NAMES = ("organization", "person", "department", "street", "city", "postcode")
-_TEXTS = (*_NAMES, "job_title", "state", "country")
+_TEXTS = (*_NAMES, "job_title", "state")
 _CHANNELS = ("phones", "faxes", "emails")
 # A value that more records share, such as a switchboard's number, tells none of them apart.
 _CANDIDATES_PER_KEY = 12
@@ -22,7 +24,11 @@ _SUBSCRIBER_DIGITS = 7
 
 
 def merge_contacts(contacts: Iterable[Contact]) -> list[Contact]:
-    """One site's records, the main one first. The order in which pages arrived plays no part."""
+    """One site's own records, the main one first. The order of the pages plays no part."""
+    return affiliated(merge_records(contacts))
+
+
+def merge_records(contacts: Iterable[Contact]) -> list[Contact]:
     ordered = sorted(contacts, key=lambda contact: (len(contact.url or ""), contact.url or ""))
     parties = [_Party(place, contact) for place, contact in enumerate(_with_full_numbers(ordered))]
     index: defaultdict[Hashable, list[_Party]] = defaultdict(list)
@@ -34,9 +40,6 @@ def merge_contacts(contacts: Iterable[Contact]) -> list[Contact]:
             if len(index[key]) < _CANDIDATES_PER_KEY and owner not in index[key]:
                 index[key].append(owner)
     owners = sorted({party.owner() for party in parties}, key=lambda party: party.place)
-    if owners:
-        main = max(owners, key=_Party.prominence)
-        owners = [main, *(party for party in owners if party is not main)]
     return [_combined(party.contacts()) for party in owners]
 
 
@@ -127,15 +130,6 @@ class _Party:
             100 * bool(self.names["street"])
             + sum(map(bool, self.names.values()))
             + len(self.channels)
-        )
-
-    def prominence(self) -> tuple[bool, int, bool, int]:
-        street = bool(self.names["street"])
-        return (
-            not self.names["person"] and (street or bool(self.channels)),
-            len(self.pages),
-            street or not self.names["department"],
-            street + bool(self.phones) + bool(self.emails),
         )
 
     def absorb(self, other: Self) -> None:
@@ -244,7 +238,7 @@ def _combined(contacts: list[Contact]) -> Contact:
         values_by_page[contact.url].update(_values(contact))
     url = max(values_by_page, key=lambda page: len(values_by_page[page]))
     contacts = sorted(contacts, key=lambda contact: contact.url != url)
-    timed = max(contacts, key=lambda contact: (bool(contact.opening_hours), bool(contact.hours)))
+    timed = _best_timed(contacts)
     evidence = {
         (proof["url"], proof["field"], proof["value"], proof["start"], proof["end"]): proof
         for contact in contacts
@@ -254,6 +248,7 @@ def _combined(contacts: list[Contact]) -> Contact:
         contacts[0],
         hours=timed.hours,
         opening_hours=timed.opening_hours,
+        country=_surest_country(contacts),
         social=_union_by_kind(contact.social for contact in contacts),
         ids=_union_by_kind(contact.ids for contact in contacts),
         confidence=max(contact.confidence for contact in contacts),
@@ -265,6 +260,30 @@ def _combined(contacts: list[Contact]) -> Contact:
         values = (value for contact in contacts for value in getattr(contact, name))
         setattr(merged, name, list(dict.fromkeys(values)))
     return merged
+
+
+def _best_timed(contacts: list[Contact]) -> Contact:
+    """The fullest week, as a footer may give only the working days; then the commonest."""
+    counts = Counter(contact.opening_hours for contact in contacts)
+    return max(
+        contacts,
+        key=lambda it: (_count_days(it.opening_hours), counts[it.opening_hours], bool(it.hours)),
+    )
+
+
+def _count_days(opening_hours: str | None) -> int:
+    return len(open_days(opening_hours)) + 1 if opening_hours else 0
+
+
+def _surest_country(contacts: list[Contact]) -> str | None:
+    """An address's goes before that of a phone or of the site."""
+
+    def merit(contact: Contact) -> tuple[bool, bool, float]:
+        proofs = [proof["confidence"] for proof in contact.evidence if proof["field"] == "country"]
+        is_placed = bool(contact.street or contact.city)
+        return bool(contact.country), is_placed, max(proofs, default=0)
+
+    return max(contacts, key=merit).country
 
 
 def _values(contact: Contact) -> Iterator[tuple[str, str]]:

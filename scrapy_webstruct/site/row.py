@@ -1,20 +1,27 @@
 """A site's row of the table."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from math import prod
+from typing import NamedTuple
 
 from scrapy_webstruct.contacts.items import Contact
-from scrapy_webstruct.languages import role_mailboxes
+from scrapy_webstruct.site.cells.choices import Choices
+from scrapy_webstruct.site.cells.scorer import Weights
+from scrapy_webstruct.values.phones import normalize_phone
 
 LIST_SEPARATOR = "; "
-_ADDRESS = ("street", "city", "state", "postcode", "country")
+_ADDRESS = ("street", "city", "state", "postcode")
+_CELLS = ("organization", "email", "phone", *_ADDRESS, "country", "opening_hours")
 # A directory's thousands of numbers would overflow the cell; the contacts feed has them all.
 _MOST_OTHER_VALUES = 50
+_LEAST_COUNTRY = 0.6
+_WITHOUT_EVIDENCE = 0.85
 
 
 @dataclass
 class SiteOutcome:
-    """``contacts`` are merged, with the main record first."""
+    """``contacts`` are merged."""
 
     status: str
     reason: str = ""
@@ -24,50 +31,113 @@ class SiteOutcome:
     contacts: list[Contact] = field(default_factory=list)
 
 
-def summarize(outcome: SiteOutcome) -> dict[str, object]:
-    """Our columns for one site; "" where there is no value.
+class Cell(NamedTuple):
+    """``source`` is a page's URL, or says what the value was inferred from."""
 
-    What the main record lacks comes from the others, general ones before people's.
-    """
-    main = outcome.contacts[0] if outcome.contacts else Contact()
-    records = [main, *sorted(outcome.contacts[1:], key=lambda contact: bool(contact.person))]
-    place = next((contact for contact in records if contact.street), main)
-    # Another branch's hours would be wrong for this address.
-    here = [contact for contact in records if contact.street in (None, place.street)]
-    timed = next((contact for contact in here if contact.hours or contact.opening_hours), main)
-    emails = _distinct(email for contact in records for email in _general_first(contact))
-    phones = _distinct(phone for contact in records for phone in contact.phones)
-    profiles = _distinct(
-        url for contact in records for urls in contact.social.values() for url in urls
-    )
+    value: str
+    confidence: float
+    source: str
+
+
+def summarize(outcome: SiteOutcome, weights: Weights | None = None) -> dict[str, object]:
+    """Our columns for one site; "" where there is no value."""
+    choices = Choices(outcome.contacts, weights)
+    cells = fill_cells(choices)
+    values = {name: cells[name].value if name in cells else "" for name in (*_CELLS, "hours")}
+    site, main = choices.site, choices.main
+    own = [
+        contact
+        for contact in sorted(outcome.contacts, key=lambda it: (it is not main, bool(it.person)))
+        if contact is main
+        or not (site.is_other_firm(contact) or site.has_only_foreign_mailboxes(contact))
+    ]
+    of_firm = [contact for contact in own if contact is main or not contact.person]
     return {
         "status": outcome.status,
         "reason": outcome.reason,
         "final_url": outcome.final_url,
         "pages": outcome.pages,
-        "organization": next(filter(None, (contact.organization for contact in records)), ""),
-        "email": emails[0] if emails else "",
-        "phone": phones[0] if phones else "",
-        **{name: getattr(place, name) or "" for name in _ADDRESS},
-        "opening_hours": timed.opening_hours or timed.hours or "",
-        "other_emails": _joined(emails[1:]),
-        "other_phones": _joined(phones[1:]),
-        "social": _joined(profiles),
+        **{name: values[name] for name in _CELLS},
+        "other_emails": _joined((e for it in own for e in it.emails), values["email"]),
+        "other_phones": _joined((p for it in own for p in it.phones), values["phone"]),
+        "social": _joined(url for it in of_firm for urls in it.social.values() for url in urls),
         "contact_form_url": outcome.contact_form_url,
-        "confidence": round(main.confidence, 2) if outcome.contacts else "",
-        "source_url": main.url or "",
+        "confidence": round(row_confidence(cells), 2) if cells else "",
+        "source_url": next((it.url or "" for it in own), ""),
+        "hours": values["hours"],
+        "cell_confidence": LIST_SEPARATOR.join(f"{n} {c.confidence:.2f}" for n, c in cells.items()),
+        "cell_sources": LIST_SEPARATOR.join(
+            f"{n} {c.source}" for n, c in cells.items() if c.source
+        ),
     }
 
 
-def _general_first(contact: Contact) -> list[str]:
-    roles = role_mailboxes()
-    return sorted(contact.emails, key=lambda email: email.partition("@")[0] not in roles)
+def fill_cells(choices: Choices) -> dict[str, Cell]:
+    """The filled cells, by their columns."""
+    cells = {
+        name: Cell(choice.candidate.value, choice.probability, choice.candidate.source or "")
+        for name in ("organization", "email", "phone")
+        if (choice := choices.chosen.get(name))
+    }
+    if place := choices.place:
+        most = choices.chosen["place"].probability
+        cells |= {name: _cell(place, name, most) for name in _ADDRESS if getattr(place, name)}
+    countries = [cell for cell in _countries(choices, cells) if cell.confidence >= _LEAST_COUNTRY]
+    if countries:
+        cells["country"] = countries[0]
+    if timed := _timed_record(choices):
+        hours = _cell(timed, "hours")
+        shown = {"opening_hours": timed.opening_hours, "hours": timed.hours}
+        cells |= {name: hours._replace(value=text) for name, text in shown.items() if text}
+    return cells
 
 
-def _distinct(values: Iterable[str]) -> list[str]:
-    return list(dict.fromkeys(values))
+def row_confidence(cells: dict[str, Cell]) -> float:
+    """That all filled cells are right. The parts of an address stand and fall together."""
+    address = [cell.confidence for name, cell in cells.items() if name in (*_ADDRESS, "country")]
+    others = ("organization", "email", "phone", "opening_hours")
+    return min(address, default=1) * prod(
+        cells[name].confidence for name in others if name in cells
+    )
 
 
-def _joined(values: list[str]) -> str:
-    more = [f"and {len(values) - _MOST_OTHER_VALUES} more"] if values[_MOST_OTHER_VALUES:] else []
-    return LIST_SEPARATOR.join(values[:_MOST_OTHER_VALUES] + more)
+def _cell(contact: Contact, name: str, most: float = 1) -> Cell:
+    value = getattr(contact, name) or ""
+    proofs = [it for it in contact.evidence if it["field"] == name and it["value"] == value]
+    if not proofs:
+        return Cell(value, min(most, _WITHOUT_EVIDENCE), contact.url or "")
+    best = max(proofs, key=lambda proof: proof["confidence"])
+    source = f"inferred from the {best['text']}" if best["origin"] == "inferred" else best["url"]
+    return Cell(value, min(most, best["confidence"]), source or "")
+
+
+def _countries(choices: Choices, cells: dict[str, Cell]) -> Iterator[Cell]:
+    """That of the row's address, of its phone, and of the site."""
+    of_place = _cell(choices.place, "country") if choices.place and choices.place.country else None
+    if of_place and of_place.source != "inferred from the site":
+        yield of_place
+    phone = normalize_phone(cells["phone"].value, ()) if "phone" in cells else None
+    if phone and phone.valid and phone.region:
+        yield Cell(phone.region, max(cells["phone"].confidence, 0.9), "inferred from the phone")
+    if choices.main and choices.main.country:
+        yield _cell(choices.main, "country")
+
+
+def _timed_record(choices: Choices) -> Contact | None:
+    """The row's place, or general details; another place's or a person's hours would be wrong."""
+    site, main = choices.site, choices.main
+    general = [
+        contact
+        for contact in site.contacts
+        if not (
+            contact.street or contact.person or contact.department or site.is_other_firm(contact)
+        )
+    ]
+    timed = [it for it in (main, *general) if it and (it.hours or it.opening_hours)]
+    return max(timed, key=lambda contact: bool(contact.opening_hours), default=None)
+
+
+def _joined(values: Iterable[str], besides: str = "") -> str:
+    listed = [value for value in dict.fromkeys(values) if value != besides]
+    more = [f"and {len(listed) - _MOST_OTHER_VALUES} more"] if listed[_MOST_OTHER_VALUES:] else []
+    return LIST_SEPARATOR.join(listed[:_MOST_OTHER_VALUES] + more)

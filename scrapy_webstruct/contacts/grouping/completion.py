@@ -9,7 +9,6 @@ from scrapy_webstruct.contacts.grouping.groups import Group
 from scrapy_webstruct.contacts.mentions import Mention
 from scrapy_webstruct.page.tokens import Page
 
-_LIKELY_PERSON = 0.6
 _LEAST_PART = 0.15
 _SENTENCE = 60
 _BETWEEN_NAMES = 16
@@ -45,7 +44,6 @@ def complete(page: Page, groups: list[Group], doubts: Doubts) -> list[Group]:
     for group in groups:
         _complete_address(group, doubts)
     _share_roles(groups)
-    _mark_team(groups)
     return groups
 
 
@@ -82,11 +80,3 @@ def _share_roles(groups: list[Group]) -> None:
         if has_role and is_next and name.type == "PER" and not group.has("FUNC"):
             role = previous.mentions[-2]
             group.insert([role.with_confidence(min(role.confidence, name.confidence))])
-
-
-def _mark_team(groups: list[Group]) -> None:
-    people = [group for group in groups if group.has("PER")]
-    if any(group.is_record() for group in people):
-        for group in people:
-            names = (mention for mention in group.mentions if mention.type == "PER")
-            group.is_of_team = next(names).confidence >= _LIKELY_PERSON

@@ -11,6 +11,7 @@ from scrapy_webstruct.values.characters import fold
 from scrapy_webstruct.values.phrases import any_of
 
 _WORDS_OF_STREET = 3
+_NAME_ALONE = 0.45
 LEAST_LINK = 0.5
 
 
@@ -22,14 +23,13 @@ class Group:
         self.keys: dict[str, set[str]] = {}
         self.houses: set[str] = set()
         self.opening_hours: str | None = None
-        self.is_of_team = False  # a name in a list of people is a record without its role
         self.add(mentions)
 
     def add(self, mentions: Iterable[Mention]) -> None:
         for mention in mentions:
             self.mentions.append(mention)
             self.keys.setdefault(mention.type, set()).add(mention.key)
-            if mention.type == "STREET" and not is_po_box(mention):
+            if mention.type == "STREET" and not is_po_box(mention.text):
                 self.houses.update(house_keys(mention.text) or [mention.key])
 
     def insert(self, mentions: Iterable[Mention]) -> None:
@@ -69,15 +69,17 @@ class Group:
         return not keys_of("head_office_words").isdisjoint(self.keys.get("SUBJ", ()))
 
     def is_record(self) -> bool:
-        if self.has(*CHANNELS) or (self.has("PER") and (self.has("FUNC") or self.is_of_team)):
+        if self.has(*CHANNELS) or (self.has("PER") and self.has("FUNC")):
+            return True
+        if any(m.type == "PER" and m.confidence >= _NAME_ALONE for m in self.mentions):
             return True
         # Without a number or a town, "Mill House" is no address.
         is_numbered = any(c.isdigit() for key in self.keys.get("STREET", ()) for c in key)
         return is_numbered or (self.has("STREET") and self.has("CITY", "ZIPCODE"))
 
 
-def is_po_box(street: Mention) -> bool:
-    return bool(_po_box().match(street.text.lower().replace(".", " ").replace("  ", " ")))
+def is_po_box(street: str) -> bool:
+    return bool(_po_box().match(street.lower().replace(".", " ").replace("  ", " ")))
 
 
 @cache

@@ -30,17 +30,16 @@ def bundled_judges() -> Judges:
 
 
 def load_judges(stored: dict[str, Any]) -> Judges:
-    return {
-        judge: load_judge(judge, stored[judge], FEATURE_NAMES[judge]) for judge in FEATURE_NAMES
-    }
+    for judge, names in FEATURE_NAMES.items():
+        check_names(f"the {judge} judge", stored.get(judge, {}).get("names", []), names, "judges")
+    return {judge: Forest(stored[judge]) for judge in FEATURE_NAMES}
 
 
-def load_judge(judge: str, stored: dict[str, Any], names: list[str]) -> Forest:
-    """Refuse trees that were trained on other features: they would misread every row."""
-    if stored["names"] != names:
-        odd = ", ".join(sorted(set(names) ^ set(stored["names"]))) or "their order"
+def check_names(model: str, stored: list[str], declared: list[str], stage: str) -> None:
+    """Refuse a model that was trained on other features: it would misread every row."""
+    if stored != declared:
+        odd = ", ".join(sorted(set(stored) ^ set(declared))[:5]) or "their order"
         raise ModelError(
-            f"the {judge} judge was trained on other features than the code declares ({odd}); "
-            "retrain it with: python -m training DATA --only judges"
+            f"{model} was trained on other features than the code declares ({odd}); "
+            f"retrain it with: python -m training DATA --only {stage}"
         )
-    return Forest(stored)

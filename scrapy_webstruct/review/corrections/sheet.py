@@ -115,6 +115,8 @@ class Sheet:
 
 def marks_of(record: Record) -> Iterator[Mark]:
     for proof in record.evidence:
+        if proof["origin"] == "inferred":
+            continue
         mark = Mark(
             proof["url"] or "",
             proof["field"],

@@ -61,14 +61,18 @@ def _contact(original: Contact, marks: list[Mark], marked_before: set[str]) -> C
                 contact.opening_hours = to_opening_hours(best.text)
     if contact.hours == original.hours:
         contact.opening_hours = original.opening_hours
-    is_placed = any(mark.type in _PLACE_TYPES or mark.type == "COUNTRY" for mark in marks)
-    contact.country = country_code(contact.country or "") if is_placed else None
+    # An inferred country goes with the address that it was inferred from.
+    kinds = {mark.type for mark in marks}
+    has_lost_address = marked_before & _PLACE_TYPES and not kinds & {*_PLACE_TYPES, "COUNTRY"}
+    contact.country = None if has_lost_address else country_code(contact.country or "")
     for mark in marks:
         if mark.type in EXTRA_FIELDS:
             listed = getattr(contact, mark.type).setdefault(mark.kind, [])
             listed += [] if mark.value in listed else [mark.value]
     contact.evidence = [_evidence(FIELD_OF_TYPE.get(m.type, m.type), m) for m in marks]
     contact.confidence = mean_confidence(contact.evidence)
+    inferred = [proof for proof in original.evidence if proof["origin"] == "inferred"]
+    contact.evidence += [proof for proof in inferred if proof["value"] == contact.country]
     return contact
 
 

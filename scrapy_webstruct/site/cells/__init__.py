@@ -1,0 +1,1 @@
+"""Which of a site's values goes into each cell of its row."""
