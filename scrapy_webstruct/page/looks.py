@@ -46,12 +46,14 @@ class ElementNames:
         for name, word in words:
             self._bits[word] = self._bits.get(word, 0) | ELEMENT_BIT[name]
         self._word = re.compile(any_of(self._bits) or "(?!)")
+        # The pages of a site share most of their class names.
+        self.read = lru_cache(maxsize=8192)(self._read)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Training sends pages and encoders to other processes."""
         return _shared_names, (self._words,)
 
-    def read(self, names: str) -> tuple[int, str]:
+    def _read(self, names: str) -> tuple[int, str]:
         """The classes as bits, and the style."""
         names, bits = names.lower(), 0
         for word in self._word.findall(names):

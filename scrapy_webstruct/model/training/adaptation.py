@@ -67,15 +67,10 @@ def adapt_model(
 
     def loss_and_gradient(point: Scores) -> tuple[float, Scores]:
         of_weights, of_transitions = change_of(point)
-        emissions, new_transitions = (
-            old_emissions + matrix @ of_weights,
-            transitions + of_transitions,
-        )
-        marginals, expected_counts, log_total = expectations(emissions, new_transitions, bounds)
+        emissions, trial = old_emissions + matrix @ of_weights, transitions + of_transitions
+        marginals, expected_counts, log_total = expectations(emissions, trial, bounds)
         chosen = np.arange(len(truth)), truth
-        score = emissions[chosen].sum(dtype=float) + (new_transitions * true_counts).sum(
-            dtype=float
-        )
+        score = emissions[chosen].sum(dtype=float) + (trial * true_counts).sum(dtype=float)
         marginals[chosen] -= 1
         gradient: Scores = np.vstack([matrix.T @ marginals, expected_counts - true_counts]) * units
         return log_total - score + float(point @ point) / 2, gradient.ravel() + point
