@@ -2,44 +2,75 @@
 
 import random
 import re
+import unicodedata
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 
 import phonenumbers
 
-from training.sources import LANGUAGES, address_forms, organisations, word_list
+from training.sources import LANGUAGES, address_forms, organisations, own_towns, word_list
 
-_POSTCODE_GAPS = {"NL": (4, " "), "CA": (3, " "), "BR": (5, "-")}
-_STATES_AS_CODES = ("US", "CA", "AU", "IT", "BR")
+_HOUSE_NUMBER = re.compile(r"(?i)^\d+\w?,? |,? (?:n[or.º°]+:? ?)?\d+\w?\.?$")
+_NUMBERS_OF_A_KIND = 60
+
+
+def unaccented(text: str) -> str:
+    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", text))
+
+
+@cache
+def valid_numbers(country: str) -> list[str]:
+    """Landlines and mobiles: the numbering plan's examples, with other digits at their ends."""
+    choices, numbers = random.Random(country), []
+    for kind in (phonenumbers.PhoneNumberType.FIXED_LINE, phonenumbers.PhoneNumberType.MOBILE):
+        example = phonenumbers.example_number_for_type(country, kind)
+        digits = phonenumbers.national_significant_number(example)
+        for _ in range(_NUMBERS_OF_A_KIND):
+            for kept in range(1, len(digits) + 1):
+                end = "".join(choices.choices("0123456789", k=len(digits) - kept))
+                number = f"+{example.country_code}{digits[:kept]}{end}"
+                if phonenumbers.is_valid_number_for_region(phonenumbers.parse(number), country):
+                    numbers.append(number)
+                    break
+    return numbers
 
 
 class Inventor:
     def __init__(self, data: Path, choices: random.Random, code: str, country: str = "") -> None:
         self.data, self.random, self.code = data, choices, code
-        self.language = LANGUAGES[code]
-        is_known = country in self.language["countries"]
-        self.country = country if is_known else self.phrase("countries")
+        countries = LANGUAGES[code]["countries"]
+        self.country = country if country in countries else choices.choice(countries)
         self.forms = address_forms(self.country)
+        self.language = LANGUAGES[code] | self.forms
+        self.spelt: Callable[[str], str] = unaccented if self.habit("unaccented") else str
+        # A site writes all its names in one way.
+        self.is_surname_first = self.habit("surname_first")
+        self.has_capital_surnames = self.habit("surname_in_capitals", 0.02)
 
     def organisation(self) -> str:
         return self.filled("firms") if self.flip(0.3) else self.cased(self.record("ORG")["ORG"])
 
     def name(self) -> str:
         # People move, so some names come from any language.
-        code = self.code if self.flip(0.75) else "*"
-        given = self.listed("given_names", code)
-        family = [self.listed("surnames", code)]
-        if self.flip(0.5 if self.code in ("es", "pt") else 0.03):
-            family.append(self.listed("surnames"))
+        own = self.language.get("names", self.code)
+        part = own if self.flip(0.75) else self.pick(self.code, "*", "*", "*")
+        given = self.listed("given_names", part)
+        family = self.listed("surnames", part)
+        if self.habit("second_surname", 0.03):
+            family += f" {self.listed('surnames', own)}"
         elif self.flip(0.06):
-            family[0] += f"-{self.listed('surnames')}"
+            family += f"-{self.listed('surnames', own)}"
         if self.flip(0.07):
-            given += self.pick(" ", " ", "-") + self.listed("given_names")
+            given += self.pick(" ", " ", "-") + self.listed("given_names", own)
         elif self.flip(0.06):
-            given += f" {self.listed('given_names')[0]}."
-        elif self.flip(0.15 if self.code == "nl" else 0.03):
-            given = f"{given[0]}."
-        return " ".join([given, *family])
+            given += f" {self.listed('given_names', own)[0]}."
+        elif self.habit("initials", 0.03):
+            second = f"{self.listed('given_names', own)[0]}."
+            given = f"{given[0]}." + self.pick("", "", second, f" {second}")
+        if self.has_capital_surnames:
+            family = family.upper()
+        return f"{family} {given}" if self.is_surname_first else f"{given} {family}"
 
     def role(self) -> str:
         if self.flip(0.2):
@@ -58,40 +89,45 @@ class Inventor:
         street = self.cased(record["STREET"])
         if self.flip(0.06):
             return self.box()
-        if "streets" in self.forms and self.flip(0.7 if self.country == "BR" else 0.4):
-            return self.fill(self.pick(*self.forms["streets"])).replace("№", "#")
-        if self.country == "PL" and not re.match(r"(?i)(ul|al|pl|os)\b", street) and self.flip(0.8):
-            return f"ul. {street}"
-        if self.country == "US" and self.flip(0.15):
-            street += self.digits(self.pick(", Suite 1##", " Ste. 2#0", ", #th Floor", " Unit #"))
-        elif self.country in ("FR", "GB", "IN") and self.flip(0.2):
-            street = re.sub(r"^(\d+) ", r"\1, ", street)
-        elif self.code == "de" and self.flip(0.4):
-            street = re.sub("(?<=[sS]tr)a(ß|ss)e", ".", street)
-        return street
+        if "streets" in self.forms and self.habit("own_streets"):
+            street = self._invented_street()
+        else:
+            for chance, pattern, replacement in self.forms.get("street_edits", ()):
+                if self.flip(chance):
+                    street = re.sub(pattern, self.digits(replacement), street)
+                    break
+        bare = _HOUSE_NUMBER.sub("", street)
+        return bare if self.flip(0.06) and len(bare) > 7 and not re.search(r"\d", bare) else street
+
+    def _invented_street(self) -> str:
+        return self.filled("streets").replace("№", "#")
 
     def box(self) -> str:
-        return f"{self.phrase('box')} {self.random.randint(1, 4000)}"
+        word = self.phrase("boxes" if "boxes" in self.forms else "box")
+        return f"{word} {self.random.randint(1, self.random.choice([400, 4000, 4000, 90000]))}"
 
     def postcode(self, record: dict[str, str]) -> str:
         code = record.get("ZIPCODE", "")
-        place, gap = _POSTCODE_GAPS.get(self.country, (0, ""))
+        place, gap = self.forms.get("postcode_gap", (0, ""))
         return code[:place] + gap + code[place:] if code.isalnum() and self.flip(0.85) else code
 
     def state(self, record: dict[str, str]) -> str:
         if "STATE" in record:
             return self.cased(record["STATE"])
-        if self.country in _STATES_AS_CODES and self.flip(0.8):
+        if self.forms.get("state_codes") and self.flip(0.8):
             return self.record("STATE")["STATE"]
+        if word_list(self.data, f"regions.{self.country}"):
+            return self.listed("regions", self.country)
         names, countries = (word_list(self.data, "regions", column) for column in (0, 1))
         return self.pick(*(n for n, c in zip(names, countries, strict=True) if c == self.country))
 
     def town(self) -> str:
-        return self.listed("towns", self.country)
+        large = own_towns(self.country)
+        return self.pick(*large) if large and self.flip(0.3) else self.listed("towns", self.country)
 
     def country_name(self) -> str:
         codes = word_list(self.data, f"countries.{self.code}", 1)
-        return word_list(self.data, f"countries.{self.code}")[codes.index(self.country)]
+        return self.spelt(word_list(self.data, f"countries.{self.code}")[codes.index(self.country)])
 
     def number(self) -> str:
         text = self.record("TEL")["TEL"]
@@ -101,8 +137,11 @@ class Inventor:
             return text
         forms = phonenumbers.PhoneNumberFormat
         form = forms.NATIONAL if self.flip() else forms.INTERNATIONAL
-        gap = self.pick(" ", " ", " ", "-", ".")
-        return phonenumbers.format_number(number, form).replace(" ", gap)
+        text = phonenumbers.format_number(number, form)
+        if form == forms.INTERNATIONAL and self.flip(0.1):
+            code, _, rest = text.partition(" ")
+            return self.pick(f"{code} (0){rest}", f"({code}) {rest}")
+        return text.replace(" ", self.pick(" ", " ", " ", " ", " ", "-", ".", ""))
 
     def week(self) -> list[tuple[str, str]]:
         """Days and their times."""
@@ -124,19 +163,33 @@ class Inventor:
         return rows
 
     def record(self, *needed: str) -> dict[str, str]:
+        if self.habit("invented_records"):
+            return self._invented_record(needed)
         records = organisations(self.data, self.country)
         while True:
             record = self.random.choice(records)
             if all(0 < len(record.get(key, "")) < 75 for key in needed):
                 return record
 
+    def _invented_record(self, needed: tuple[str, ...]) -> dict[str, str]:
+        makers: dict[str, Callable[[], str]] = {
+            "ORG": lambda: self.filled("firms"),
+            "STREET": self._invented_street,
+            "CITY": self.town,
+            "ZIPCODE": lambda: self.filled("postcodes"),
+            "TEL": lambda: self.random.choice(valid_numbers(self.country)),
+        }
+        return {key: makers[key]() for key in (*needed, "ZIPCODE")}
+
     def filled(self, key: str) -> str:
         return self.fill(self.phrase(key))
 
     def fill(self, pattern: str) -> str:
+        names = self.language.get("names", self.code)
         makers: dict[str, Callable[[], str]] = {
-            "G": lambda: self.listed("given_names"),
-            "S": lambda: self.listed("surnames"),
+            "G": lambda: self.listed("given_names", names),
+            "S": lambda: self.listed("surnames", names),
+            "L": lambda: self.pick(*"AABBCDEF"),
             "T": self.town,
             "N": lambda: self.listed("street_names"),
         }
@@ -150,10 +203,14 @@ class Inventor:
         return re.sub("#", lambda _: str(self.random.randint(0, 9)), first)
 
     def listed(self, name: str, part: str = "") -> str:
-        return self.random.choice(word_list(self.data, f"{name}.{part or self.code}"))
+        return self.spelt(self.random.choice(word_list(self.data, f"{name}.{part or self.code}")))
 
     def phrase(self, key: str) -> str:
-        return str(self.random.choice(self.language[key]))
+        return self.spelt(self.random.choice(self.language[key]))
+
+    def habit(self, key: str, usual: float = 0) -> bool:
+        """Flip by the chance that the country or language gives."""
+        return self.flip(self.language.get(key, usual))
 
     def pick(self, *options: str) -> str:
         return self.random.choice(options)

@@ -12,8 +12,6 @@ from training.sources import LANGUAGES
 
 Rows = Callable[[list[str]], str]
 
-_WITH_VILLAGES = ("GB", "IE", "NZ", "IN")
-_POSTCODE_PREFIXES = {"DE": "D", "AT": "A", "CH": "CH", "BE": "B", "FR": "F", "ES": "E", "IT": "I"}
 _ROWS = (
     ("<p>", "<br>", "</p>"),
     ("<p>", "<br>", "</p>"),
@@ -47,7 +45,8 @@ def mark(kind: str, text: str) -> str:
 
 class PieceWriter(Inventor):
     def __init__(self, data: Path, choices: random.Random) -> None:
-        super().__init__(data, choices, choices.choice([*LANGUAGES, "en", "en", "en", "en", "es"]))
+        weights = [language["weight"] for language in LANGUAGES.values()]
+        super().__init__(data, choices, choices.choices(list(LANGUAGES), weights)[0])
         self.owner = self.organisation()
         self.brand = self._short_name()
         name = "".join(re.findall("[a-z]+", fold(self.brand))[: choices.randint(1, 3)]) or "firm"
@@ -81,20 +80,23 @@ class PieceWriter(Inventor):
     def address(self, record: dict[str, str]) -> list[str]:
         """Its lines."""
         street = [escape(self.street(record))]
-        if self.flip(0.3 if self.country in _WITH_VILLAGES else 0.1):
+        has_villages = self.forms.get("villages")
+        if self.flip(0.3 if has_villages else 0.1):
             street.insert(self.flip(0.3), escape(self.filled("buildings")))
-        if self.country in _WITH_VILLAGES and self.flip(0.2):
+        if has_villages and self.flip(0.2):
             street.append(self.town())
         postcode = self.postcode(record if "ZIPCODE" in record else self.record("ZIPCODE"))
-        if self.country in _POSTCODE_PREFIXES and self.flip(0.08):
-            postcode = _POSTCODE_PREFIXES[self.country] + self.pick("-", "-", " - ") + postcode
-        layout = self.digits(self.pick(*self.forms["layouts"]))
+        if "postcode_prefix" in self.forms and self.flip(0.08):
+            postcode = self.forms["postcode_prefix"] + self.pick("-", "-", " - ") + postcode
+        layout = self.digits(self.phrase("short_layouts" if self.flip(0.06) else "layouts"))
+        town = self.cased(record["CITY"]) if self.flip(0.6) else self.town()
         text = layout.format(
             STREET=f"<STREET>{self.pick(', ', '<br>', ',<br>').join(street)}</STREET>",
-            CITY=mark("CITY", self.cased(record["CITY"]) if self.flip(0.6) else self.town()),
+            CITY=mark("CITY", town.upper() if self.flip(0.04) else town),
             STATE=mark("STATE", self.state(record)) if "STATE" in layout else "",
             ZIPCODE=mark("ZIPCODE", postcode),
-            district=self.fill(self.pick(*self.forms["districts"])) if "district" in layout else "",
+            box=mark("STREET", self.box()),
+            district=self.filled("districts") if "district" in layout else "",
         )
         if self.flip(0.15):
             text += self.pick(", ", "<br>", " - ", " ") + mark("COUNTRY", self.country_name())
@@ -115,7 +117,7 @@ class PieceWriter(Inventor):
 
     def short_hours(self) -> str:
         text = ", ".join(" ".join(row) for row in self.week()[:2])
-        return mark("HOURS", text if self.code in ("en", "de") else text.lower())
+        return mark("HOURS", text if self.language.get("capital_days") else text.lower())
 
     def prose(self, key: str) -> str:
         makers: dict[str, Callable[[], str]] = {
@@ -127,13 +129,24 @@ class PieceWriter(Inventor):
             "ORG": lambda: mark("ORG", self.owner),
             "firm": lambda: mark("ORG", self.organisation()),
             "EMAIL": lambda: mark("EMAIL", f"info@{self.domain}"),
+            "OTHER_EMAIL": self.other_email,
+            "G": lambda: self.fill("{G}"),
         }
         return re.sub(r"\{(\w+)}", lambda slot: makers[slot[1]](), self.phrase(key))
 
     def person(self, titled: float = 0.15, name: str = "", case: Callable[[str], str] = str) -> str:
-        words = self.random.choices(self.language["honorific"].split(), k=1 + self.flip(0.2))
-        title = "".join(word.title() + (". " if len(word) < 5 else " ") for word in words)
-        return (title if self.flip(titled) else "") + mark("PER", case(name or self.name()))
+        """``titled`` is the chance of a title; where titles are the custom, it is higher."""
+        title = ""
+        if titled and self.flip(max(titled, self.language.get("titled", 0))):
+            title = f"{self.phrase('name_titles') if self.flip(0.75) else self._any_titles()} "
+        degree = self.pick(", ", ", ", " ") + self.phrase("degrees")
+        degree *= self.flip(0.12 if title else 0.03)
+        return title + mark("PER", case(name or self.name())) + degree
+
+    def _any_titles(self) -> str:
+        count = self.random.choice([1, 1, 1, 1, 2, 2, 3])
+        words = self.random.choices(self.language["honorific"].split(), k=count)
+        return " ".join(word.title() + "." * (len(word) < 5) for word in words)
 
     def phone(self) -> str:
         return (self.cue("phone") if self.flip(0.7) else "") + mark("TEL", self.number())
@@ -142,6 +155,10 @@ class PieceWriter(Inventor):
         mailbox = self.pick("info", "office", re.sub("[^a-z]", "", fold(self.listed("surnames"))))
         cue = self.cue("email") if self.flip() else ""
         return cue + mark("EMAIL", f"{mailbox}@{self.domain}")
+
+    def other_email(self) -> str:
+        name = re.sub("[^a-z]", "", fold(self.listed("surnames"))) or "partner"
+        return mark("EMAIL", f"{self.pick('info', 'office', 'service')}@{name}.com")
 
     def rows(self) -> Rows:
         start, between, end = self.random.choice(_ROWS)

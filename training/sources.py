@@ -5,6 +5,7 @@ import json
 import tomllib
 from collections.abc import Iterator
 from dataclasses import replace
+from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,7 @@ from scrapy_webstruct.model.training.datasets import (
 )
 from scrapy_webstruct.page.tokens import Page
 from scrapy_webstruct.values.sites import site_of
+from training.packaged import PACKAGED_LISTS, Row, packaged_rows
 
 LANGUAGES: dict[str, dict[str, Any]] = {
     path.stem: tomllib.loads(path.read_text("utf-8"))
@@ -25,9 +27,9 @@ LANGUAGES: dict[str, dict[str, Any]] = {
 _ADDRESSES = tomllib.loads(Path(__file__).with_name("addresses.toml").read_text("utf-8"))
 
 
-def address_forms(country: str) -> dict[str, list[str]]:
+def address_forms(country: str) -> dict[str, Any]:
     forms = _ADDRESSES.get(country, {})
-    return {**_ADDRESSES["other"], **_ADDRESSES.get(forms.get("like"), forms)}
+    return {**_ADDRESSES["other"], **_ADDRESSES.get(forms.get("like"), {}), **forms}
 
 
 def read_lines(path: Path) -> list[str]:
@@ -37,10 +39,35 @@ def read_lines(path: Path) -> list[str]:
 
 @cache
 def word_list(data: Path, name: str, column: int = 0) -> list[str]:
-    """``name`` may be a pattern, such as ``towns.*``."""
+    """The entries of the data folder, the packages and our own files, such as ``towns.SE``.
+
+    ``name`` may be a pattern, such as ``towns.*``.
+    """
     paths = sorted((data / "lists").glob(f"{name}.txt*"))
-    rows = (line.split("\t") for path in paths for line in read_lines(path))
+    rows = [tuple(line.split("\t")) for path in paths for line in read_lines(path)]
+    for listed in PACKAGED_LISTS:
+        rows += packaged_rows(listed) if fnmatchcase(listed, name) else []
+    for listed, own in _own_lists().items():
+        rows += own if fnmatchcase(listed, name) else []
     return [row[column] for row in rows if len(row) > column and row[column]]
+
+
+@cache
+def _own_lists() -> dict[str, list[Row]]:
+    lists = {
+        f"{name}.{part}": entries
+        for part, table in (LANGUAGES | _ADDRESSES).items()
+        for name, entries in table.get("lists", {}).items()
+    }
+    for code, language in LANGUAGES.items():
+        lists |= {f"roles.{code}": language["titles"], f"departments.{code}": language["sections"]}
+    return {name: [(entry,) for entry in entries] for name, entries in lists.items()}
+
+
+@cache
+def own_towns(country: str) -> list[str]:
+    """Those that addresses.toml adds: the large ones, where most firms are."""
+    return list(_ADDRESSES.get(country, {}).get("lists", {}).get("towns", ()))
 
 
 @cache
