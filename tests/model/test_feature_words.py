@@ -17,7 +17,7 @@ from scrapy_webstruct.page.looks import ELEMENT_BIT, current_element_names
 from scrapy_webstruct.page.tokens import Page
 
 FORMAT_1 = Path(__file__).with_name("format-1.crf")
-HTML = "<p class=zqfod>Birkenzqvej 4</p>"
+HTML = "<p class=zqfod>Birkenzqvex 4</p>"
 
 
 def knows_new_words(model):
@@ -36,7 +36,7 @@ def train(base=None):
 def add_words(monkeypatch):
     def add():
         files = copy.deepcopy(languages.languages())
-        files["en"]["word_features"]["street_endings"].append("zqvej")
+        files["en"]["word_features"]["street_endings"].append("zqvex")
         files["en"]["element_names"]["footer"].append("zqfod")
         monkeypatch.setattr(languages, "languages", lambda: files)
         current_element_names.cache_clear()

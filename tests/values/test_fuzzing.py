@@ -75,7 +75,8 @@ def test_hours_are_valid_or_none(text):
 def test_written_hours_are_read_back(code, day, quarters):
     table = languages()[code]["hours"]
     a, b, c, d = (f"{quarter // 4:02}:{quarter % 4 * 15:02}" for quarter in quarters)
-    text = f"{table['days'][day][0]}: {a} {table['to'][0]} {b} {table['also'][0]} {c} - {d}"
+    to = table.get("to", "-")[0]
+    text = f"{table['days'][day][0]}: {a} {to} {b} {table['also'][0]} {c} - {d}"
     assert to_opening_hours(text) == f"{DAYS[day]} {a}-{b},{c}-{d}"
 
 
