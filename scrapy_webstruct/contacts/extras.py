@@ -5,9 +5,16 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from scrapy_webstruct.contacts.candidates.firms import domain_label
 from scrapy_webstruct.contacts.grouping.groups import Group
 from scrapy_webstruct.contacts.items import Contact
-from scrapy_webstruct.contacts.mentions import Mention, element_mention, text_mention
+from scrapy_webstruct.contacts.mentions import (
+    CHANNELS,
+    Mention,
+    element_mention,
+    key_of,
+    text_mention,
+)
 from scrapy_webstruct.contacts.reading import Reading
 from scrapy_webstruct.contacts.writing import evidence
 from scrapy_webstruct.values.ids import clean_vat, find_ids
@@ -66,13 +73,16 @@ def add_extras(reading: Reading, extras: list[Extra], contacts: dict[Group, Cont
     starts = [start for start, _ in shown]
     places = [group for group in contacts if not group.has("PER", "ORG")]
     main = next((group for group in places if group.has("STREET")), next(iter(places), None))
-    if not main and len(contacts) == 1:
+    # A one-person business; but not one person's page on a firm's site.
+    if not main and len(contacts) == 1 and next(iter(contacts)).has("STREET", *CHANNELS):
         (main,) = contacts
     for field, kind, mention, group in extras:
         if not reading.covers(mention):
             continue
         if not group and field == "social":
             group = _owner_of_card(reading, mention, starts, shown)
+        if group and group.has("PER") and _is_firms(reading, mention, group):
+            group = None
         if not (contact := contacts.get(group or main)):  # type: ignore[arg-type]
             continue
         values = getattr(contact, field).setdefault(kind, [])
@@ -80,6 +90,13 @@ def add_extras(reading: Reading, extras: list[Extra], contacts: dict[Group, Cont
             values.append(mention.value)
             mention.confidence = CONFIDENCE
             contact.evidence.append(evidence(field, mention.value, mention, reading.page))
+
+
+def _is_firms(reading: Reading, profile: Mention, person: Group) -> bool:
+    """A company's page, or a profile that is named after the site and not after the person."""
+    handle, label = key_of(profile.value.split("/", 3)[-1]), domain_label(reading.page.host or "")
+    is_personal = any(name[:4] in handle and name[-4:] in handle for name in person.keys["PER"])
+    return "/company/" in profile.value or (len(label) > 3 and label in handle and not is_personal)
 
 
 def _owner_of_card(

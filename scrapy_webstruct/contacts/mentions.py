@@ -34,6 +34,7 @@ class Guess(IntEnum):
     LISTED = 8  # or follows a name and a comma
     GIVEN_NAME = 9
     TITLED = 10
+    FORM = 11  # it has the form and the place of a part of an address
 
 
 @dataclass(eq=False, slots=True)

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from scrapy_webstruct.contacts.candidates.firms import is_owner
+from scrapy_webstruct.contacts.candidates.firms import has_legal_form, is_owner, without_legal_form
 from scrapy_webstruct.contacts.candidates.leftovers import is_believable, likely_places
 from scrapy_webstruct.contacts.candidates.names import Name, find_names
 from scrapy_webstruct.contacts.candidates.selection import (
@@ -146,14 +146,20 @@ class Reading:
         self.doubts = [mention for mention in contenders if mention not in best]
         firms = [m for m in best if m.type == "ORG" and self._is_other_firm(m)]
         # One other name is more often a building, a bank or a brand than a directory's entry.
-        listed = set(firms) if len({m.key for m in firms}) >= _LEAST_FIRMS else ()
+        is_list = len({m.key for m in firms}) >= _LEAST_FIRMS
+        listed = {m for m in firms if is_list or self._is_sister_firm(m)}
         values = [m for m in best if m.type != "ORG" or m in listed]
         numbered = with_house_numbers(self.page, values, self.regions)
         self.values = [without_firm(self.page, value, self.owner) for value in numbered]
 
     def _is_other_firm(self, name: Mention) -> bool:
-        is_other = not is_owner(name, self.owner) and not self.layout.is_credited(name)
-        return is_other and name.confidence >= _LEAST_FIRM
+        is_other = not is_owner(name, self.owner) or self._is_sister_firm(name)
+        return is_other and not self.layout.is_credited(name) and name.confidence >= _LEAST_FIRM
+
+    def _is_sister_firm(self, name: Mention) -> bool:
+        """Two legal names are two firms, however alike."""
+        texts = name.text, self.owner.text if self.owner else ""
+        return all(map(has_legal_form, texts)) and len(set(map(without_legal_form, texts))) == 2
 
     def ask_links(self) -> Table:
         return describe_links(self.layout, self.values)

@@ -19,7 +19,6 @@ _LEAST = np.array(list(_LEAST_PROBABILITY.values()), np.float32)[:, None, None]
 _MAY_WRAP = np.array([[TYPES[number] in ("STREET", "HOURS")] for number in _GUESSED])
 _OF_ROW = [(TYPES[number], guess) for guess in _LEAST_PROBABILITY for number in _GUESSED]
 _LONGEST_LABEL = 80
-_SAME_ADDRESS = 45
 _LETTERS = re.compile(r"[^\W\d_]{2}")
 
 
@@ -40,33 +39,23 @@ def probable_runs(page: Page, probabilities: Scores) -> list[Proposal]:
 
 
 class Neighbours:
-    """Proposes a role beside a name, a name beside a role, and a street above a postcode."""
+    """Proposes a role beside a name, and a name beside a role."""
 
     def __init__(self, page: Page, found: list[Mention]) -> None:
         self.page = page
-        self.found = found
         self.starts = [mention.start for mention in found]
 
     def around(self, kind: str, start: int, end: int) -> Iterator[Proposal]:
-        if kind in ("PER", "FUNC"):
-            line = self.page.line_at(start)
-            places = {Guess.ABOVE: self._line(line - 1), Guess.BELOW: self._line(line + 1)}
-            if kind == "PER":
-                places[Guess.AFTER] = self._after(end, line)
-            yield from self._labels("FUNC" if kind == "PER" else "PER", places)
-        elif kind == "ZIPCODE" and not self._follows_street(start):
-            line = self.page.line_at(start)
-            yield from self._labels("STREET", {Guess.ABOVE: self._line(line - 1)})
+        line = self.page.line_at(start)
+        places = {Guess.ABOVE: self._line(line - 1), Guess.BELOW: self._line(line + 1)}
+        if kind == "PER":
+            places[Guess.AFTER] = self._after(end, line)
+        return self._labels("FUNC" if kind == "PER" else "PER", places)
 
     def _labels(self, kind: str, places: dict[Guess, Range]) -> Iterator[Proposal]:
         for guess, (start, end) in places.items():
             if end - start <= _LONGEST_LABEL and _LETTERS.search(self.page.text, start, end):
                 yield kind, start, end, guess
-
-    def _follows_street(self, start: int) -> bool:
-        place = bisect_left(self.starts, start)
-        before = self.found[max(place - 3, 0) : place]
-        return any(m.type == "STREET" and start - m.end < _SAME_ADDRESS for m in before)
 
     def _after(self, end: int, line: int) -> Range:
         """The untagged text of a line that follows a place."""

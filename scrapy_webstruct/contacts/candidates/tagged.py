@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import cache
 from itertools import pairwise, zip_longest
 
+from scrapy_webstruct.contacts.candidates.addresses import AddressFinder
 from scrapy_webstruct.contacts.candidates.channels import find_channels
 from scrapy_webstruct.contacts.candidates.guesses import Neighbours, probable_runs
 from scrapy_webstruct.contacts.candidates.people import NameFinder, Proposal, honorifics
@@ -31,7 +32,7 @@ _BRACKETS = (("(", ")"), ("[", "]"))
 _LONGEST_STREET = 120
 _RIFE = frozenset({"ORG", "CITY", "STATE", "COUNTRY", "SUBJ"})
 _ANCHORS = ("STREET", "ZIPCODE")
-_WITH_NEIGHBOURS = ("PER", "FUNC", "ZIPCODE")
+_WITH_NEIGHBOURS = ("PER", "FUNC")
 _NEAR = 120
 _SENTENCE = 60
 _CARD_LINE = 90
@@ -65,7 +66,7 @@ def find_candidates(
     """The ``found`` mentions that may be values, and guesses, which may overlap them."""
     page = layout.page
     names = NameFinder(layout, lexicon).proposals(found)
-    runs = probable_runs(page, probabilities)
+    runs = probable_runs(page, probabilities) + list(AddressFinder(page, found).proposals())
     reach = _Reach(page, found, runs)
     candidates = [m for m in found if m.type not in _RIFE or reach.covers(m.type, m.start)]
     candidates = [m for m in candidates if m.type != "SUBJ" or m.key not in _mere_labels()]
