@@ -12,11 +12,14 @@ from scrapy_webstruct.languages import role_mailboxes
 from scrapy_webstruct.model.features.words import BIT
 from scrapy_webstruct.model.file import load_model
 from scrapy_webstruct.site.merge import plain_words
+from scrapy_webstruct.values.characters import lower_evenly
 
 _FREE_TEXTS = ("organization", "person", "job_title", "department", "hours")
 _PERSONAL_PROFILE = re.compile(r"linkedin\.com/(?:in|pub)/|xing\.com/profile/", re.IGNORECASE)
 _HOST = re.compile(r"(?:[\w-]+\.)+[a-z][\w-]+|[\d.]{7,15}|localhost|[0-9a-f]*:[0-9a-f:]+")
-_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
+# A mailbox or profile spells such a letter out, or takes the nearest plain one.
+_SPELT_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "æ": "ae", "å": "aa"})
+_STRIPPED = str.maketrans("æ", "a")
 _THINGS = BIT["common"] | BIT["country"] | BIT["department"] | BIT["role"]
 _PEOPLE = BIT["given_name"] | BIT["surname"]
 _LETTERS_OF_A_SURE_NAME = 6
@@ -56,7 +59,9 @@ def without_people(contact: Contact) -> Contact | None:
 
 
 def _name_words(name: str) -> set[str]:
-    return {*plain_words(name), *plain_words(name.lower().translate(_UMLAUTS))}
+    lower = lower_evenly(name)
+    spellings = (lower, lower.translate(_SPELT_OUT), lower.translate(_STRIPPED))
+    return {word for spelling in spellings for word in plain_words(spelling)}
 
 
 def _is_shared_mailbox(email: str, contact: Contact, name: set[str]) -> bool:

@@ -26,4 +26,5 @@ def fold(text: str) -> str:
     if text.isascii():
         return text.lower()
     letters = unicodedata.normalize("NFKD", visible(text)).casefold()
-    return _ACCENTS.sub("", letters).replace("ł", "l").replace("’", "'")
+    plain = _ACCENTS.sub("", letters).replace("ł", "l").replace("ı", "i").replace("đ", "d")
+    return plain.replace("ø", "o").replace("æ", "ae").replace("’", "'")

@@ -104,3 +104,42 @@ def test_excluded_addresses_leave_a_record_and_its_evidence():
     assert exclusions.apply(kept) == kept
     assert exclusions.apply(replace(kept, url="https://www.elm.test/")) is None
     assert exclusions.apply(record(person="Ada Quill", emails=["ada@birchlane.test"])) is None
+
+
+@pytest.mark.parametrize(
+    ("person", "slug", "own", "shared"),
+    [
+        ("Åsa Sjöqvist", "asa-sjoqvist", "asa.sjoqvist", "kundtjanst"),
+        ("Søren Kjærgård", "soeren-kjaergaard", "soeren", "bogholderi"),
+        ("Bjørn Sæther", "bjorn-sather", "bjorn.saether", "firmapost"),
+        ("Päivi Hämäläinen", "paivihamalainen", "paivi.hamalainen", "asiakaspalvelu"),
+        ("Jiří Křížek", "jiri-krizek", "krizek", "podatelna"),
+        ("Ștefan Țăranu", "stefan-taranu", "s.taranu", "programari"),
+        ("Szőke Győző", "gyozo-szoke", "szoke.gyozo", "titkarsag"),
+        ("Işıl Yıldırım", "isil-yildirim", "isil", "iletisim"),
+        ("İLKER KILIÇ", "ilkerkilic", "ikilic", "bilgi"),
+    ],
+)
+def test_no_spelling_of_a_name_stays(person, slug, own, shared):
+    contact = record(
+        url=f"https://birchlane.test/team/{slug}",
+        person=person,
+        department=person.upper(),
+        emails=[f"{own}@birchlane.test", f"{shared}@birchlane.test"],
+        social={"instagram": [f"https://instagram.com/{slug}"]},
+    )
+    kept = without_people(contact)
+    assert kept.emails == [f"{shared}@birchlane.test"]
+    assert (kept.url, kept.person, kept.department, kept.social) == (None, None, None, {})
+    assert slug not in repr(kept)
+
+
+@pytest.mark.parametrize(
+    "local",
+    # Most of these names are also plain words or trades.
+    "bjork lind smed skov berg dahl lahti niemi seppa kovar novak cerny ciobanu morar rusu kovacs "
+    "szabo nagy kiraly demir kaya deniz aslan umut".split(),
+)
+def test_a_mailbox_named_after_someone_goes_although_no_field_names_them(local):
+    contact = record(organization="Birch & Lane", phones=[PHONE], emails=[f"{local}@post.test"])
+    assert without_people(contact).emails == []
