@@ -74,7 +74,8 @@ def rows(tmp_path_factory):
     folder = tmp_path_factory.mktemp("phrasebook")
     with ExitStack() as stack:
         urls = [stack.enter_context(Server(pages_of(*site))).url for site in SITES.items()]
-        CRAWL
+        (folder / "list.txt").write_text("\n".join(urls))
+        run_cli("crawl", "list.txt", "-o", "out.jsonl", "--table", "table.csv", cwd=folder)
     return dict(zip(SITES, read_table(folder / "table.csv"), strict=True))
 
 

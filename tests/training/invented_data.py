@@ -22,7 +22,7 @@ COUNTRIES = sorted({code for language in LANGUAGES.values() for code in language
 PROSE = "We have looked after our customers across the whole region for more than twenty years."
 
 
-def write_data(data, pages=40):
+def write_lists(data):
     for code in LANGUAGES:
         for name, entries in LISTS.items():
             _write(data / f"lists/{name}.{code}.txt", entries)
@@ -31,6 +31,10 @@ def write_data(data, pages=40):
     for country in COUNTRIES:
         _write(data / f"lists/towns.{country}.txt", ["Elmford\tUpshire", "Dunmere\tUpshire"])
         _write(data / f"records/{country}.jsonl.gz", map(_organisation, LISTS["surnames"]))
+
+
+def write_data(data, pages=40):
+    write_lists(data)
     _write(data / "pool/en.jsonl.gz", map(_pool_page, range(4)))
     _write(data / "corpus/index.jsonl", [])
     _write(data / "train/labels.jsonl", [])
