@@ -17,7 +17,7 @@ NEEDED = """
     regions function_words role_mailboxes general_mailboxes side_mailboxes at_words dot_words
     placeholder_mailboxes placeholder_domains phone_cues not_phone_cues number_words generic_titles
     rights_phrases third_party_cues review_headings officer_words honorifics street_words
-    head_office_words legal_forms vat_cues contact_stems url_headings usual_paths our_words
+    head_office_words legal_forms vat_cues url_headings usual_paths our_words
     privacy_links aside_links for_sale_notices suspension_notices placeholder_notices soon_notices
     hosting_words listing_notices listing_cues po_box_words
 """.split()  # noqa: SIM905

@@ -11,7 +11,9 @@ Cue = Literal["phone", "fax", "both", "other"]
 
 _PHONE_SYMBOLS = "☎☏✆📞📱📲🕻🕽🕾🕿℡"
 _FAX_SYMBOLS = "📠🖷🖨℻"
-_TOKEN = re.compile(rf"[{_PHONE_SYMBOLS}{_FAX_SYMBOLS}]|[^\W\d_]+|\d+")
+# From Devanagari to Thai, and Khmer: their vowel signs are no letters to a regular expression.
+_WITH_VOWEL_SIGNS = "\u0900-\u0e4e\u1780-\u17d3"
+_TOKEN = re.compile(rf"[{_PHONE_SYMBOLS}{_FAX_SYMBOLS}]|[{_WITH_VOWEL_SIGNS}]+|[^\W\d_]+|\d+")
 _AFTER = re.compile(
     r" ?(?:[-–] ?)?(?:[(\[]([^\d()\[\]\n]{1,25})[)\]]|([^\W\d_]+(?:/[^\W\d_]+)?)\.?(?![\w:@]))"
 )
@@ -21,9 +23,6 @@ _LETTERS_AT_END = re.compile(
     r"(?:^ ?|[|•·,;(] ?)[a-zA-Z](?: ?[/&+] ?[a-zA-Z])?\W*$|\b[a-zA-Z] ?:\W*$| [TF]\.? $"
 )
 _NUMBER_BELOW = re.compile(r"\n[+(\d][\d ()./-]{6}")
-# For languages that have no file.
-_OTHER_PHONE_WORDS = ("тел", "телефон", "τηλ", "电话", "電話", "전화", "هاتف", "טלפון")
-_OTHER_FAX_WORDS = ("факс", "φαξ", "传真", "傳真", "ファックス", "팩스", "فاكس", "פקס")
 _MAX_STACKED_LABEL = 15
 _REACH = 50
 _MAX_LABEL_LINE = 32
@@ -125,6 +124,4 @@ def _kinds() -> dict[str, str]:
         "fax_cues": "fax",
     }
     kinds = {fold(word): kind for key, kind in lists.items() for word in words(key)}
-    kinds |= {fold(word): "phone" for word in _OTHER_PHONE_WORDS}
-    kinds |= {fold(word): "fax" for word in _OTHER_FAX_WORDS}
     return kinds | dict.fromkeys(_PHONE_SYMBOLS, "phone") | dict.fromkeys(_FAX_SYMBOLS, "fax")
