@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import islice
+from typing import NamedTuple
 
 from lxml import etree
 
@@ -10,9 +12,12 @@ _PARSER = etree.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=Tru
 # The parser would put all that follows these outside the tree.
 _EARLY_END = re.compile(r"</(?:html|body)\s{0,9}>", re.IGNORECASE)
 _LINKS_AT_EACH_END = 1500
-_UNSEEN = frozenset(("script", "style", "noscript", "template", "title", "svg"))
+_UNSEEN = frozenset(("script", "style", "noscript", "template", "title", "svg", "noframes"))
 _SHORT_TEXT = 600
 _NO_TEXT = 40
+_OPENING_TEXT = 3000
+_ZONE = re.compile(r"(?P<footer>foot)|(?P<menu>nav|menu|header)", re.IGNORECASE)
+_ZONE_DEPTH = 8
 _WALL_TEXT = re.compile(
     r"just a moment\.\.\.|attention required! \| cloudflare|checking your browser"
     r"|verif(?:y|ying) (?:that )?you are (?:a )?human|are you a (?:robot|human)\b"
@@ -26,6 +31,14 @@ _WALL_SOURCE = re.compile(
 )
 _REFRESH = re.compile(r"\s*(\d{1,2})(?:\.\d*)?\s*[;,]\s*(?:url\s*=\s*)?['\"]?([^'\"]+)", re.I)
 _LONGEST_REFRESH = 10
+
+
+class Anchor(NamedTuple):
+    """``zone`` is ``menu``, ``footer`` or ``body``; it is empty for a link that is on no page."""
+
+    href: str
+    label: str = ""
+    zone: str = ""
 
 
 class Outline:
@@ -42,13 +55,32 @@ class Outline:
     def base(self) -> str:
         return next((each.get("href", "") for each in self._root.iter("base")), "")
 
-    def links(self) -> Iterator[tuple[str, str]]:
-        """(href, label); of a page with thousands, those of its head and its foot."""
+    @property
+    def language(self) -> str:
+        return self._root.get("lang", "")[:2].lower()
+
+    @property
+    def title(self) -> str:
+        return " ".join((self._root.findtext(".//title") or "")[:200].split())
+
+    def headlines(self) -> list[str]:
+        """The title and the first large headings."""
+        return [self.title, *map(_label, islice(self._root.iter("h1", "h2"), 3))]
+
+    def elements(self, *tags: str) -> Iterator[etree._Element]:
+        return self._root.iter(*tags) if tags else self._root.iter(etree.Element)
+
+    @cached_property
+    def links(self) -> list[Anchor]:
+        """Of a page with thousands, those of its head and its foot."""
         anchors = list(self._root.iter("a", "area"))
         del anchors[_LINKS_AT_EACH_END:-_LINKS_AT_EACH_END]
-        for anchor in anchors:
-            if href := anchor.get("href"):
-                yield href, _label(anchor)
+        zones: dict[etree._Element, str] = {}
+        return [
+            Anchor(href, _label(anchor), _zone(anchor, zones))
+            for anchor in anchors
+            if (href := anchor.get("href"))
+        ]
 
     def frames(self) -> list[str]:
         """Inline frames count only where the page has little of its own."""
@@ -56,10 +88,13 @@ class Outline:
         return [source for frame in self._root.iter(*tags) if (source := frame.get("src"))]
 
     def is_blank(self) -> bool:
-        return not self._text
+        return not self.text
 
     def is_short(self) -> bool:
-        return len(self._text) < _SHORT_TEXT
+        return len(self.text) < _SHORT_TEXT
+
+    def is_long(self) -> bool:
+        return len(self.text) >= _OPENING_TEXT
 
     def refresh_target(self) -> str | None:
         """Where a page that only forwards sends the reader."""
@@ -82,26 +117,33 @@ class Outline:
     def is_bot_wall(self) -> bool:
         if not self.is_short():
             return False
-        title = self._root.findtext(".//title") or ""
-        words = f"{title[:200]} {self._text}"
+        words = f"{self.title} {self.text}"
         return bool(_WALL_TEXT.search(words) or _WALL_SOURCE.search(self._html))
 
     def needs_javascript(self) -> bool:
         """Scripts, and either next to no text or little text and a place for them to fill."""
         if not self.is_short():
             return False
-        if not any(map(_is_program, self._root.iter("script"))):
+        if next(self.programs(), None) is None:
             return False
-        if len(self._text) < _NO_TEXT:
+        if len(self.text) < _NO_TEXT:
             return True
         notices = ("".join(each.itertext()) for each in self._root.iter("noscript"))
         if any("javascript" in notice.lower() for notice in notices):
             return True
-        return any(map(_is_mount_point, self._root.iter(etree.Element)))
+        return any(self.mount_points())
+
+    def mount_points(self) -> Iterator[str]:
+        """The names of the empty elements that a script may fill."""
+        for element in filter(_is_mount_point, self.elements()):
+            yield f"{element.tag!s} {element.get('id', '')}"
+
+    def programs(self) -> Iterator[etree._Element]:
+        return filter(_is_program, self._root.iter("script"))
 
     @cached_property
-    def _text(self) -> str:
-        """The visible text, as far as needed to tell whether it is short."""
+    def text(self) -> str:
+        """The visible text, or the opening of a long one."""
         words: list[str] = []
         length = 0
         walk = etree.iterwalk(self._root, events=("start", "end"))
@@ -111,7 +153,7 @@ class Outline:
             elif text := ((element.text if event == "start" else element.tail) or "").strip():
                 words.append(" ".join(text[: 20 * _SHORT_TEXT].split()))
                 length += len(words[-1])
-                if length >= _SHORT_TEXT:
+                if length >= _OPENING_TEXT:
                     break
         return " ".join(words)
 
@@ -132,6 +174,22 @@ def _label(anchor: etree._Element) -> str:
             text += f" {(element.tail or '')[:400]}"
     text = " ".join(text.split()) or anchor.get("aria-label") or anchor.get("title") or ""
     return text[:100]
+
+
+def _zone(anchor: etree._Element, known: dict[etree._Element, str]) -> str:
+    """A footer's menu counts as the footer."""
+    zone = "body"
+    for element in islice(anchor.iterancestors(), _ZONE_DEPTH):
+        if element.tag in ("body", "main", "article"):
+            break
+        if element not in known:
+            names = f"{element.tag!s} {element.get('id', '')} {element.get('class', '')}"
+            match = _ZONE.search(names[:200])
+            known[element] = (match and match.lastgroup) or ""
+        if known[element] == "footer":
+            return "footer"
+        zone = known[element] or zone
+    return zone
 
 
 def _is_program(script: etree._Element) -> bool:

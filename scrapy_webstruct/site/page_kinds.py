@@ -20,7 +20,7 @@ _LONGEST_LABEL = 6
 _WEAK_IN_PHRASES = ("about", "team", "location")
 
 
-def _words(text: str) -> list[str]:
+def words_of(text: str) -> list[str]:
     return _WORD.findall(fold(text))
 
 
@@ -28,13 +28,13 @@ def _words(text: str) -> list[str]:
 def _kinds() -> dict[str, str]:
     """Phrases without their spaces, so that ``contactus`` and ``contact-us`` are one."""
     words = languages.link_words()
-    return {"".join(_words(phrase)): kind for kind in reversed(WORTH) for phrase in words[kind]}
+    return {"".join(words_of(phrase)): kind for kind in reversed(WORTH) for phrase in words[kind]}
 
 
 @lru_cache(maxsize=20_000)
 def rate_label(label: str) -> tuple[float, str]:
     """The worth and kind of a link text or path segment; ``(0, "")`` if it names no such page."""
-    words, kinds = _words(label), _kinds()
+    words, kinds = words_of(label), _kinds()
     if kind := kinds.get("".join(words)):
         return WORTH[kind], kind
     best = (0.0, "")
@@ -46,10 +46,23 @@ def rate_label(label: str) -> tuple[float, str]:
             if kind and not (kind in _WEAK_IN_PHRASES and len(words) - (end - start) > 2):
                 share = (end - start) / len(words)
                 best = max(best, (WORTH[kind] * (0.5 + 0.4 * share), kind))
+    if not best[1] and _ends_in_a_trade(words):
+        return (0.8 if words[0] in folded_words("our_words") else 0.6) * WORTH["team"], "team"
     # Compounds: Kontaktdaten, contactpagina.
     if len(words) == 1 and words[0].startswith(tuple(languages.words("contact_stems"))):
         best = max(best, (0.45, "contact"))
     return best
+
+
+def _ends_in_a_trade(words: list[str]) -> bool:
+    """Such as "Podiatrists" or "Unsere Fachärzte"."""
+    return 0 < len(words) <= 3 and words[-1][4:].endswith(tuple(folded_words("trade_endings")))
+
+
+@cache
+def folded_words(key: str) -> frozenset[str]:
+    """A list of the language files, spelt as ``words_of`` gives words."""
+    return frozenset(" ".join(words_of(phrase)) for phrase in languages.words(key))
 
 
 def rate_path(path: str, query: str = "") -> tuple[float, str]:
@@ -67,5 +80,5 @@ def rate_path(path: str, query: str = "") -> tuple[float, str]:
 
 def names_a_page(segment: str) -> bool:
     """Whether a path segment is just the name of a contact, imprint or about page."""
-    kind = _kinds().get("".join(_words(segment)))
+    kind = _kinds().get("".join(words_of(segment)))
     return kind in (*MAIN_KINDS, "about") and not any(map(str.isdigit, segment))

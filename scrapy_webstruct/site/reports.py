@@ -13,14 +13,16 @@ Record: TypeAlias = Contact | EntityGroup
 
 FOUND = "found"
 NO_CONTACTS = "no_contacts"
+PARKED = "parked"
+PLATFORM = "platform"
 NEEDS_JAVASCRIPT = "needs_javascript"
 BLOCKED = "blocked"
 HTTP_ERROR = "http_error"
 UNREACHABLE = "unreachable"
 INVALID_URL = "invalid_url"
 
-STATUSES = (FOUND, NO_CONTACTS, NEEDS_JAVASCRIPT, BLOCKED, HTTP_ERROR, UNREACHABLE, INVALID_URL)
 FAILURES = (NEEDS_JAVASCRIPT, BLOCKED, HTTP_ERROR, UNREACHABLE)
+STATUSES = (FOUND, NO_CONTACTS, PARKED, PLATFORM, *FAILURES, INVALID_URL)
 
 
 class KeptPage(NamedTuple):

@@ -1,33 +1,40 @@
 """The visit of one site: find its front page, read its best pages, and say how it went."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
-from urllib.parse import urldefrag, urlsplit
+from heapq import nlargest
+from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
 
-from scrapy.http import HtmlResponse, Response
+from scrapy.http import HtmlResponse
 
-from scrapy_webstruct.components.extension import WebstructExtension, header_encoding
+from scrapy_webstruct.components.extension import WebstructExtension
 from scrapy_webstruct.components.filtering import records_of
 from scrapy_webstruct.components.pipelines import ContactPipeline
 from scrapy_webstruct.contacts.items import Result
 from scrapy_webstruct.inputs.targets import Target
-from scrapy_webstruct.page.decoding import decode_html
-from scrapy_webstruct.page.outline import Outline, refresh_target
+from scrapy_webstruct.page.outline import Anchor
 from scrapy_webstruct.site import reports
 from scrapy_webstruct.site.page_kinds import MAIN_KINDS, rate_path
 from scrapy_webstruct.site.reports import KeptPage, SiteReport
 from scrapy_webstruct.site.scope import page_key, section_of
-from scrapy_webstruct.site.urls import variants, web_url
-from scrapy_webstruct.spider.download.failures import BOT_WALL, Failure, NotFollowed, OutOfBudget
+from scrapy_webstruct.site.urls import web_url
+from scrapy_webstruct.spider.download.failures import Failure, NotFollowed, OutOfBudget
 from scrapy_webstruct.spider.download.fetcher import Fetcher, Order
-from scrapy_webstruct.spider.frontier import Frontier, Link, language_entrances
+from scrapy_webstruct.spider.findings import Findings
+from scrapy_webstruct.spider.front_page import open_front_page
+from scrapy_webstruct.spider.frontier import GUESS, OTHER, Frontier, Link, Source
+from scrapy_webstruct.spider.guesses import entrances, usual_paths
+from scrapy_webstruct.spider.pages import FetchedPage, fetch_page, with_included_parts
+from scrapy_webstruct.spider.platforms import is_lodger
 from scrapy_webstruct.spider.sitemaps import sitemap_urls
 
 if TYPE_CHECKING:
     from scrapy_webstruct.spider.download.render import Renderer
 
-_MAX_REFRESHES = 3
-_PAGES_SAVED_FOR_SITEMAP = 2
+_PAGES_SAVED_FOR_SEARCH = 3
+_WORTH_OF_FRAME, _WORTH_OF_ENTRANCE, _WORTH_OF_GUESS = 9.0, 1.0, 0.4
+_MAX_GUESSES = 2
+_MAX_SITEMAP_LINKS = 200
 
 
 @dataclass(frozen=True)
@@ -40,29 +47,15 @@ class Tools:
     keeps_pages: bool
 
 
-class FetchedPage(NamedTuple):
-    """``url`` differs from the response's only by a script's route, such as ``#/contact``."""
-
-    url: str
-    response: Response
-    private: bool
-    html: str
-    outline: Outline
-
-    @classmethod
-    def of(cls, url: str, response: Response, private: bool) -> "FetchedPage":
-        is_html = isinstance(response, HtmlResponse)
-        html = decode_html(response.body, header_encoding(response)) if is_html else ""
-        return cls(url, response, private, html, Outline(html))
-
-
 class Visit:
     def __init__(self, target: Target, fetcher: Fetcher, tools: Tools) -> None:
         self._target = target
         self._fetcher = fetcher
         self._tools = tools
         self._config = tools.extension.config
-        self._frontier = Frontier(target.scope)
+        self._findings = Findings(wants_people=not self._config.no_people)
+        self._frontier = Frontier(target.scope, self._findings)
+        self._usual_paths: list[str] = []
         self._report = SiteReport(target.key, reports.NO_CONTACTS, home=target.key)
         self._private = True
         self._has_read_main_page = False
@@ -90,87 +83,50 @@ class Visit:
         return report
 
     async def _read_front_page(self) -> None:
-        page = await self._open()
+        page = await open_front_page(self._target, self._fetcher)
         self._report.final_url = page.url
         scope = self._target.scope.moved_to(page.url)
         if scope is None:
             raise Failure(reports.NO_CONTACTS, "redirects to a page of the shared host itself")
-        self._frontier = Frontier(scope)
+        section = None if scope.is_part_of_host else section_of(page.url)
+        if section and is_lodger(page.url, self._target.addresses[0]):
+            scope = section
+        self._frontier = Frontier(scope, self._findings)
         page = await self._read(page, rate_path(urlsplit(page.url).path)[1])
-        for address in self._target.addresses[1:]:
-            self._frontier.offer([(address, "")], page.url)
-        if not self._frontier:
-            for href in language_entrances(page.outline.links())[:1]:
-                self._frontier.add(href, page.url, 0.3)
-        if not scope.is_part_of_host and (section := section_of(page.url)):
+        self._frontier.offer([Anchor(url) for url in self._target.addresses[1:]], Source(page.url))
+        own_links = self._own_links(page)
+        if self._findings.lacks_a_way_to_reach():
+            for href in entrances(page.outline, own_links):
+                self._frontier.add(href, page.base, _WORTH_OF_ENTRANCE)
+        if section:
             self._frontier.narrow_to(section)
+        self._usual_paths = usual_paths(page.outline, page.url, own_links)[:_MAX_GUESSES]
         self._report.home = self._frontier.scope.key
 
-    async def _open(self) -> FetchedPage:
-        """Try the site's URLs in turn; those that could not be reached get further rounds."""
-        failures: dict[str, Failure] = {}
-        waiting = {url: address for address in self._target.addresses for url in variants(address)}
-        for tries in range(1, self._fetcher.rules.retries + 2):
-            answered: set[str] = set()
-            for url, address in waiting.items():
-                # An answer to a full URL stands. For a bare domain it may be a default host's.
-                if address in answered and not address.startswith("//"):
-                    continue
-                try:
-                    return await self._get(Order(url, private=True, reconnects=False))
-                except Failure as failure:
-                    failures.setdefault(url, failure)
-                    if failure.status != reports.UNREACHABLE:
-                        failures[url] = failure
-                        answered.add(address)
-                    if failure.refusal or isinstance(failure, OutOfBudget):
-                        raise (failure if failure.url else _most_telling(failures)) from None
-            waiting = {
-                url: address
-                for url, address in waiting.items()
-                if url in failures and failures[url].retries >= tries
-            }
-            if answered or not waiting or not self._fetcher.back_off(tries):
-                break
-        raise _most_telling(failures)
-
-    async def _get(self, order: Order) -> FetchedPage:
-        route = urldefrag(order.url).fragment
-        page = None
-        for _ in range(_MAX_REFRESHES + 1):
-            try:
-                response, private = await self._fetcher.fetch(order)
-            except Failure:
-                # A full page that forwards to a dead address is still worth reading.
-                if page is None or page.outline.is_short():
-                    raise
-                return page
-            page = FetchedPage.of(
-                f"{response.url}#{route}" if route else response.url, response, private
-            )
-            if page.outline.is_bot_wall():
-                raise Failure(reports.BLOCKED, BOT_WALL, page.url, refusal=True)
-            header = (response.headers.get("Refresh") or b"").decode("latin-1")
-            href = refresh_target(header) or page.outline.refresh_target()
-            url = urldefrag(web_url(href, page.url) or "").url if href else None
-            if not url or url == response.url or not order.follows(url):
-                return page
-            order = order._replace(url=url, private=private)
-        raise Failure(reports.HTTP_ERROR, "too many redirects", order.url)
+    def _own_links(self, page: FetchedPage) -> list[Anchor]:
+        """The first few links to other pages of the site."""
+        return [
+            anchor
+            for anchor in page.outline.links[:30]
+            if (url := web_url(anchor.href.partition("#")[0], page.base))
+            and self._frontier.accepts(url)
+        ]
 
     async def _read_best_pages(self) -> None:
-        has_asked_sitemap = False
+        has_searched = False
         for pages_left in range(self._config.site_pages - 1, 0, -1):
-            is_stuck = not self._frontier or pages_left <= _PAGES_SAVED_FOR_SITEMAP
+            best = self._frontier.best()
+            is_stuck = not best or best.kind == OTHER or pages_left <= _PAGES_SAVED_FOR_SEARCH
             has_lead = self._has_read_main_page or self._frontier.has_main_page()
-            if is_stuck and not has_lead and not has_asked_sitemap:
-                has_asked_sitemap = True
-                await self._ask_sitemap()
+            if is_stuck and not (has_lead or has_searched or self._findings.is_complete()):
+                has_searched = True
+                await self._search_for_contact_page()
             link = self._frontier.pop()
             if link is None:
                 return
+            order = Order(link.url, self._private, self._frontier.accepts)
             try:
-                page = await self._get(Order(link.url, self._private, self._frontier.accepts))
+                page = await fetch_page(self._fetcher, order)
             except NotFollowed:
                 continue
             except Failure as failure:
@@ -180,29 +136,38 @@ class Visit:
             else:
                 await self._read(page, link.kind)
 
-    async def _ask_sitemap(self) -> None:
-        home = self._report.final_url
+    async def _search_for_contact_page(self) -> None:
+        """In the sitemap, or else under the usual paths."""
+        home, scope = self._report.final_url, self._frontier.scope
         urls = await sitemap_urls(
-            self._fetcher,
-            self._frontier.scope,
-            home,
-            private=self._private,
-            max_bytes=self._config.max_bytes,
+            self._fetcher, scope, home, private=self._private, max_bytes=self._config.max_bytes
         )
-        self._frontier.offer(((url, "") for url in urls), home)
+        ratings = {url: rate_path(*url.partition("?")[::2])[0] for url in urls}
+        best = nlargest(_MAX_SITEMAP_LINKS, filter(ratings.get, ratings), key=ratings.__getitem__)
+        self._frontier.offer([Anchor(url) for url in best], Source(home))
+        if not self._frontier.has_main_page():
+            # A site in a folder has its pages there.
+            folder = f"{scope.path}/" if scope.path else "./"
+            for path in self._usual_paths:
+                self._frontier.add(folder + path, home, _WORTH_OF_GUESS, GUESS)
 
     async def _read(self, page: FetchedPage, kind: str) -> FetchedPage:
         self._private &= page.private
         self._frontier.mark_read(page.url)
         self._report.pages += 1
         self._has_read_main_page |= kind in MAIN_KINDS
+        if self._report.pages == 1:
+            page = await with_included_parts(self._fetcher, page, self._frontier.scope.contains)
         result = await self._extract(page)
         is_rendered = False
         is_shell = not (result and records_of(result)) and page.outline.needs_javascript()
-        if is_shell and (rendered := await self._render(page)):
+        if is_shell and kind != GUESS and (rendered := await self._render(page)):
             page, is_rendered = rendered, True
             self._frontier.mark_read(page.url)
             result = await self._extract(page)
+        contacts = result.contacts if result else []
+        if self._findings.add(contacts) or (result and result.groups):
+            self._frontier.mark_fruitful(kind)
         if result:
             self._keep(page, result, kind)
         if page.outline.has_contact_form() and (
@@ -210,10 +175,10 @@ class Visit:
             or (kind == "contact" and self._report.contact_form_url == self._report.final_url)
         ):
             self._report.contact_form_url = page.url
-        base = web_url(page.outline.base, page.url) or page.url
-        self._frontier.offer(page.outline.links(), base, routes=is_rendered)
-        for source in page.outline.frames():
-            self._frontier.add(source, base, 0.8)
+        source = Source(page.base, kind, contacts)
+        self._frontier.offer(page.outline.links, source, routes=is_rendered)
+        for frame in page.outline.frames():
+            self._frontier.add(frame, page.base, _WORTH_OF_FRAME)
         return page
 
     async def _extract(self, page: FetchedPage) -> Result | None:
@@ -256,6 +221,8 @@ class Visit:
 
     def _note_lost_page(self, link: Link, failure: Failure) -> None:
         """A site counts as failed if another try could bring the page, or its contacts are shut."""
+        if link.kind in (GUESS, OTHER) and not isinstance(failure, OutOfBudget):
+            return
         may_pass = failure.retries or isinstance(failure, OutOfBudget)
         is_shut = failure.status == reports.BLOCKED and link.kind in MAIN_KINDS
         status = failure.status if may_pass or is_shut else reports.NO_CONTACTS
@@ -266,8 +233,3 @@ class Visit:
         is_graver = self._mishap and self._mishap.status == reports.NO_CONTACTS != mishap.status
         if self._mishap is None or is_graver:
             self._mishap = mishap
-
-
-def _most_telling(failures: dict[str, Failure]) -> Failure:
-    """An answer from the site, if there was one; else the first failure."""
-    return min(failures.values(), key=lambda failure: failure.status == reports.UNREACHABLE)

@@ -9,6 +9,28 @@ from urllib.parse import urlsplit
 _HOST = re.compile(r"[^\s/\\@<>\"',;|]{1,253}")
 _HAS_SCHEME = re.compile(r"//|[a-z][a-z0-9+.-]*://|[a-z]+:(?!\d+(?:[/?#]|$))", re.IGNORECASE)
 _DEFAULT_PORTS = {"http": 80, "https": 443}
+# These give each customer a host of their own, and the suffix list lacks them or some of them.
+_SITE_BUILDERS = """
+000webhostapp.com 123website.co.uk 123website.nl altervista.org angelfire.com
+beepworld.de bigcartel.com blog.hu blogfree.net blogg.se blogs.sapo.pt bplaced.net brizy.site
+business.site canalblog.com cargo.site cba.pl chez.com company.site comunidades.net de.tl
+e-monsite.com eklablog.com es.tl estranky.cz ewk.hu fr.gd free.fr godaddysites.com gportal.hu
+hemsida24.se home.blog homepage.t-online.de homestead.com hostingersite.com hpage.com hupont.hu
+jigsy.com jimdo.com jimdofree.com jimdosite.com jouwweb.be jouwweb.nl kotisivukone.com
+lojaintegrada.com.br manifo.com mijnwebwinkel.nl monsite-orange.fr mozello.com mozellosite.com
+my.canva.site mypagecloud.com myportfolio.com mystrikingly.com n.nu narod.ru
+negocio.site neocities.org no.sapo.pt odoo.com over-blog.com over-blog.fr pagesperso-orange.fr
+pl.tl sitew.com sitew.fr simdif.com simplesite.com site123.me
+site-solocal.com sitey.me squarespace.com strefa.pl strikingly.com substack.com sumupstore.com
+tilda.ws tr.gg tripod.com tumblr.com typepad.com ucoz.com ucoz.net ucoz.ru ueniweb.com
+vpweb.com wbs.cz webador.com webador.co.uk webador.de webador.fr webgarden.cz weblium.site
+webnode.at webnode.be webnode.com webnode.com.br webnode.com.tr webnode.cz webnode.dk webnode.es
+webnode.fi webnode.fr webnode.hu webnode.it webnode.nl webnode.page webnode.pt webnode.ro
+webnode.se webs.com webself.net websites.co.in websitehome.co.uk webstarts.com weebly.com
+weeblysite.com wix.com wordpress.com wpcomstaging.com wz.cz xoom.it yolasite.com zohosites.com
+zohosites.eu zohosites.in zyrosite.com
+"""
+_BUILDER_SUFFIXES = frozenset(_SITE_BUILDERS.split())
 
 
 def site_of(url: str) -> str | None:
@@ -32,12 +54,17 @@ def site_of(url: str) -> str | None:
 
 @lru_cache(maxsize=4096)
 def registered_domain(host: str) -> str | None:
-    """``firm.co.uk`` for ``shop.firm.co.uk``; None for a suffix, or a host under none."""
+    """``firm.co.uk`` for ``shop.firm.co.uk``; None for a suffix, or a host under none.
+
+    A site builder's tenant counts as registered: ``firm.weebly.com``.
+    """
     labels = host.lower().split(".")
     names = [_unicode(label) for label in labels]
     rules = _suffix_rules()
     for index in range(len(labels)):
         suffix = ".".join(names[index:])
+        if index and suffix in _BUILDER_SUFFIXES and labels[index - 1] not in ("www", ""):
+            return ".".join(labels[index - 1 :])
         if f"!{suffix}" in rules:
             return ".".join(labels[index:])
         if suffix in rules or f"*.{suffix.partition('.')[2]}" in rules:

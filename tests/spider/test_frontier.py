@@ -2,20 +2,31 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scrapy_webstruct.page.outline import Outline
+from scrapy_webstruct import Contact
+from scrapy_webstruct.page.outline import Anchor, Outline
 from scrapy_webstruct.site.scope import Scope
-from scrapy_webstruct.spider.frontier import Frontier
+from scrapy_webstruct.spider.findings import Findings
+from scrapy_webstruct.spider.frontier import Frontier, Source
 from tests.support.firms import PROSE
 from tests.support.server import html
 
 HOME = "https://firm.test/"
 KINDS = ["contact", "imprint", "location", "team", "about"]
+COMPLETE = Contact(
+    "Oak Ltd", phones=["+442079460123"], emails=["a@firm.test"], street="1 Mill Road", confidence=1
+)
 
 
-def visited(links):
-    frontier = Frontier(Scope("firm.test"))
-    frontier.offer(links, HOME)
+def visited(links, found=(), wants_people=True):
+    findings = Findings(wants_people=wants_people)
+    findings.add(found)
+    frontier = Frontier(Scope("firm.test"), findings)
+    frontier.offer([Anchor(*link) for link in links], Source(HOME))
     return list(iter(frontier.pop, None))
+
+
+def paths(links):
+    return [link.url.removeprefix(HOME) for link in links]
 
 
 @pytest.mark.parametrize(
@@ -35,7 +46,38 @@ def test_best_first_by_text_and_by_path(labels):
     by_text = [(f"/p/{number}", label) for number, label in enumerate(reversed(labels))]
     by_path = [(f"/{label.lower().strip(' ?').replace(' ', '-')}.html", "") for label in labels]
     for links in (by_text, by_path):
-        assert [link.kind for link in visited([("/shop", "Shop"), *links])] == KINDS
+        kinds = [link.kind for link in visited([("/shop", "Shop"), *links])]
+        assert sorted(kinds) == sorted(KINDS)
+        assert set(kinds[:2]) == {"contact", "imprint"}
+
+
+def test_what_the_row_lacks_comes_first():
+    links = [("/a", "Find us", "menu"), ("/b", "Staff", "menu"), ("/c", "Contact", "menu")]
+    people = [Contact(person=name, confidence=1) for name in ("Ann Lee", "Bo Ek", "Cy Orr")]
+    assert paths(visited(links, people))[0] == "c"
+    assert paths(visited(links, [COMPLETE]))[0] == "b"
+    assert "b" not in paths(visited(links, [COMPLETE], wants_people=False))
+
+
+@pytest.mark.parametrize(
+    "label",
+    ["Our podiatrists", "Audiologists", "Unsere Fachärzte", "Nos ostéopathes", "Corpo clínico"],
+)
+def test_people_under_their_trade_are_read_when_the_row_is_complete(label):
+    menu = [(f"/{name}", name.title(), "menu") for name in ("oak", "ash", "elm", "fir", "yew")]
+    menu.insert(1, ("/p", label, "menu"))
+    assert paths(visited(menu, [COMPLETE]))[0] == "p"
+
+
+def test_small_print_comes_last_and_only_for_a_row_that_lacks_something():
+    links = [("/privacy", "Privacy policy"), ("/terms", "Terms"), ("/about", "About us")]
+    assert paths(visited(links)) == ["about", "privacy"]
+    assert paths(visited(links, [COMPLETE])) == ["about"]
+
+
+def test_a_translation_is_not_read_for_a_complete_row():
+    links = [("/en/team", "Team"), ("/equipa", "Equipa")]
+    assert paths(visited(links, [COMPLETE])) == ["equipa"]
 
 
 def test_what_is_not_followed():
@@ -49,6 +91,8 @@ def test_what_is_not_followed():
             ("#contact", "Contact"),
             ("/contact.pdf", "Contact"),
             ("/contact/" + "a" * 3000, "Contact"),
+            ("/testimonials", "Kind words"),
+            ("/?action=logout", "Leave"),
             ("/blog/ten-things-about-oak", "Ten things about oak"),
         ]
     )
@@ -71,7 +115,16 @@ def test_links_of_an_untidy_page():
         '<a href="c"><b>Über</b> uns</a></html><a href="d">Impressum</a>'
     )
     assert outline.base == "/shop/"
-    assert dict(outline.links()) == {"a": "Contact", "b": "Team", "c": "Über uns", "d": "Impressum"}
+    labels = {anchor.href: anchor.label for anchor in outline.links}
+    assert labels == {"a": "Contact", "b": "Team", "c": "Über uns", "d": "Impressum"}
+
+
+def test_a_links_zone():
+    outline = Outline(
+        '<body class="has-menu"><ul class="navbar"><li><a href="a">A</a></ul><p><a href="b">B</a>'
+        '<footer><nav><a href="c">C</a></nav></footer>'
+    )
+    assert [anchor.zone for anchor in outline.links] == ["menu", "body", "footer"]
 
 
 @pytest.mark.parametrize(
@@ -118,4 +171,4 @@ def test_any_page_gives_links_on_the_site_only(source):
     outline = Outline(source)
     assert not outline.is_bot_wall()
     assert not outline.needs_javascript() or "<script>" in source
-    assert all(link.url.startswith(HOME) for link in visited(outline.links()))
+    assert all(link.url.startswith(HOME) for link in visited(outline.links))

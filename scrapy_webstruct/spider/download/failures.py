@@ -8,6 +8,8 @@ from scrapy import exceptions
 from scrapy.core.downloader.handlers.http11 import TunnelError
 from scrapy.http import Response
 
+from scrapy_webstruct.components.extension import header_encoding
+from scrapy_webstruct.page.decoding import decode_html
 from scrapy_webstruct.page.outline import Outline
 from scrapy_webstruct.site.reports import BLOCKED, HTTP_ERROR, UNREACHABLE
 from scrapy_webstruct.spider.download.guard import PrivateAddress
@@ -29,6 +31,13 @@ class Failure(Exception):
         self.url = url
         self.retries = retries
         self.refusal = refusal
+
+
+class ErrorPage(Failure):
+    """``html`` is the start of the page that came with an error status."""
+
+    code = 0
+    html = ""
 
 
 class TooLarge(Failure):
@@ -89,10 +98,14 @@ def failure_of_response(response: Response, *, proxied: bool, passing: bool) -> 
     reason = f"HTTP {code} {_PHRASES.get(code, '')}".strip()
     if proxied and _comes_from_proxy(response):
         return Failure(UNREACHABLE, f"the proxy refused to connect ({reason})", retries=1)
-    if code in (403, 405, 429, 503) and _is_bot_wall(response):
+    html = decode_html(response.body[:200_000], header_encoding(response))
+    is_wall = "cf-mitigated" in response.headers
+    if code in (403, 405, 429, 503) and (is_wall or Outline(html).is_bot_wall()):
         return Failure(BLOCKED, f"{BOT_WALL} ({reason})", url, refusal=True)
     status = BLOCKED if code in (401, 403, 429) else HTTP_ERROR
-    return Failure(status, reason, url, retries=ALWAYS if passing else 0, refusal=code == 429)
+    failure = ErrorPage(status, reason, url, retries=ALWAYS if passing else 0, refusal=code == 429)
+    failure.code, failure.html = code, html
+    return failure
 
 
 def _comes_from_proxy(response: Response) -> bool:
@@ -101,12 +114,6 @@ def _comes_from_proxy(response: Response) -> bool:
         return False
     is_marked = b"error=" in (response.headers.get("Proxy-Status") or b"")
     return is_marked or "X-Squid-Error" in response.headers or response.status in (407, 502, 504)
-
-
-def _is_bot_wall(response: Response) -> bool:
-    if "cf-mitigated" in response.headers:
-        return True
-    return Outline(response.body[:200_000].decode("utf-8", "replace")).is_bot_wall()
 
 
 def retry_after(response: Response) -> float:
