@@ -16,7 +16,7 @@ def entrances(outline: Outline, own_links: list[Anchor]) -> list[str]:
     """The ways in from a splash page, which only asks for a language or a click."""
     if not outline.is_short():
         return []
-    by_language = {}
+    by_language: dict[str, str] = {}
     for anchor in own_links:
         names = [*_NAME_IN_URL.findall(anchor.href[-100:])[-3:], anchor.label]
         for name in filter(LANGUAGE_SEGMENT.fullmatch, names):

@@ -9,6 +9,7 @@ from itertools import islice
 
 from scrapy_webstruct.page.outline import Outline
 
+_ONE_LINE = 300
 _LONGEST_FORWARDER = 1500
 _LONGEST_INCLUDER = 200_000
 _FORWARD = re.compile(
@@ -38,12 +39,13 @@ _ESCAPE = re.compile(r"\\(.)|\$\{[^{}]{0,200}\}", re.DOTALL)
 
 
 def script_target(outline: Outline) -> tuple[str, bool] | None:
-    """Where a short script sends the reader, and whether it does so only on some condition."""
+    """Where a short script sends the reader, and whether that may be on some condition."""
     scripts = [script.text or "" for script in islice(outline.programs(), 20)]
     scripts += [body.get("onload", "") for body in islice(outline.elements("body"), 1)]
     for script in scripts:
         if len(script) <= _LONGEST_FORWARDER and (match := _FORWARD.search(script)):
-            return match[2].replace("\\/", "/"), bool(_CONDITION.search(script))
+            does_more = len(script.strip()) > _ONE_LINE or bool(_CONDITION.search(script))
+            return match[2].replace("\\/", "/"), does_more
     return None
 
 

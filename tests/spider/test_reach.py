@@ -93,6 +93,7 @@ FOUND = {
 EMPTY = {
     "no_contacts": ["video.com", "shut.com", "foreign.com"],
     "needs_javascript": ["app.com"],
+    "blocked": ["sly-frame.com", "sly-script.com"],
     "parked": ["nginx.com", "centos.com", "sale.com", "market.com"],
     "platform": ["social.com", "curl-salon.com", "towns.com/e/elm", "yelp.co.uk/biz/elm"],
 }
@@ -103,9 +104,12 @@ def crawl(tmp_path_factory):
     folder = tmp_path_factory.mktemp("reach")
     names = [*FOUND, *(name for names in EMPTY.values() for name in names)]
     (folder / "list.csv").write_text("name,website\n" + "".join(f"{n},http://{n}\n" for n in names))
-    with Server({f"http://{name}": page for name, page in PAGES.items()}) as proxy:
+    pages = {f"http://{name}": page for name, page in PAGES.items()}
+    with Server(pages) as proxy, Server({"*": html(OPERATOR)}) as inside:
+        proxy.pages["http://sly-frame.com/"] = f'<frameset><frame src="{inside.url}"></frameset>'
+        proxy.pages["http://sly-script.com/"] = f'<script>location = "{inside.url}"</script>'
         options = ["--column", "website", "-o", "out.jsonl", "--table", "table.csv", "--job", "job"]
-        env = {"http_proxy": proxy.url, "https_proxy": proxy.url}
+        env = {"http_proxy": proxy.url, "https_proxy": proxy.url, "no_proxy": "127.0.0.1"}
         done = run_cli("crawl", "list.csv", *options, cwd=folder, env=env)
         paths = [path.removeprefix("http://") for path in proxy.paths]
         first_hits = len(proxy.hits)
@@ -114,6 +118,7 @@ def crawl(tmp_path_factory):
         rows={row["name"]: row for row in read_table(folder / "table.csv")},
         records=read_lines(folder / "out.jsonl"),
         paths=paths,
+        inside=inside,
         retried={hit.headers["Host"] for hit in proxy.hits[first_hits:]},
         summary=[" ".join(line.split()) for line in done.stderr.splitlines()],
     )
@@ -145,6 +150,10 @@ def test_what_is_not_asked_for(crawl):
     assert unwanted.isdisjoint(crawl.paths)
 
 
+def test_no_frame_or_script_forwards_to_a_private_address(crawl):
+    assert crawl.inside.connections == 0
+
+
 def test_profiles_are_read_though_the_row_is_complete(crawl):
     emails = {email for record in crawl.records for email in record["emails"]}
     assert {f"{slug}@profiles-joinery.co.uk" for slug in PEOPLE} <= emails
@@ -156,4 +165,4 @@ def test_a_tenant_is_a_site_of_its_own(crawl):
 
 
 def test_parked_sites_and_platforms_are_no_failures_to_retry(crawl):
-    assert crawl.retried == {"app.com"}
+    assert crawl.retried == {"app.com", "sly-frame.com", "sly-script.com"}
