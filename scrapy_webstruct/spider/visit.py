@@ -22,7 +22,7 @@ from scrapy_webstruct.spider.download.failures import Failure, NotFollowed, OutO
 from scrapy_webstruct.spider.download.fetcher import Fetcher, Order
 from scrapy_webstruct.spider.findings import Findings
 from scrapy_webstruct.spider.front_page import open_front_page
-from scrapy_webstruct.spider.frontier import GUESS, OTHER, Frontier, Link, Source
+from scrapy_webstruct.spider.frontier import ENTRANCE, GUESS, OTHER, Frontier, Link, Source
 from scrapy_webstruct.spider.guesses import entrances, usual_paths
 from scrapy_webstruct.spider.pages import FetchedPage, fetch_page, with_included_parts
 from scrapy_webstruct.spider.platforms import is_lodger
@@ -156,7 +156,7 @@ class Visit:
         self._frontier.mark_read(page.url)
         self._report.pages += 1
         self._has_read_main_page |= kind in MAIN_KINDS
-        if self._report.pages == 1:
+        if self._report.pages == 1 or kind == ENTRANCE:
             page = await with_included_parts(self._fetcher, page, self._frontier.scope.contains)
         result = await self._extract(page)
         is_rendered = False
