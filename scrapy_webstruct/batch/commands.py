@@ -83,7 +83,7 @@ def open_shared_list(settings: Settings, name: str) -> "SharedList":
 def collect(shared: "SharedList", outputs: Outputs, was_interrupted: bool = False) -> None:
     progress = shared.progress()
     with _job(None, keeps_pages=False) as job:
-        job.load(shared.site_list())
+        job.load(shared.site_list(), known_keys=shared.site_keys())
         for report in shared.reports():
             job.finish(report)
         print_summary(outputs.write(job), outputs)

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 from urllib.parse import urlsplit
@@ -40,7 +40,8 @@ class Plan(NamedTuple):
     rows: list[str | BadAddress]
 
 
-def plan_sites(typed_addresses: Iterable[str]) -> Plan:
+def plan_sites(typed_addresses: Iterable[str], known_keys: Container[str] = ()) -> Plan:
+    """Sites that were stored under ``known_keys`` keep them."""
     rows: list[str | BadAddress] = []
     scopes: dict[str, Scope] = {}
     spellings: defaultdict[str, list[str]] = defaultdict(list)
@@ -50,7 +51,7 @@ def plan_sites(typed_addresses: Iterable[str]) -> Plan:
         except BadAddress as error:
             rows.append(BadAddress(*error.args))
             continue
-        scope = Scope.around(address)
+        scope = Scope.around(address, known_keys)
         key = scope.key
         rows.append(key)
         scopes[key] = scope

@@ -8,7 +8,7 @@ import json
 import os
 import sqlite3
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -214,9 +214,18 @@ class RunningJob(Job):
         super().close()
         self._lock.close()
 
-    def load(self, site_list: SiteList, settings: dict[str, str] | None = None) -> None:
-        """Make this the job's list. Sites that an earlier list had too stay finished."""
-        plan = plan_sites(site_list.addresses)
+    def load(
+        self,
+        site_list: SiteList,
+        settings: dict[str, str] | None = None,
+        known_keys: Iterable[str] = (),
+    ) -> None:
+        """Make this the job's list. Sites that an earlier list had too stay finished.
+
+        ``known_keys`` are those of sites that were planned outside this job.
+        """
+        own_keys = (key for (key,) in self._query("SELECT key FROM sites"))
+        plan = plan_sites(site_list.addresses, {*own_keys, *known_keys})
         rows = (
             (cells_to_json([address, *cells]), site, None)
             if isinstance(site, str)
@@ -246,7 +255,7 @@ class RunningJob(Job):
             old = Target.from_json(known[0])
             # A new neighbour on its host changes what is this site's; a new spelling may work.
             is_respelt = known[1] in FAILURES and old.addresses != target.addresses
-            is_due = old.scope != target.scope or is_respelt
+            is_due = not old.scope.is_same_as(target.scope) or is_respelt
         self._db.execute(
             "INSERT INTO sites (key, position, target) VALUES (?, ?, ?) ON CONFLICT (key) DO UPDATE"
             " SET position = excluded.position, target = excluded.target, is_due = is_due OR ?",

@@ -126,6 +126,10 @@ class SharedList:
     def site_list(self) -> SiteList:
         return SiteList(*cells_from_json(unpack(self._fact("list"))))
 
+    def site_keys(self) -> list[str]:
+        with self._explained():
+            return [key.decode() for key in self._redis.hkeys(self._keys["targets"])]
+
     def reports(self) -> Iterator[SiteReport]:
         with self._explained():
             for _, data in self._redis.hscan_iter(self._keys["reports"], count=200):

@@ -1,6 +1,7 @@
 """Which URLs belong to a site, also where many sites share one host."""
 
 import re
+from collections.abc import Container
 from dataclasses import dataclass, replace
 from typing import Self
 from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
@@ -8,7 +9,7 @@ from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 from scrapy_webstruct.languages import words
 from scrapy_webstruct.site.page_kinds import LANGUAGE_SEGMENT, PAGE_ENDING, names_a_page
 from scrapy_webstruct.site.urls import host_of
-from scrapy_webstruct.values.sites import site_of
+from scrapy_webstruct.values.sites import is_tenant, site_of
 
 # Hosts known to be shared, with the number of path segments that name a tenant; None for all.
 _SHARED_HOSTS: dict[str, int | None] = {
@@ -50,16 +51,22 @@ class Scope:
     whole_domain: bool = False
 
     @classmethod
-    def around(cls, url: str) -> Self:
-        """The narrowest site that has this URL as its front page or its contact page."""
+    def around(cls, url: str, known_keys: Container[str] = ()) -> Self:
+        """The narrowest site that has this URL as its front page or its contact page.
+
+        New words in the language files widen some scopes; ``known_keys`` stay as they are.
+        """
         parts, host = urlsplit(url), host_of(url)
         segments = _segments(parts.path)
         depth = _tenant_depth(host, segments)
         if depth:
             return cls(host, _path(segments[:depth]))
+        query = urlencode(sorted(_parameters(parts.query)))
         while segments and (_is_front_page(segments[-1]) or names_a_page(segments[-1])):
+            if cls(host, _path(segments), query).key in known_keys:
+                break
             segments.pop()
-        return cls(host, _path(segments), urlencode(sorted(_parameters(parts.query))))
+        return cls(host, _path(segments), query)
 
     @property
     def key(self) -> str:
@@ -68,6 +75,12 @@ class Scope:
     @property
     def is_part_of_host(self) -> bool:
         return bool(self.path or self.query)
+
+    def is_same_as(self, other: "Scope") -> bool:
+        """A tenant has the same pages whether or not it may reach over its domain."""
+        if is_tenant(self.host):
+            other = replace(other, whole_domain=self.whole_domain)
+        return self == other
 
     def is_on_shared_host(self) -> bool:
         return _shared_host(self.host) is not None or self.path.startswith("/~")

@@ -72,6 +72,11 @@ def registered_domain(host: str) -> str | None:
     return None
 
 
+def is_tenant(host: str) -> bool:
+    """Whether a site builder that the suffix list may lack gave out this name."""
+    return (registered_domain(host) or "").partition(".")[2] in _BUILDER_SUFFIXES
+
+
 def is_public_suffix(name: str) -> bool:
     """Whether names are registered directly under this one: ``com``, ``co.uk``, ``za``."""
     name = ".".join(map(_unicode, name.lower().split(".")))

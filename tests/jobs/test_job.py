@@ -130,3 +130,22 @@ def test_a_correction_takes_the_place_of_the_records_until_it_is_taken_back(tmp_
         assert job.report("a.test").records == [CONTACT]
         with pytest.raises(InputError, match="no finished site"):
             job.correct("c.test", [mended])
+
+
+def test_sites_stay_finished_when_a_release_knows_more_words_and_site_builders(tmp_path):
+    site_list = listed("a.test/kontakt", "a.test", "oak.weebly.com", "ash.weebly.com")
+    with RunningJob(tmp_path) as job, pytest.MonkeyPatch.context() as earlier:
+        earlier.setattr("scrapy_webstruct.site.scope.names_a_page", lambda segment: False)
+        earlier.setattr("scrapy_webstruct.inputs.targets.site_of", lambda host: host[-10:])
+        job.load(site_list)
+        keys = due(job)
+        for key in keys:
+            job.finish(SiteReport(key, "found", records=[CONTACT]))
+    assert keys == site_list.addresses
+    with RunningJob(tmp_path) as job:
+        job.load(site_list)
+        assert due(job) == []
+        assert [job.row_report(row).records for row in job.rows()] == [[CONTACT]] * 4
+    with RunningJob(tmp_path / "collected") as job:
+        job.load(site_list, known_keys=keys)
+        assert due(job) == keys

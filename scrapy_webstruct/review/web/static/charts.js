@@ -5,6 +5,8 @@ import { count, h } from "./dom.js";
 export const STATUSES = {
   found: "Found",
   no_contacts: "No contacts",
+  parked: "Parked",
+  platform: "On a platform",
   needs_javascript: "Needs JavaScript",
   blocked: "Blocked",
   http_error: "HTTP error",
