@@ -3,10 +3,12 @@
 Of many further languages it knows only the few words in phrasebook.toml.
 """
 
-import tomllib
 from functools import cache
 from pathlib import Path
 from typing import Any
+
+# It is compiled, and three times as quick as tomllib. Every process reads all the files.
+import tomli
 
 
 _FOLDER = Path(__file__).parent
@@ -16,13 +18,13 @@ _FOLDER = Path(__file__).parent
 def languages() -> dict[str, dict[str, Any]]:
     """Each language's file, by ISO 639-1 code."""
     paths = sorted(_FOLDER.glob("??.toml"))
-    return {path.stem: tomllib.loads(path.read_text("utf-8")) for path in paths}
+    return {path.stem: tomli.loads(path.read_text("utf-8")) for path in paths}
 
 
 @cache
 def phrasebook() -> dict[str, dict[str, Any]]:
     """The languages without a file. The name of a page is there also a generic title."""
-    entries = tomllib.loads((_FOLDER / "phrasebook.toml").read_text("utf-8"))
+    entries = tomli.loads((_FOLDER / "phrasebook.toml").read_text("utf-8"))
     for entry in entries.values():
         entry["generic_titles"] += [name for names in entry["links"].values() for name in names]
     return entries

@@ -6,6 +6,7 @@ from urllib.parse import unquote
 
 from scrapy_webstruct import languages
 from scrapy_webstruct.values.characters import fold
+from scrapy_webstruct.values.phrases import any_of
 
 WORTH = {"contact": 1.0, "imprint": 0.9, "location": 0.6, "team": 0.55, "about": 0.5}
 MAIN_KINDS = ("contact", "imprint")
@@ -15,6 +16,8 @@ LANGUAGE_SEGMENT = re.compile(
 )
 
 _WORD = re.compile(r"[^\W\d_]+")
+# Thai, Korean, Khmer, Japanese and Chinese, in which a label's words run together.
+_UNSPACED_SCRIPT = re.compile("[\u0e00-\u0e7f\u1100-\u11ff\u1780-\u17ff\u3040-\u9fff]")
 _LONGEST_LABEL = 6
 # Words that name a page when they stand alone, but are common in other headings.
 _WEAK_IN_PHRASES = ("about", "team", "location")
@@ -46,12 +49,19 @@ def rate_label(label: str) -> tuple[float, str]:
             if kind and not (kind in _WEAK_IN_PHRASES and len(words) - (end - start) > 2):
                 share = (end - start) / len(words)
                 best = max(best, (WORTH[kind] * (0.5 + 0.4 * share), kind))
+    if not best[1] and (found := _unspaced_phrase().search("".join(words))):
+        return 0.7 * WORTH[kinds[found[0]]], kinds[found[0]]
     if not best[1] and _ends_in_a_trade(words):
         return (0.8 if words[0] in folded_words("our_words") else 0.6) * WORTH["team"], "team"
     # Compounds: Kontaktdaten, contactpagina.
     if len(words) == 1 and words[0].startswith(tuple(languages.words("contact_stems"))):
         best = max(best, (0.45, "contact"))
     return best
+
+
+@cache
+def _unspaced_phrase() -> re.Pattern[str]:
+    return re.compile(any_of(filter(_UNSPACED_SCRIPT.match, _kinds())))
 
 
 def _ends_in_a_trade(words: list[str]) -> bool:

@@ -3,7 +3,7 @@
 import re
 from urllib.parse import urlsplit
 
-from scrapy_webstruct.languages import languages
+from scrapy_webstruct.languages import by_code
 from scrapy_webstruct.page.outline import Anchor, Outline
 from scrapy_webstruct.site.page_kinds import LANGUAGE_SEGMENT, PAGE_ENDING, rate_label
 from scrapy_webstruct.values.countries import region_of_host
@@ -31,8 +31,8 @@ def entrances(outline: Outline, own_links: list[Anchor]) -> list[str]:
 def usual_paths(outline: Outline, url: str, own_links: list[Anchor]) -> list[str]:
     """In the site's language, and with the file ending that its links have."""
     region = region_of_host(urlsplit(url).hostname or "")
-    known = languages()
-    of_region = [language for language in known.values() if region in language["regions"]]
+    known = by_code()
+    of_region = [language for language in known.values() if region in language.get("regions", ())]
     # Many templates say that they are English whatever is written in them.
     declared = [known[outline.language]] if outline.language in known else []
     candidates = [*declared, *of_region[:1]]
