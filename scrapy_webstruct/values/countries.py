@@ -3,7 +3,7 @@
 import re
 from functools import cache, lru_cache
 
-from scrapy_webstruct.languages import languages
+from scrapy_webstruct.languages import languages, words
 from scrapy_webstruct.values.characters import DASHES, fold
 from scrapy_webstruct.values.states import countries_of_state
 
@@ -137,7 +137,8 @@ def _postcode_forms() -> list[tuple[str, re.Pattern[str]]]:
 
 
 def _key(name: str) -> str:
-    return "".join(filter(str.isalpha, fold(name[:80]).replace(" and ", " ")))
+    parts = [part for part in fold(name[:80]).split() if part not in words("ampersand_words")]
+    return "".join(filter(str.isalpha, "".join(parts)))
 
 
 def _entries() -> list[str]:

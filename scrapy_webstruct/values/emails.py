@@ -7,6 +7,7 @@ from urllib.parse import unquote
 
 from scrapy_webstruct.languages import role_mailboxes, words
 from scrapy_webstruct.values.characters import INVISIBLE, visible
+from scrapy_webstruct.values.phrases import any_of
 from scrapy_webstruct.values.sites import is_public_suffix, registered_domain
 
 _MAX_LENGTH = 254
@@ -18,12 +19,21 @@ _MACHINE_DOMAIN = re.compile(
     r"[\d.]+x\.\w+$|v?\d+\.\d|(?:.*\.)?sentry[.-]|.*\.calendar\.google\.com$"
     r"|.*\.(?:zip|mov|map)$|(?:users\.)?noreply\.|[sc]\.whatsapp\.net$"
 )
-_SPAM_FILLER = re.compile(r"[._-]?(?:no[_-]?spam|remove[_-]?this)(?:(?<=@nospam)\.)?")
 _GLUED_PHONE = re.compile(r"[\d ().+-]*\d{2}[ .)-]{1,2}\d{2,}(?=[A-Za-z]{3})")
 _GLUED_WORD = re.compile(r"(?<=[a-z]{2})(?:\.?[A-Z]|\d|\.?www\.|-+[^.]*$)")
 _RESERVED_SUFFIXES = ("test", "example")
 # Real providers, though "name@" and "you@" before them are a form's hint.
 _GENERIC_DOMAINS = ("email", "mail", "gmail")
+# Makers of site builders and themes, whose own addresses stay behind in their customers' pages.
+_BUILDERS = frozenset(
+    {
+        "wix", "wixpress", "squarespace", "weebly", "jimdo", "webflow", "shopify", "godaddy",
+        "wordpress", "webnode", "site123", "strikingly", "mobirise", "nicepage", "duda", "tilda",
+        "framer", "elementor", "elegantthemes", "envato", "themeforest", "colorlib", "templatemo",
+        "bootstrapmade", "htmlcodex", "themewagon", "templatemonster", "w3layouts", "themerex",
+        "qodeinteractive", "untree", "gettemplates",
+    }
+)  # fmt: skip
 
 
 class FoundEmail(NamedTuple):
@@ -38,6 +48,7 @@ class _Patterns(NamedTuple):
     reversed_mailbox: re.Pattern[str]
     domain: re.Pattern[str]
     cue: re.Pattern[str]
+    filler: re.Pattern[str]
 
 
 def find_emails(text: str, own_host: str | None = None) -> list[FoundEmail]:
@@ -86,6 +97,14 @@ def decode_cloudflare(hex: str) -> str | None:
     return clean_email(f"mailto:{text}")
 
 
+def is_of_host(address: str, host: str | None) -> bool:
+    """Whether an address is at a host's own domain, or one above or below it."""
+    domain, host = address.partition("@")[2].lower(), _bare_host(host or "")
+    return bool(domain and host) and (
+        f".{domain}".endswith(f".{host}") or host.endswith(f".{domain}")
+    )
+
+
 def _email_around(
     text: str, at: re.Match[str], floor: int, own_host: str | None
 ) -> FoundEmail | None:
@@ -120,8 +139,8 @@ def _email_around(
             is_meant = (
                 patterns.cue.search(lead_in)
                 # "At some point in" has the words for a dot, too.
-                or (plain_domain != visible(candidate).lower() and " point " not in candidate)
-                or (is_loose and at[0].strip() not in ("at", "At", "chez"))
+                or (plain_domain != visible(candidate).lower() and not _has_prose_dot(candidate))
+                or (is_loose and not _is_prose_at(at[0].strip()))
                 or (is_spaced and plain_mailbox in role_mailboxes())
                 or (is_spaced and right.start(1) > at.end() and candidate.islower())
             )
@@ -129,6 +148,14 @@ def _email_around(
                 return None
         return FoundEmail(start, end - len(domain) + len(candidate), address)
     return None
+
+
+def _has_prose_dot(domain: str) -> bool:
+    return not words("prose_dot_words").isdisjoint(domain.split())
+
+
+def _is_prose_at(word: str) -> bool:
+    return word.lower() in words("prose_at_words") and not word.isupper()
 
 
 def _domain_readings(domain: str) -> list[str]:
@@ -143,19 +170,22 @@ def _domain_readings(domain: str) -> list[str]:
 
 def _checked(mailbox: str, domain: str, own_host: str | None) -> str | None:
     address = f"{mailbox}@{domain}"
-    if "spam" in address or "remove" in address:
-        unfilled = _SPAM_FILLER.sub("", address)
-        address = unfilled if _ADDRESS.fullmatch(unfilled) else address
+    unfilled = _patterns().filler.sub("", address)
+    if unfilled != address and _ADDRESS.fullmatch(unfilled):
+        address = unfilled
         mailbox, _, domain = address.partition("@")
     if len(mailbox) > 64 or len(address) > _MAX_LENGTH or not _ADDRESS.fullmatch(address):
         return None
     if _MACHINE_KEY.fullmatch(mailbox):
         return None
     host = _bare_host(own_host) if own_host else ""
-    is_hint = mailbox in words("placeholder_mailboxes")
-    if f".{domain}".endswith(f".{host}") or host.endswith(f".{domain}"):
+    is_invented_person = mailbox in words("placeholder_people")
+    is_hint = is_invented_person or mailbox in words("placeholder_mailboxes")
+    if _is_builders(mailbox, domain, host):
+        return None
+    if is_of_host(address, host):
         # "firstname.lastname@" explains a scheme, but a bare "name@" or "user@" may be real.
-        return None if is_hint and "." in mailbox and "doe" not in mailbox else address
+        return None if is_hint and "." in mailbox and not is_invented_person else address
     suffix = domain.rpartition(".")[2]
     if suffix in _RESERVED_SUFFIXES:
         return None if registered_domain(host) else address
@@ -164,6 +194,11 @@ def _checked(mailbox: str, domain: str, own_host: str | None) -> str | None:
     name = (registered_domain(domain) or domain).partition(".")[0]
     is_generic = name in _GENERIC_DOMAINS and mailbox in (*_GENERIC_DOMAINS, "test", "abc")
     return None if is_hint or is_generic or name in words("placeholder_domains") else address
+
+
+def _is_builders(mailbox: str, domain: str, host: str) -> bool:
+    is_general = mailbox in role_mailboxes() or mailbox == "filler"
+    return domain.partition(".")[0] in _BUILDERS and is_general and host != domain
 
 
 @lru_cache(maxsize=256)
@@ -187,16 +222,21 @@ def _patterns() -> _Patterns:
     first, second = ("".join(sorted({word[i] for word in at.split("|")})) for i in (0, 1))
     label = rf"[{_LETTERS}][{_LETTERS}-]{{0,62}}+"
     part = rf"[{_LETTERS}_%+-]+(?:'[a-zA-Z]{{1,20}}+)?"
+    bracketed = any_of(words("bracketed_at_words"))
+    filler = "|".join(
+        re.escape(word).replace(r"\ ", "[_-]?") for word in sorted(words("spam_fillers"))
+    )
     cues = "|".join(map(re.escape, sorted(words("email_cues"))))
     return _Patterns(
         # One leading set of characters lets the search skip ahead quickly.
         at=re.compile(
             rf"[@＠\[({{< _](?:(?<! )|(?=[{first}][{second}]))(?:(?<=[@＠])"
             rf"|(?<= )(?:{at}) (?=[\w-]{{1,63}}+(?:\.\w| ?[\[({{<]| (?:{spellings('dot_words')}) ))"
-            rf"|(?<=[\[({{<]) ?(?:{at}|[@a]|ad|et) ?[\])}}>]|(?<=_)AT_)"
+            rf"|(?<=[\[({{<]) ?(?:{at}|@|{bracketed}) ?[\])}}>]|(?<=_)AT_)"
         ),
         dot=re.compile(rf"{dot(1)}| \. "),
         reversed_mailbox=re.compile(rf" ?({part}(?:(?:\.|{dot(-1)}){part})*)(?<![%+-])"),
         domain=re.compile(rf" ?({label}(?:(?:\.|{dot(1)}| \. ){label})+)"),
         cue=re.compile(rf"\b(?:{cues}) ?:\s*$", re.IGNORECASE),
+        filler=re.compile(rf"(?<=@)(?:{filler})\.(?=.*\.)|[._-]?(?:{filler})"),
     )

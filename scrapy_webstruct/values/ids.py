@@ -6,7 +6,9 @@ from functools import cache
 from importlib import import_module
 from typing import Any, NamedTuple
 
-from scrapy_webstruct.languages import languages
+from scrapy_webstruct.languages import languages, words
+from scrapy_webstruct.values.phones.cues import is_cue_word
+from scrapy_webstruct.values.phrases import any_of
 
 
 class FoundId(NamedTuple):
@@ -18,7 +20,7 @@ class FoundId(NamedTuple):
 
 class _Register(NamedTuple):
     kind: str
-    cue: str
+    abbreviation: str  # a pattern; the language files have the names in words
     form: str  # without spaces and punctuation
     checker: str | None = None  # a module of python-stdnum
 
@@ -26,8 +28,8 @@ class _Register(NamedTuple):
 _REGISTERS = (
     _Register("siret", r"siret|siren|r\.?c\.?s", r"\d{14}", "fr.siret"),
     _Register("siren", r"siret|siren|r\.?c\.?s", r"\d{9}", "fr.siren"),
-    _Register("kvk", r"k\.?v\.?k(?:nummer)?|kamer van koophandel", r"\d{8}"),
-    _Register("kbo", r"kbo|bce|ondernemingsn(?:umme)?r|d.entreprise", r"[01]\d{9}", "be.vat"),
+    _Register("kvk", r"k\.?v\.?k", r"\d{8}"),
+    _Register("kbo", r"kbo|bce", r"[01]\d{9}", "be.vat"),
     _Register("krs", r"krs", r"0\d{9}"),
     _Register("regon", r"regon", r"\d{9}|\d{14}", "pl.regon"),
     _Register("rea", r"r\.?e\.?a", r"(?:[A-Z]{2})?\d{5,7}"),
@@ -36,11 +38,11 @@ _REGISTERS = (
     _Register("abn", r"a\.?b\.?n", r"\d{11}", "au.abn"),
     _Register("acn", r"a\.?c\.?n", r"\d{9}", "au.acn"),
     _Register("nzbn", r"nzbn", r"94\d{11}", "ean"),
-    _Register("ein", r"(?-i:F?EIN)|federal tax id", r"\d{9}", "us.ein"),
-    _Register("charity_number", r"charity", r"(?:SC|NIC)?\d{6,8}"),
+    _Register("ein", r"(?-i:F?EIN)", r"\d{9}", "us.ein"),
+    _Register("charity_number", "", r"(?:SC|NIC)?\d{6,8}"),
     _Register(
         "company_number",
-        r"company (?:reg\w*\.? )?(?:no|number)|companies house|registered in (?:england|scotland)",
+        "",
         r"(?:[A-Z]{2})?\d{6,8}",
     ),
 )
@@ -58,7 +60,7 @@ _RUN = re.compile(r"[0-9](?:[ ./-]{0,2}+[0-9]){5,}+")
 _LETTERS_BEFORE = re.compile(r"(?:\b[A-Z]{1,3}[ .:-]{0,3})?(?:\b[A-Z\d]{0,2}[A-Z][ .-]{0,3})?\Z")
 _GROUP = re.compile(r"[ ./:–-]{0,3}([A-Z0-9]++)(?![a-zà-ÿ])")
 _MORE_DIGITS = re.compile(r"[./-]?\d| \d{2,5}\b(?! \w)")
-_PHONE_WORD = re.compile(r"\b(?:tel|fax|phone|call)", re.IGNORECASE)
+_WORD = re.compile(r"[^\W\d_]+")
 _USUAL_REGIONS = 2  # of each language
 _REACH = 70
 _MAX_GAP = 45  # between a cue and its number: "RCS Clermont-Ferrand sous le numéro"
@@ -100,7 +102,7 @@ def _lettered_value(match: re.Match[str]) -> str:
 
 def _follows_register(text: str, start: int) -> bool:
     before = text[max(0, start - 2 * _REACH) : start].lower()
-    return "register" in before or "gericht" in before
+    return any(word in before for word in words("register_words"))
 
 
 def _id_at(text: str, floor: int, start: int, region: str | None) -> FoundId | None:
@@ -135,7 +137,7 @@ def _id_at(text: str, floor: int, start: int, region: str | None) -> FoundId | N
 
 
 def _reaches(gap: str) -> bool:
-    return len(gap) <= _MAX_GAP and not _PHONE_WORD.search(gap)
+    return len(gap) <= _MAX_GAP and not any(map(is_cue_word, _WORD.findall(gap)))
 
 
 def _codes(text: str, first: int, digits_start: int) -> Iterator[tuple[int, int, str]]:
@@ -156,7 +158,7 @@ def _codes(text: str, first: int, digits_start: int) -> Iterator[tuple[int, int,
 
 def _register_kind(cue: str, code: str) -> str | None:
     for register in _REGISTERS:
-        is_meant = re.fullmatch(register.cue, cue, re.I) and re.fullmatch(register.form, code)
+        is_meant = re.fullmatch(_cue_of(register), cue, re.I) and re.fullmatch(register.form, code)
         if is_meant and (not register.checker or _is_valid(register.checker, code)):
             return register.kind
     return None
@@ -201,7 +203,14 @@ def _vat_regions() -> dict[str, list[str]]:
 
 
 @cache
+def _cue_of(register: _Register) -> str:
+    tables = [language.get("registers", {}) for language in languages().values()]
+    names = any_of(name for table in tables for name in table.get(register.kind, ()))
+    return "|".join(filter(None, [names, register.abbreviation]))
+
+
+@cache
 def _cues() -> re.Pattern[str]:
     vat = map(re.escape, sorted(_vat_regions(), key=len, reverse=True))
-    cues = "|".join(dict.fromkeys([*(register.cue for register in _REGISTERS), *vat]))
+    cues = "|".join(dict.fromkeys([*map(_cue_of, _REGISTERS), *vat]))
     return re.compile(rf"\b(?:{cues})(?![^\W\d])", re.IGNORECASE)

@@ -1,5 +1,9 @@
 import pytest
 
+from scrapy_webstruct.contacts.hours import hours_of_record, readable_blocks, with_whole_hours
+from scrapy_webstruct.contacts.mentions import text_mention
+from scrapy_webstruct.model.spans import Span
+from scrapy_webstruct.page.tokens import Page
 from tests.contacts.pages import extract, json_ld, page, rows, values
 
 URL = "https://www.tarnwick.com/contact"
@@ -121,3 +125,55 @@ def test_each_branch_has_its_own_hours():
         ("Portland", "Mo-Fr 09:00-18:00"),
         ("Boise", "Tu-Sa 10:00-16:00"),
     ]
+
+
+WEEK = "<p>Monday: 9am - 5pm</p><p>Tuesday: 9am - 5pm</p><p>Wed-Fri: 9am - 1pm</p><p>Sun closed</p>"
+
+
+@pytest.mark.parametrize("tagged", ["Monday: 9am - 5pm", "9am - 1pm", "Tuesday", "Sun closed"])
+def test_any_part_of_a_week_grows_to_the_whole(tagged):
+    parsed = Page(f"<h2>Opening hours</h2>{WEEK}<p>We mend bikes.</p><p>Sat 9am-1pm</p>")
+    start = parsed.text.index(tagged)
+    [span] = with_whole_hours(parsed, [Span("HOURS", start, start + len(tagged))])
+    assert parsed.text[span.start : span.end].split("\n")[::3] == [
+        "Monday: 9am - 5pm",
+        "Sun closed",
+    ]
+
+
+def test_blocks_are_proposed_without_labels_events_and_dated_lines():
+    parsed = Page(
+        "<p>Tel. 0113 496 0123 | Workshop: Mon-Fri 9:00-17:00 | Sat 9:00-12:00</p>"
+        "<p>Tuesday 24 December 9:00-12:00</p><p>Join our ride on Sunday 10am-2pm</p>"
+    )
+    blocks = [parsed.text[start:end] for start, end in readable_blocks(parsed)]
+    assert blocks == ["Mon-Fri 9:00-17:00 | Sat 9:00-12:00"]
+
+
+@pytest.mark.parametrize(
+    ("lines", "tagged", "expected"),
+    [
+        (["Mon-Fri 9am-5pm", "Saturday 9am-1pm in summer"], [0], None),
+        (["Monday 9am-5pm", "Vaccinations", "Tuesday 9am-1pm"], [0], None),
+        (["Mon 9am-5pm", "Vaccinations", "Tue 9am-1pm"], [0, 2], "Mo 09:00-17:00; Tu 09:00-13:00"),
+        (["Mon-Fri 9am-5pm", "Emergency line", "Sat-Sun 9am-1pm"], [0, 2], "Mo-Fr 09:00-17:00"),
+        (["Mon-Fri 9am-5pm", "Office hours", "Mon-Fri 10am-4pm"], [0], "Mo-Fr 09:00-17:00"),
+        (
+            ["Christmas hours", "Mon-Sat 10am-1pm", "Usually", "Tue 9am-5pm"],
+            [1, 3],
+            "Tu 09:00-17:00",
+        ),
+        (["Sommeröffnungszeiten", "Mo-Fr 8-12 Uhr"], [1], None),
+        (["12 Spring Street", "Mon-Fri 9am-5pm"], [1], "Mo-Fr 09:00-17:00"),
+        (
+            ["Mo-Fr 9-17", "Kontakt", "Mo-Fr 9-17, Sa 9-12"],
+            [0, 2],
+            "Mo-Fr 09:00-17:00; Sa 09:00-12:00",
+        ),
+    ],
+)
+def test_a_record_has_its_whole_usual_week_or_none(lines, tagged, expected):
+    parsed = Page("<br>".join(lines))
+    places = [(parsed.line_starts[line], len(lines[line])) for line in tagged]
+    blocks = [text_mention(parsed, "HOURS", start, start + size, 0.9) for start, size in places]
+    assert hours_of_record(parsed, blocks)[1] == expected

@@ -1,6 +1,8 @@
-from datetime import datetime
+from datetime import datetime, timedelta
 
 import pytest
+from hypothesis import given, seed, settings
+from hypothesis import strategies as st
 from opening_hours import OpeningHours, validate
 
 from scrapy_webstruct.values.hours import Specification, from_specifications, to_opening_hours
@@ -137,3 +139,51 @@ def test_a_night_reaches_into_the_next_day():
 )
 def test_specifications(entries, expected):
     assert from_specifications(Specification(*entry) for entry in entries) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Fri 6pm-2am\nSat noon-11pm", "Fr 18:00-02:00, Sa 12:00-23:00"),
+        ("Thu 6pm-2am\nSat noon-11pm", "Th 18:00-02:00; Sa 12:00-23:00"),
+        ("Mo-Fr 09:00-17:00; PH off", "Mo-Fr 09:00-17:00; PH off"),
+        ("Mo-Sa 9-18 Uhr\nSonn- und Feiertage geschlossen", "Mo-Sa 09:00-18:00; PH off"),
+        ("Du lundi au vendredi (hors jours fériés) de 9h à 17h", "Mo-Fr 09:00-17:00; PH off"),
+        ("Mon-Fri 9am-5pm, Thursday until 8pm", "Mo-We,Fr 09:00-17:00; Th 09:00-20:00"),
+        ("Monday - 9 to 5\nTuesday - 10am - 2pm", "Mo 09:00-17:00; Tu 10:00-14:00"),
+        ("Mon 9am-5pm (walk-ins)\nTue 9am-1pm", "Mo 09:00-17:00; Tu 09:00-13:00"),
+        ("Täglich 11-23 Uhr\nWarme Küche 12-21 Uhr\nMontag Ruhetag", "Tu-Su 11:00-23:00"),
+        ("Sabato 12:00-14:3019:00-23:00", "Sa 12:00-14:30,19:00-23:00"),
+        ("Thursday until 8pm", None),
+        ("Kitchen Mon-Fri 12pm-9pm", None),
+    ],
+)
+def test_nights_holidays_and_remarks(text, expected):
+    assert to_opening_hours(text) == expected
+    assert expected is None or validate(expected)
+
+
+def test_a_specification_may_close_on_holidays():
+    entries = [(WEEKDAYS, "09:00", "17:00"), (["PublicHolidays"], "00:00", "00:00")]
+    hours = OpeningHours(from_specifications(Specification(*e) for e in entries), country="GB")
+    assert hours.is_open(datetime(2025, 12, 18, 10))
+    assert not hours.is_open(datetime(2025, 12, 25, 10))
+
+
+TIMES = [None, None, (9, 17), (12, 23), (18, 24), (18, 26), (20, 27), (11, 25)]
+
+
+@seed(1)
+@settings(max_examples=150, deadline=None, database=None)
+@given(st.lists(st.sampled_from(TIMES), min_size=7, max_size=7).filter(any), st.booleans())
+def test_a_week_is_open_at_just_the_hours_that_its_text_gives(week, closes_on_holidays):
+    names = [*WEEKDAYS, "Saturday", "Sunday"]
+    lines = [
+        f"{name} {times[0]:02}:00-{times[1] % 24:02}:00" if times else f"{name} closed"
+        for name, times in zip(names, week, strict=True)
+    ]
+    written = to_opening_hours("\n".join(lines + ["Holidays closed"] * closes_on_holidays))
+    hours, monday = OpeningHours(written), datetime(2026, 3, 2, 0, 30)
+    meant = {(24 * day + h) % 168 for day, times in enumerate(week) if times for h in range(*times)}
+    assert {h for h in range(168) if hours.is_open(monday + timedelta(hours=h))} == meant, written
+    assert written.endswith("PH off") == closes_on_holidays

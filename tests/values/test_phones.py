@@ -212,3 +212,32 @@ def test_no_guess_without_a_country_or_an_area_code(text, regions):
 )
 def test_links(href, number):
     assert phone_in_link(href) == number
+
+
+@pytest.mark.parametrize(
+    ("written", "regions", "e164"),
+    [
+        ("0114 312 3456", ["US", "GB"], "+441143123456"),
+        ("0114 312 3456", ["US"], None),
+        ("011 4312 3456", ["US", "IN"], "+911143123456"),
+        ("011 44 113 496 0123", ["US"], "+441134960123"),
+        ("011441134960123", ["CA"], "+441134960123"),
+        ("011441134960123", ["FR"], None),
+    ],
+)
+def test_an_exit_code_needs_its_country_and_a_whole_number(written, regions, e164):
+    phone = normalize_phone(written, regions)
+    assert (phone and phone.e164) == e164
+
+
+@pytest.mark.parametrize(
+    ("href", "e164"),
+    [
+        ("tel:555-0126;phone-context=+1-402", "+14025550126"),
+        ("tel:0113-496-0123;ext=4;phone-context=%2B44", "+441134960123"),
+        ("tel:+441134960123;phone-context=+1", "+441134960123"),
+        ("tel:0561-7660412;phone-context=tarnwick.de", "+495617660412"),
+    ],
+)
+def test_a_links_context_is_the_start_of_its_number(href, e164):
+    assert normalize_phone(phone_in_link(href), ["DE"]).e164 == e164

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 
+from scrapy_webstruct.contacts.candidates.cloaks import HIDDEN, cloaked_links, reversed_emails
 from scrapy_webstruct.contacts.mentions import (
     NUMBERS,
     Mention,
@@ -14,18 +15,17 @@ from scrapy_webstruct.contacts.mentions import (
 from scrapy_webstruct.model.spans import Span
 from scrapy_webstruct.page.parsing.tree import Element
 from scrapy_webstruct.page.tokens import Page
-from scrapy_webstruct.values.emails import decode_cloudflare, emails_in_mailto, find_emails
-from scrapy_webstruct.values.phones import phone_in_link
+from scrapy_webstruct.values.emails import emails_in_mailto, find_emails, is_of_host
+from scrapy_webstruct.values.phones import dialled_digits, is_placeholder_number, phone_in_link
 
 _LINK_HINT = re.compile(
     r"""=(?<=[fF\s]=)["']?\s*+"""
     r"""(?:(?i:mailto|tel|callto|fax|whatsapp|\w{0,5}&#)|[^\s"'=]{0,12}(?:wa\.me|whatsapp))"""
 )
-_CLOUDFLARE = re.compile("mail(?:(?<=data-cfemail)|(?<=/email)-protection#)")
-_HIDDEN = re.compile(r"display\s*:\s*none|(?<![\w-])hidden(?![\w-])|displaynone", re.IGNORECASE)
 _FAX_ICON = re.compile(r"(?<![a-z])(?:fax|print)", re.IGNORECASE)
 _NOT_A_NUMBER = frozenset({"STREET", "ZIPCODE", "HOURS"})
 _LONGEST_DISGUISE = 200
+_LOCAL_DIGITS = 6
 
 
 class _Overlaps:
@@ -45,20 +45,37 @@ def find_channels(page: Page, spans: list[Span]) -> list[Mention]:
     tagged = _Overlaps(spans)
     shown = sorted([*_emails(page, tagged), *_numbers(page, tagged)], key=start_of)
     starts, ends = [m.start for m in shown], [m.end for m in shown]
-    mentions = shown.copy()
-    for link in _links(page):
-        first = bisect_right(ends, link.start)
-        inside = shown[first : min(bisect_left(starts, link.end), first + 5)]
-        if link.type == "EMAIL":
-            twins = [mention for mention in inside if mention.value == link.value]
-        else:
-            twins = [mention for mention in inside if mention.type in NUMBERS]
-        if twins:
-            link.type = twins[0].type
-            twins[0].links.append(link)
-        else:
-            mentions.append(link)
-    return mentions
+    links = _links(page)
+    by_place: dict[tuple[int, int, str], list[Mention]] = {}
+    for link in links:
+        by_place.setdefault((link.start, link.end, link.type), []).append(link)
+    alone: list[Mention] = []
+    belied: set[str] = set()
+    for (start, end, kind), targets in by_place.items():
+        first = bisect_right(ends, start)
+        inside = shown[first : min(bisect_left(starts, end), first + 5)]
+        inside = [m for m in inside if (m.type == "EMAIL") == (kind == "EMAIL")]
+        twins = [next((m for m in inside if _are_one(m, link)), None) for link in targets]
+        if inside and not any(twins):
+            # The text was changed and the link forgotten. The site's own mailboxes stay real.
+            belied.update(link.key for link in targets if not is_of_host(link.value, page.host))
+            continue
+        for link, twin in zip(targets, twins, strict=True):
+            if twin:
+                link.type = twin.type
+                twin.links.append(link)
+            else:
+                alone.append(link)
+    belied -= {link.key for mention in shown for link in mention.links}
+    return shown + [link for link in alone if link.key not in belied]
+
+
+def _are_one(shown: Mention, link: Mention) -> bool:
+    """A link may add a country code or an extension to the number that its text gives."""
+    if link.type == "EMAIL":
+        return shown.value == link.value
+    one, other = dialled_digits(shown.text), dialled_digits(link.text)
+    return one[-_LOCAL_DIGITS:] in other or other[-_LOCAL_DIGITS:] in one
 
 
 def _emails(page: Page, tagged: _Overlaps) -> Iterator[Mention]:
@@ -66,7 +83,9 @@ def _emails(page: Page, tagged: _Overlaps) -> Iterator[Mention]:
     plain = [
         Span(e.address, e.start, e.end) for e in page.emails if not unfilled.of(e.start, e.end)
     ]
-    for address, start, end, _ in plain + unfilled.spans:
+    backwards = _Overlaps(list(reversed_emails(page)))
+    forwards = [s for s in plain + unfilled.spans if not backwards.of(s.start, s.end)]
+    for address, start, end, _ in forwards + backwards.spans:
         confidences = [span.confidence for span in tagged.of(start, end) if span.type == "EMAIL"]
         mention = text_mention(page, "EMAIL", start, end, max(confidences, default=0.0))
         mention.set_value(address)
@@ -85,7 +104,7 @@ def _emails_with_filler(page: Page) -> Iterator[Span]:
                 bisect_left(page.run_starts, offset + len(text)),
             )
             for element in {page.runs.elements[run] for run in runs} if len(runs) > 1 else ():
-                if tree.run_count(element) == 1 and _HIDDEN.search(tree.sources[element]):
+                if tree.run_count(element) == 1 and HIDDEN.search(tree.sources[element]):
                     hidden.setdefault(line, []).append(page.range_of(element))
     for line, ranges in hidden.items():
         offset = page.line_starts[line]
@@ -101,6 +120,8 @@ def _emails_with_filler(page: Page) -> Iterator[Span]:
 
 def _numbers(page: Page, tagged: _Overlaps) -> Iterator[Mention]:
     for start, end, cue in page.numbers:
+        if is_placeholder_number(page.text[start:end]):
+            continue
         spans = tagged.of(start, end)
         if cue == "other" or (not cue and any(span.type in _NOT_A_NUMBER for span in spans)):
             continue
@@ -129,13 +150,21 @@ def _has_fax_icon(page: Page, start: int) -> bool:
     return bool(_FAX_ICON.search(page.html, max(first, end - 1000), end))
 
 
-def _links(page: Page) -> Iterator[Mention]:
+def _links(page: Page) -> list[Mention]:
     sources = page.tree.sources
-    hinted = [link for link in page.links if _may_be_channel(sources[link])]
-    hidden = page.tree.with_source(_CLOUDFLARE)
-    for element in dict.fromkeys([*hinted, *hidden]):
-        for kind, text in _link_values(page, element):
-            yield element_mention(page, kind, text, element, "link")
+    plain = [
+        element_mention(page, kind, text, link, "link")
+        for link in page.links
+        if _may_be_channel(sources[link])
+        for kind, text in _link_values(page, link)
+    ]
+    cloaked = list(cloaked_links(page))
+    # A cloaked link may hold a cloaked text, which is then what the page shows.
+    of_parent = {page.tree.parents[m.element]: m for m in cloaked if m.start < m.end}
+    cloaked = [
+        m for m in cloaked if m.element not in of_parent or of_parent[m.element].key == m.key
+    ]
+    return plain + cloaked
 
 
 def _may_be_channel(attributes: str) -> bool:
@@ -146,12 +175,10 @@ def _may_be_channel(attributes: str) -> bool:
 
 
 def _link_values(page: Page, element: Element) -> list[tuple[str, str]]:
-    attributes = page.tree.attributes(element)
-    href = attributes.get("href", "").strip()
-    code = attributes.get("data-cfemail") or href.partition("/email-protection#")[2]
-    if code:
-        href = f"mailto:{decode_cloudflare(code) or ''}"
+    href = page.tree.attributes(element).get("href", "").strip()
     if href[:7].lower() == "mailto:":
         return [("EMAIL", address) for address in emails_in_mailto(href, page.host)]
     number = phone_in_link(href)
-    return [("FAX" if href[:4].lower() == "fax:" else "TEL", number)] if number else []
+    if not number or is_placeholder_number(number):
+        return []
+    return [("FAX" if href[:4].lower() == "fax:" else "TEL", number)]

@@ -9,7 +9,7 @@ from scrapy_webstruct.contacts.markup.graph import Graph
 from scrapy_webstruct.contacts.markup.nodes import Node, Text
 from scrapy_webstruct.values.addresses import postcode_and_rest, split_address
 from scrapy_webstruct.values.hours import Specification, from_specifications, to_opening_hours
-from scrapy_webstruct.values.phones import find_numbers, phone_in_link
+from scrapy_webstruct.values.phones import find_numbers, is_placeholder_number, phone_in_link
 from scrapy_webstruct.values.social import social_profile
 
 _ADDRESS_PARTS = {
@@ -66,7 +66,7 @@ class ValueReader:
             for address in re.split("[,;<>]", written):
                 if "@" in address:
                     values += self.value("EMAIL", text, address.strip())
-        return values
+        return [v for v in values if v.type == "EMAIL" or not is_placeholder_number(v.text)]
 
     def profiles_and_ids(self, node: Node) -> list[MarkupValue]:
         values = []
@@ -92,9 +92,9 @@ class ValueReader:
             for value in self.graph.linked(node, name)
             if isinstance(value, Node)
         ]
-        osm = from_specifications(_usual_hours(entries)) if entries else None
-        if texts and not osm:
-            osm = to_opening_hours("\n".join(text.text for text in texts))
+        osm = to_opening_hours("\n".join(text.text for text in texts)) if texts else None
+        usual = list(_usual_hours(entries, is_only_source=not osm))
+        osm = from_specifications(usual) or osm
         return self.value("HOURS", _joined(texts, "; ")), osm
 
     def _numbers(self, type: str, text: Text) -> list[MarkupValue]:
@@ -144,13 +144,11 @@ def _joined(texts: list[Text], separator: str) -> Text | None:
     return Text(joined, min(t.start for t in texts), max(t.end for t in texts), texts[0].element)
 
 
-def _usual_hours(entries: list[Node]) -> Iterator[Specification]:
-    """Hours for a time are exceptions to the others; with several such times none is usual."""
-    periods: dict[tuple[str, str], list[Node]] = {}
-    for entry in entries:
-        until = _plain(entry, "validthrough")
-        periods.setdefault((until and _plain(entry, "validfrom"), until), []).append(entry)
-    for entry in entries if len(periods) == 1 else periods.get(("", ""), []):
+def _usual_hours(entries: list[Node], is_only_source: bool) -> Iterator[Specification]:
+    """Hours with an end are special ones. So are those with a start, beside any without."""
+    lasting = [entry for entry in entries if not _plain(entry, "validthrough")]
+    undated = [entry for entry in lasting if not _plain(entry, "validfrom")]
+    for entry in lasting if is_only_source and not undated else undated:
         days = [
             text.text
             for day in entry.values("dayofweek")

@@ -1,6 +1,15 @@
 """Opening hours, from free text and from schema.org to OpenStreetMap's syntax."""
 
-from scrapy_webstruct.values.hours.reading import to_opening_hours
+from scrapy_webstruct.values.hours.lines import Part, is_dated_heading, part_of
+from scrapy_webstruct.values.hours.reading import open_days, to_opening_hours
 from scrapy_webstruct.values.hours.schema import Specification, from_specifications
 
-__all__ = ["Specification", "from_specifications", "to_opening_hours"]
+__all__ = [
+    "Part",
+    "Specification",
+    "from_specifications",
+    "is_dated_heading",
+    "open_days",
+    "part_of",
+    "to_opening_hours",
+]

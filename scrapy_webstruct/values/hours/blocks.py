@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass, field
 
-from scrapy_webstruct.values.hours.clock import span_of
+from scrapy_webstruct.values.hours.clock import Clock, span_of
+from scrapy_webstruct.values.hours.remarks import without_remarks
 from scrapy_webstruct.values.hours.tokens import Token
-from scrapy_webstruct.values.hours.week import DAY, Span, UnsureError
+from scrapy_webstruct.values.hours.week import DAY, HOLIDAY, Span, UnsureError
 
 EVERY_DAY = frozenset(range(7))
 _WITHOUT_MEANING = ("filler", "line", "also", "to", "unknown", "between")
@@ -13,7 +14,7 @@ _END = Token("end")
 
 @dataclass
 class Block:
-    kind: str  # "days", "spans", "closed", "no_times" or "pause"
+    kind: str  # "days", "spans", "until", "closed", "no_times" or "pause"
     line: int
     days: frozenset[int] = frozenset()
     spans: list[Span] = field(default_factory=list)
@@ -22,14 +23,14 @@ class Block:
 def blocks_of(tokens: list[Token], twelve_hour: bool) -> list[Block]:
     # Beside "11:00-23:00", "11:00-1:00" does not end at lunchtime.
     has_24_hours = any(token.clock.minutes >= 13 * 60 for token in tokens)
-    return _Joiner(_essential(tokens), twelve_hour and not has_24_hours).run()
+    return _Joiner(_essential(without_remarks(tokens)), twelve_hour and not has_24_hours).run()
 
 
 def _essential(tokens: list[Token]) -> list[Token]:
     """Without fillers, and without unknown words in a heading or a closing remark."""
     kinds = [token.kind for token in tokens]
     meaningful = [index for index, kind in enumerate(kinds) if kind not in _WITHOUT_MEANING]
-    if not meaningful or "unsure" in kinds:
+    if not meaningful or not {"unsure", "dated", "aside"}.isdisjoint(kinds):
         raise UnsureError
     first, last = meaningful[0], meaningful[-1]
     # An unknown word that touches a day may be a day itself, as in "T-F".
@@ -48,19 +49,35 @@ class _Joiner:
         self.twelve_hour = twelve_hour
         self.position = self.line = 0
         self.blocks: list[Block] = []
+        self.excepts_holidays = False
 
     def run(self) -> list[Block]:
         is_between = False
         while (kind := self.peek().kind) != "end":
             if kind == "day":
                 self.blocks.append(Block("days", self.line, self.days()))
+                if self.skip("to", "clock"):
+                    self.add_end(self.take().clock)
             elif kind == "clock":
                 self.add_span(self.span(is_between))
             else:
                 self.position += 1
                 self.add_word(kind)
             is_between = kind == "between" or (is_between and kind in ("clock", "also"))
+        if self.excepts_holidays:
+            line = self.line + 1
+            self.blocks += [Block("days", line, frozenset({HOLIDAY})), Block("closed", line)]
         return self.blocks
+
+    def add_end(self, clock: Clock) -> None:
+        """As in "Thursday until 8pm". In "Monday - 9 to 5" the dash only parts days and times."""
+        if "to" in (self.peek().kind, self.peek(1).kind):
+            self.position -= 1
+        elif clock.half or clock.minutes >= 13 * 60:
+            end = clock.in_half(clock.half) or DAY
+            self.blocks.append(Block("until", self.line, spans=[(0, end)]))
+        else:
+            raise UnsureError
 
     def peek(self, ahead: int = 0) -> Token:
         index = self.position + ahead
@@ -112,7 +129,9 @@ class _Joiner:
         ):
             days = named
         if self.skip("but", "day") or self.skip("also", "but", "day"):
-            days -= self.days()
+            excepted = self.days()
+            self.excepts_holidays |= HOLIDAY in excepted
+            days -= excepted
         return days
 
     def day_range(self) -> frozenset[int]:

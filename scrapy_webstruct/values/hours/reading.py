@@ -17,21 +17,29 @@ def to_opening_hours(text: str) -> str | None:
 
     Lines, and the cells of a table, are parted by line breaks.
     """
-    return _read(text) if len(text) <= _MAX_LENGTH else None
+    week = _read(text) if len(text) <= _MAX_LENGTH else None
+    return week.to_osm() if week else None
+
+
+def open_days(text: str) -> frozenset[int]:
+    """The days, from 0 for Monday, that certain hours give times for."""
+    week = _read(text) if len(text) <= _MAX_LENGTH else None
+    return week.open_days() if week else frozenset()
 
 
 @lru_cache(maxsize=512)
-def _read(text: str) -> str | None:
+def _read(text: str) -> Week | None:
     pieces = split(text)
-    readings = set()
+    readings = {}
     for language in likeliest_languages(pieces):
         twelve_hour = languages()[language].get("twelve_hour_clock", False)
         try:
-            readings.add(_week_of(blocks_of(tokenize(pieces, language), twelve_hour)).to_osm())
+            week = _week_of(blocks_of(tokenize(pieces, language), twelve_hour))
         except UnsureError:
             continue
+        readings[week.to_osm()] = week
     # "Ma-Di" starts on Monday in Dutch and on Tuesday in French.
-    return readings.pop() if len(readings) == 1 else None
+    return readings.popitem()[1] if len(readings) == 1 else None
 
 
 def _week_of(blocks: list[Block]) -> Week:
@@ -46,7 +54,9 @@ def _columns_as_rows(blocks: list[Block]) -> list[Block]:
     days, times = blocks[:half], blocks[half:]
     if half < 2 or len(days) != len(times):
         return blocks
-    if any(block.kind != "days" for block in days) or any(b.kind == "days" for b in times):
+    if any(block.kind != "days" for block in days) or any(
+        b.kind in ("days", "until") for b in times
+    ):
         return blocks
     if all(a.spans and b.spans and a.spans[-1][1] <= b.spans[0][0] for a, b in pairwise(times)):
         raise UnsureError  # or a morning and an afternoon for all the days
@@ -95,6 +105,8 @@ class _Pairer:
         elif self.next_is("closed"):
             self.blocks.popleft()
             self.week.open(days.days, [])
+        elif self.next_is("until"):
+            self.week.close_at(days.days, self.blocks.popleft().spans[0][1])
         elif self.next_is("no_times"):
             self.blocks.popleft()
         elif days.days != EVERY_DAY or not self.rules:
@@ -112,6 +124,8 @@ class _Pairer:
 
     def remark(self, word: Block) -> None:
         """A word such as "closed" that follows no days."""
+        if word.kind == "until":
+            raise UnsureError
         if word.kind != "no_times" and self.next_is("spans"):
             on_line = [days for line, days in self.rules if line == word.line]
             self.cut_break(frozenset().union(*on_line or [days for _, days in self.rules]))

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from scrapy_webstruct.values.hours.reading import to_opening_hours
-from scrapy_webstruct.values.hours.week import DAY, Span, UnsureError, Week
+from scrapy_webstruct.values.hours.week import DAY, HOLIDAY, Span, UnsureError, Week
 
 _DAYS = {"mo": 0, "tu": 1, "we": 2, "th": 3, "fr": 4, "sa": 5, "su": 6, "pu": 7}
 _DAY_NAME = re.compile(
@@ -28,6 +28,8 @@ def from_specifications(specifications: Iterable[Specification]) -> str | None:
         for days, opens, closes in timed:
             if span := _span(opens, closes):
                 week.open(frozenset(map(_day, days)), [span])
+            elif any(day.lower().endswith("publicholidays") for day in days):
+                week.open(frozenset({HOLIDAY}), [])
     except UnsureError:
         # Sites also write "Montag", "Mo-Fr" and "9am" here.
         lines = (f"{', '.join(days)} {opens} - {closes}" for days, opens, closes in timed)

@@ -12,6 +12,7 @@ from scrapy_webstruct.values.hours.week import DAY, HOLIDAY, UnsureError
 _DASH = re.compile(f"[{DASHES}~→➔➜⟶>]+")
 _PIECE = re.compile(
     r"""\d{3,}(?:[ .-]\d+)*
+      | \d\d?[:.]\d\d(?=\d\d[:.]\d\d)  # two cells of a table, glued
       | \d\d?(?:[:.]\d\d(?::00)?|[hu]\d\d|[ ]h[ ]\d\d(?![ ]?[h:])|,[03]0(?![:.]))?(?!\d)
       | [^\W\d_]+ | [^\w\s] | \n""",
     re.VERBOSE,

@@ -52,9 +52,20 @@ class Week:
         if not is_used:
             raise UnsureError
 
+    def close_at(self, days: Iterable[int], end: int) -> None:
+        """Move the end of days that are already open."""
+        for day in days:
+            spans = self._spans.get(day)
+            if not spans or end <= spans[-1][0]:
+                raise UnsureError
+            self._spans[day] = [*spans[:-1], (spans[-1][0], end)]
+
+    def open_days(self) -> frozenset[int]:
+        return frozenset(day for day in range(7) if self._spans.get(day))
+
     def to_osm(self) -> str | None:
-        """Days with the same times share a rule; closed days are left out."""
-        if not any(self._spans.get(day) for day in range(7)):
+        """Days with the same times share a rule; closed days are left out, but for holidays."""
+        if not self.open_days():
             return None
         if all(self._spans.get(day) == [(0, DAY)] for day in {*range(7), *self._spans}):
             return "24/7"
@@ -62,7 +73,17 @@ class Week:
         for day, spans in sorted(self._spans.items()):
             if spans:
                 rules.setdefault(",".join(map(_times, spans)), []).append(day)
-        return "; ".join(f"{_days(days)} {times}" for times, days in rules.items())
+        written = ""
+        touched: set[int] = set()
+        for times, days in rules.items():
+            reached = set(days)
+            if self._spans[days[0]][-1][1] > DAY:
+                reached.update((day + 1) % 7 for day in days if day != HOLIDAY)
+            # After a semicolon a rule replaces its days, with what a night spills into them.
+            separator = "; " if touched.isdisjoint(reached) else ", "
+            written += f"{separator if written else ''}{_days(days)} {times}"
+            touched |= reached
+        return f"{written}; PH off" if self._spans.get(HOLIDAY) == [] else written
 
     def _is_exception(self, day: int, days: frozenset[int]) -> bool:
         return days - {HOLIDAY} < self._set_with[day] - {HOLIDAY}

@@ -7,9 +7,12 @@ from functools import lru_cache
 from urllib.parse import parse_qs, unquote
 
 from scrapy_webstruct.values.characters import DASHES, visible
-from scrapy_webstruct.values.phones.plans import Phone, parse
+from scrapy_webstruct.values.phones.placeholders import is_placeholder_number
+from scrapy_webstruct.values.phones.plans import Phone, exit_code, parse
 
 _MAX_LENGTH = 200
+_SHORTEST_ABROAD = 10  # digits, with the country code
+_CONTEXT = re.compile(r";phone-context=(\+[\d().-]{1,20})", re.IGNORECASE)
 _NUMBER = re.compile(r"(?:\+[ (]{0,3})?\d(?:[ ./()·•-]{0,6}\d){4,}")
 _VANITY = re.compile(r"(?:\+ ?)?(?:1[-. ]?\(?)?\d{3,4}\)?[-. ](?:[A-Z\d][-.]?){6,11}(?![a-z])")
 _KEYPAD = str.maketrans("ABCDEFGHIJKLMNOPQRSTUVWXYZ", "22233344455566677778889999")
@@ -46,6 +49,8 @@ def phone_in_link(href: str) -> str | None:
     scheme, _, rest = href.partition(":")
     if scheme.lower() in _PHONE_SCHEMES:
         written = re.split("[;,?]", unquote(rest))[0].strip("/ ")
+        if (context := _CONTEXT.search(unquote(rest))) and not written.startswith("+"):
+            written = f"{context[1]} {written}" if any(map(str.isdigit, written)) else written
         return written if _number_in(written) else None
     if whatsapp := _WHATSAPP.match(href):
         written = whatsapp[1] or parse_qs(whatsapp[2]).get("phone", [""])[0]
@@ -53,6 +58,11 @@ def phone_in_link(href: str) -> str | None:
         if len(digits) >= 8:
             return digits if digits[0] == "0" else f"+{digits}"
     return None
+
+
+def dialled_digits(text: str) -> str:
+    """The digits of the first number in a text, with a keypad's in place of letters."""
+    return "".join(_DIGITS.findall(_number_in(text[:_MAX_LENGTH]) or ""))
 
 
 @lru_cache(maxsize=1024)
@@ -94,8 +104,8 @@ def _normalize(number: str, regions: tuple[str, ...]) -> Phone | None:
 def _readings(number: str, regions: tuple[str, ...]) -> Iterator[Phone | None]:
     groups = _DIGITS.findall(number)
     digits = "".join(groups)
-    if len(set(digits[-9:])) == 1 or digits.endswith(("123456789", "1234567890")):
-        return  # a form's placeholder
+    if len(set(digits[-9:])) == 1 or is_placeholder_number(digits):
+        return
     if number[0] == "+" or digits.startswith("00"):
         if digits.startswith("0011") and "AU" in regions:
             yield parse(f"+{digits[4:]}")
@@ -110,16 +120,25 @@ def _readings(number: str, regions: tuple[str, ...]) -> Iterator[Phone | None]:
             national = _national(digits, regions[0])  # a "+" before a national number
             yield national if national and national.valid else None
         return
-    for region in regions:
-        yield _national(digits, region)
+    exits = {region: exit_code(digits, region) for region in regions}
+    yield from (_national(digits, region) for region in regions if not exits[region])
     foreign = None
-    if digits.startswith("011") and len(digits) > 12:
-        foreign = parse(f"+{digits[3:]}")
+    # "011 44 …" spells out for any reader how to call from America.
+    if code := next(filter(None, exits.values()), "011" if groups[0] == "011" else ""):
+        foreign = _dialled_abroad(groups, code)
     elif len(digits) >= 11 and digits[0] != "0" and ")" not in number[:4]:
         foreign = parse(f"+{digits}", country_code=groups[0])
     elif _NORTH_AMERICAN.fullmatch(number):
         foreign = parse(f"+1{digits}")
     yield foreign if foreign and foreign.valid else None
+
+
+def _dialled_abroad(groups: list[str], code: str) -> Phone | None:
+    """Sheffield's 0114 and Delhi's 011 start as a call from America does; the grouping tells."""
+    rest = "".join(groups).removeprefix(code)
+    if groups[0] == code and len(groups) > 2 and len(rest) >= _SHORTEST_ABROAD:
+        return parse(f"+{rest}", country_code=groups[1])
+    return parse(f"+{rest}") if len(rest) > _SHORTEST_ABROAD else None
 
 
 def _national(digits: str, region: str) -> Phone | None:

@@ -1,5 +1,6 @@
 """Check digits against the world's numbering plans."""
 
+import re
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -34,6 +35,13 @@ def parse(digits: str, region: str | None = None, country_code: str | None = Non
             return None
     e164 = phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.E164)
     return Phone(e164, None if home == "001" else home, is_valid)
+
+
+def exit_code(digits: str, region: str) -> str:
+    """The prefix for calls abroad from a region, if the digits start with it."""
+    plan = phonenumbers.PhoneMetadata.metadata_for_region(region.upper())
+    found = plan and re.match(plan.international_prefix or "(?!)", digits)
+    return found[0] if found else ""
 
 
 def load_usual_plans() -> None:

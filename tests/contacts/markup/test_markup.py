@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scrapy_webstruct.contacts.markup import read_markup, site_names
-from scrapy_webstruct.page.document import HTMLDoc
+from scrapy_webstruct.page.tokens import Page
 
 ADDRESS = {
     "@type": "PostalAddress",
@@ -26,7 +26,7 @@ def script(data):
 
 def records(html):
     found = []
-    for record in read_markup(HTMLDoc(html)):
+    for record in read_markup(Page(html)):
         found.append({})
         for value in record.values:
             found[-1].setdefault(value.type, []).append(value.text)
@@ -34,7 +34,7 @@ def records(html):
 
 
 def test_a_page_without_markup():
-    doc = HTMLDoc('<p class="card">itemtype vcard</p><script>{"telephone": "555012"}</script>')
+    doc = Page('<p class="card">itemtype vcard</p><script>{"telephone": "555012"}</script>')
     assert read_markup(doc) == site_names(doc) == []
 
 
@@ -49,8 +49,8 @@ def test_graph_with_references():
     assert records(html) == [
         {**SHOP_VALUES, **ADDRESS_VALUES, "ORG": ["Birch Cycles Ltd"], "FAX": ["0113 496 0124"]}
     ]
-    assert read_markup(HTMLDoc(html))[0].is_owner
-    assert [name.text for name in site_names(HTMLDoc(html))] == [
+    assert read_markup(Page(html))[0].is_owner
+    assert [name.text for name in site_names(Page(html))] == [
         "Birch Cycles Ltd",
         "Birch Cycles",
         "Birch online",
@@ -85,7 +85,7 @@ def test_json_as_sites_write_it(source):
 
 def test_offsets_tell_equal_values_apart():
     shops = [{**SHOP, "name": name, "address": ADDRESS} for name in ("North", "South")]
-    doc = HTMLDoc("<p>Leeds</p>" + script(shops))
+    doc = Page("<p>Leeds</p>" + script(shops))
     north, south = read_markup(doc)
     for value in north.values + south.values:
         assert doc.html[value.start : value.end] == value.text
@@ -170,13 +170,23 @@ def test_profiles_vat_and_an_address_in_one_line():
             "Mo-Tu 09:00-17:00",
         ),
         (
+            {
+                "openingHours": "Mo-Fr 09:00-18:00",
+                "openingHoursSpecification": [
+                    {"dayOfWeek": "Monday", "opens": "10:00", "closes": "12:00"} | dates
+                    for dates in ({"validThrough": "2099-12-24"}, {"validFrom": "2019-12-24"})
+                ],
+            },
+            "Mo-Fr 09:00-18:00",
+        ),
+        (
             {"openingHours": PLUG_IN_PRESET},
             None,
         ),
     ],
 )
 def test_hours(hours, expected):
-    [record] = read_markup(HTMLDoc(script(SHOP | hours)))
+    [record] = read_markup(Page(script(SHOP | hours)))
     assert record.opening_hours == expected
 
 
@@ -212,9 +222,9 @@ H_CARD = """<div class="h-card"><b class="p-name">Birch Cycles</b>
 )
 def test_markup_in_attributes(html):
     assert records(html) == [SHOP_VALUES | ADDRESS_VALUES]
-    [record] = read_markup(HTMLDoc(html))
+    [record] = read_markup(Page(html))
     assert all(html[v.start : v.end].replace("<i>", "") == v.text for v in record.values)
-    assert [name.text for name in site_names(HTMLDoc(html))] == ["Birch Cycles"]
+    assert [name.text for name in site_names(Page(html))] == ["Birch Cycles"]
 
 
 def test_a_persons_card():
@@ -250,7 +260,7 @@ PIECES = [
 
 @given(st.lists(st.sampled_from(PIECES), max_size=30).map("".join))
 def test_any_script_gives_sound_values(source):
-    doc = HTMLDoc(script(source))
+    doc = Page(script(source))
     for record in read_markup(doc):
         for value in record.values:
             assert value.text.encode() and 0 <= value.start < value.end <= len(doc.html)
