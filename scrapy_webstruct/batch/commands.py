@@ -20,7 +20,16 @@ from scrapy_webstruct.jobs.job import RunningJob
 if TYPE_CHECKING:
     from scrapy_webstruct.jobs.shared_list import SharedList
 
-_SHAPING_RECORDS = ("model", "region", "scope", "min_confidence", "types", "merge", "no_people")
+_SHAPING_RECORDS = (
+    "model",
+    "region",
+    "scope",
+    "min_confidence",
+    "cloaked_emails",
+    "types",
+    "merge",
+    "no_people",
+)
 
 
 def crawl_alone(

@@ -84,6 +84,7 @@ class Config:
     scope: str | None = field(default=None, metadata=_read_by(_text))
     min_confidence: float = field(default=0.0, metadata=_read_by(_number(float, 0, 1)))
     max_bytes: int = field(default=10_000_000, metadata=_read_by(_number(int, 1)))
+    cloaked_emails: bool = field(default=True, metadata=_read_by(_flag))
     allow_urls: tuple[re.Pattern[str], ...] = field(default=(), metadata=_read_by(_patterns))
     deny_urls: tuple[re.Pattern[str], ...] = field(default=(), metadata=_read_by(_patterns))
     workers: int = field(default_factory=default_workers, metadata=_read_by(_number(int, 0, 256)))

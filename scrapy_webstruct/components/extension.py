@@ -139,6 +139,7 @@ def _start_pool(config: Config) -> WorkerPool:
             scope=config.scope,
             min_confidence=config.min_confidence,
             max_bytes=config.max_bytes,
+            cloaked_emails=config.cloaked_emails,
             allow_pickle=config.allow_pickle,
         )
         pool = WorkerPool(extractor, config.workers, config.page_timeout)

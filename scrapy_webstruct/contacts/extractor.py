@@ -34,7 +34,8 @@ class ContactExtractor:
     ``model`` is a model file, a toolkit pipeline or the import path of one; a pickled pipeline
     needs ``allow_pickle``. ``region`` is the country to assume where a page gives no better hint.
     ``scope`` is a CSS or XPath selector. Values below ``min_confidence`` are left out, and a page
-    over ``max_bytes`` is refused.
+    over ``max_bytes`` is refused. Without ``cloaked_emails``, only mailboxes that the page's
+    source spells out are given.
     """
 
     def __init__(
@@ -46,6 +47,7 @@ class ContactExtractor:
         min_confidence: float = 0.0,
         max_bytes: int = 10_000_000,
         allow_pickle: bool = False,
+        cloaked_emails: bool = True,
     ) -> None:
         if not 0 <= min_confidence <= 1:
             raise InputError(f"the minimum confidence must be from 0 to 1, not {min_confidence}")
@@ -56,6 +58,7 @@ class ContactExtractor:
         self._min_confidence = min_confidence
         self._max_bytes = max_bytes
         self._allow_pickle = allow_pickle
+        self._cloaked_emails = cloaked_emails
         self._tagger = _open_model(model, allow_pickle)
         self._judges = bundled_judges()
         prepare_values()
@@ -71,6 +74,7 @@ class ContactExtractor:
             min_confidence=self._min_confidence,
             max_bytes=self._max_bytes,
             allow_pickle=self._allow_pickle,
+            cloaked_emails=self._cloaked_emails,
         )
         return rebuild, (self._model,)
 
@@ -99,6 +103,7 @@ class ContactExtractor:
             region=region or self._region,
             scope=SelectedParts(page, self._scope) if self._scope else None,
             min_confidence=self._min_confidence,
+            cloaked_emails=self._cloaked_emails,
         )
 
 
@@ -111,6 +116,7 @@ def read_page(
     region: str | None = None,
     scope: SelectedParts | None = None,
     min_confidence: float = 0.0,
+    cloaked_emails: bool = True,
 ) -> Result:
     if isinstance(tagger, Model):
         tagging = tag_skimmed(tagger, page) if skims else tagger.tag(page)
@@ -132,7 +138,7 @@ def read_page(
     result.groups = [group for group in groups if not set(TYPES).issuperset(group.entities)]
     if known & {*CHANNELS, "STREET", "FUNC"}:
         lexicon = (tagger if isinstance(tagger, Model) else load_model()).lexicon
-        reading = Reading(page, tagging, lexicon, region, scope)
+        reading = Reading(page, tagging, lexicon, region, scope, cloaked_emails)
         reading.judge(judges)
         # Before the records are written, which drops the unsure values from their groups.
         of_reading = partial(reading.entities, reading.grouped())

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from scrapy_webstruct.contacts.candidates.cloaks import is_cloaked
 from scrapy_webstruct.contacts.candidates.firms import is_owner
 from scrapy_webstruct.contacts.candidates.leftovers import is_believable, likely_places
 from scrapy_webstruct.contacts.candidates.names import Name, find_names
@@ -71,10 +72,12 @@ class Reading:
         lexicon: dict[str, int],
         region: str | None = None,
         scope: SelectedParts | None = None,
+        cloaked_emails: bool = True,
     ) -> None:
         self.page = page
         self.lexicon = lexicon
         self.scope = scope
+        self.cloaked_emails = cloaked_emails
         self.layout = Layout(page)
         self.probabilities = product(tagging.probabilities, _to_own_types(*tagging.types))
         self.mentions = find_mentions(page, tagging.spans, lexicon)
@@ -197,6 +200,8 @@ class Reading:
         give_headings(self.headings, probabilities, _LEAST_HEADING)
 
     def covers(self, mention: Mention) -> bool:
+        if not self.cloaked_emails and is_cloaked(self.page, mention):
+            return False
         if not self.scope:
             return True
         if mention.origin == "text":

@@ -1,12 +1,12 @@
 """Write a group of mentions as a Contact, with evidence for each value."""
 
 from scrapy_webstruct.contacts.grouping.groups import Group, is_po_box
+from scrapy_webstruct.contacts.hours import hours_of_record
 from scrapy_webstruct.contacts.items import FIELD_OF_TYPE, Contact, Evidence
 from scrapy_webstruct.contacts.mentions import ADDRESS_PARTS, CHANNELS, Mention, start_of
 from scrapy_webstruct.contacts.reading import Reading, read_number
 from scrapy_webstruct.contacts.regions import address_country
 from scrapy_webstruct.page.tokens import Page
-from scrapy_webstruct.values.hours import to_opening_hours
 
 _SAME_ADDRESS = 120
 
@@ -29,12 +29,14 @@ def write_contact(reading: Reading, group: Group, site: str | None) -> Contact:
             chosen += _surest_of_each_value(mentions)
         elif kind == "COUNTRY":
             chosen += [address[kind]] if contact.country else []
+        elif kind == "HOURS":
+            block, contact.opening_hours = hours_of_record(reading.page, mentions)
+            contact.hours = block.value
+            chosen.append(block)
         else:
             best = address[kind] if kind in ADDRESS_PARTS else _best(mentions)
             setattr(contact, field, best.value)
             chosen.append(best)
-            if kind == "HOURS":
-                contact.opening_hours = _opening_hours(reading, best)
     contact.opening_hours = contact.opening_hours or group.opening_hours
     for mention in chosen:
         field = FIELD_OF_TYPE[mention.type]
@@ -71,13 +73,8 @@ def _surest_of_each_value(mentions: list[Mention]) -> list[Mention]:
 
 
 def _best(mentions: list[Mention]) -> Mention:
-    """What the page shows goes before what only its markup says; of hours, the fuller block."""
-
-    def merit(mention: Mention) -> tuple[bool, float]:
-        size = min(len(mention.text), 100) / 200 if mention.type == "HOURS" else 0
-        return mention.start < mention.end, mention.confidence + size
-
-    return max(mentions, key=merit) if len(mentions) > 1 else mentions[0]
+    """What the page shows goes before what only its markup says."""
+    return max(mentions, key=lambda mention: (mention.start < mention.end, mention.confidence))
 
 
 def _address(by_type: dict[str, list[Mention]]) -> dict[str, Mention]:
@@ -112,8 +109,3 @@ def _country(
         for mention in numbers:
             read_number(mention, [country, *reading.regions])
     return country
-
-
-def _opening_hours(reading: Reading, hours: Mention) -> str | None:
-    shown = reading.page.text[hours.start : hours.end]
-    return to_opening_hours(shown) if shown else None

@@ -31,7 +31,7 @@ from scrapy_webstruct.site.reports import INVALID_URL, Record, SiteReport
 NOT_CRAWLED = "not_crawled"
 
 _CRAWL_DIGEST = "crawl digest"
-_READING = ("region", "scope", "min_confidence", "max_bytes", "merge")
+_READING = ("region", "scope", "min_confidence", "max_bytes", "cloaked_emails", "merge")
 _FILTERING = ("min_confidence", "types", "no_people", "exclude")
 
 
@@ -245,6 +245,7 @@ class Workspace:
             scope=config.scope,
             min_confidence=config.min_confidence,
             max_bytes=config.max_bytes,
+            cloaked_emails=config.cloaked_emails,
         )
 
         @lru_cache(maxsize=4)

@@ -120,6 +120,17 @@ def test_one_line_adds_contacts_to_a_spider(shop, tmp_path, reactor):
     assert "log_count/ERROR" not in stats
 
 
+def test_a_project_may_leave_cloaked_mailboxes_alone(tmp_path):
+    cloaked = mailbox("sales").replace("@", " [at] ")
+    settings = ADDON | {"WEBSTRUCT_CLOAKED_EMAILS": False, "WEBSTRUCT_WORKERS": 1}
+    with Server({"/": html(f"{card('shop')}<p>Email: {cloaked}</p>")}) as server:
+        run_spider(
+            SHOP, *shop_options(server, "/"), "-O", "all.jsonl", cwd=tmp_path, settings=settings
+        )
+    _, contacts = split(read_lines(tmp_path / "all.jsonl"))
+    assert emails_in(contacts) == [mailbox("shop")]
+
+
 def test_a_callback_that_fails_loses_no_contacts(shop, tmp_path):
     source = f"""{SHOP}
 def fail_later():

@@ -8,6 +8,7 @@ from itertools import pairwise, zip_longest
 
 from scrapy_webstruct.contacts.candidates.channels import find_channels
 from scrapy_webstruct.contacts.candidates.guesses import Neighbours, Proposal, probable_runs
+from scrapy_webstruct.contacts.hours import readable_blocks, with_whole_hours
 from scrapy_webstruct.contacts.layout import keys_of
 from scrapy_webstruct.contacts.mentions import (
     CHANNELS,
@@ -47,7 +48,7 @@ def find_mentions(page: Page, spans: list[Span], lexicon: dict[str, int]) -> lis
     """What the rules and the CRF's best path give, in the order of the text."""
     mentions = find_channels(page, spans)
     taken = _places_of_channels(mentions)
-    spans = _with_towns_mended(page, _joined(page, spans), lexicon)
+    spans = _with_towns_mended(page, with_whole_hours(page, _joined(page, spans)), lexicon)
     for kind, start, end, confidence in _with_whole_words(page, spans):
         if (
             kind in TYPES
@@ -118,7 +119,8 @@ def _proposals(page: Page, found: list[Mention], runs: list[Proposal]) -> list[P
     places = [(m.type, m.start, m.end) for m in found if m.type in _WITH_NEIGHBOURS and page.lines]
     places += [run[:3] for run in likely if run[0] in ("PER", "FUNC")]
     around = [proposal for place in dict.fromkeys(places) for proposal in neighbours.around(*place)]
-    return [*likely, *around, *runs[len(likely) :]]
+    weeks = [("HOURS", start, end, Guess.LIKELY) for start, end in readable_blocks(page)]
+    return [*likely, *around, *runs[len(likely) :], *weeks]
 
 
 @cache
