@@ -10,7 +10,6 @@ from typing import Any
 # It is compiled, and three times as quick as tomllib. Every process reads all the files.
 import tomli
 
-
 _FOLDER = Path(__file__).parent
 
 

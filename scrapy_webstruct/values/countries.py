@@ -3,10 +3,12 @@
 import re
 from functools import cache, lru_cache
 
-from scrapy_webstruct.languages import languages, words
+from scrapy_webstruct.languages import by_code, languages, words
 from scrapy_webstruct.values.characters import DASHES, fold
 from scrapy_webstruct.values.states import countries_of_state
 
+# What is needed for these is loaded with the model, and for any other on first use.
+USUAL_REGIONS = ("US", "GB", "CA", "AU", "IN", "DE", "AT", "FR", "ES", "IT", "NL", "PT", "BR", "PL")
 # Country domains that are sold to the whole world for what they spell.
 _VANITY_DOMAINS = {
     "ac", "ai", "am", "as", "bz", "cc", "cd", "cf", "co", "cx", "dj", "fm", "ga", "gd", "gg", "gl",
@@ -21,24 +23,15 @@ _REGION_OF_DOMAIN = {
     "london": "GB", "scot": "GB", "wales": "GB", "cymru": "GB", "amsterdam": "NL", "frl": "NL",
     "brussels": "BE", "vlaanderen": "BE", "quebec": "CA", "kiwi": "NZ", "xn--p1ai": "RU",
 }  # fmt: skip
-# For languages that have no file.
-_REGION_OF_LANGUAGE = {
-    "bg": "BG", "bn": "BD", "ca": "ES", "cs": "CZ", "cy": "GB", "da": "DK", "el": "GR", "et": "EE",
-    "eu": "ES", "fa": "IR", "fi": "FI", "ga": "IE", "gl": "ES", "he": "IL", "hi": "IN", "hr": "HR",
-    "hu": "HU", "id": "ID", "is": "IS", "ja": "JP", "ka": "GE", "ko": "KR", "lb": "LU", "lt": "LT",
-    "lv": "LV", "mk": "MK", "ms": "MY", "nb": "NO", "nn": "NO", "no": "NO", "ro": "RO", "ru": "RU",
-    "sk": "SK", "sl": "SI", "sq": "AL", "sr": "RS", "sv": "SE", "th": "TH", "tr": "TR", "uk": "UA",
-    "vi": "VN", "zh": "CN",
-}  # fmt: skip
 _THREE_LETTER_CODES = {
     "ARG": "AR", "AUS": "AU", "AUT": "AT", "BEL": "BE", "BRA": "BR", "CAN": "CA", "CHE": "CH",
     "CHL": "CL", "CHN": "CN", "COL": "CO", "CZE": "CZ", "DEU": "DE", "DNK": "DK", "ESP": "ES",
     "FIN": "FI", "FRA": "FR", "GBR": "GB", "GER": "DE", "IND": "IN", "IRL": "IE", "ITA": "IT",
     "JPN": "JP", "LUX": "LU", "MEX": "MX", "NLD": "NL", "NOR": "NO", "NZL": "NZ", "POL": "PL",
-    "PRT": "PT", "SGP": "SG", "SWE": "SE", "ZAF": "ZA",
+    "PRT": "PT", "SGP": "SG", "SWE": "SE", "ZAF": "ZA", "HUN": "HU", "ROU": "RO", "TUR": "TR",
 }  # fmt: skip
 _COUNTRY_OF_PREFIX = {"A": "AT", "B": "BE", "D": "DE", "E": "ES", "F": "FR", "I": "IT", "L": "LU",
-                      "P": "PT", "FL": "LI"}  # fmt: skip
+                      "P": "PT", "FL": "LI", "H": "HU", "N": "NO", "S": "SE"}  # fmt: skip
 # Among countries of one form, the likeliest comes first.
 _POSTCODES = {
     "US": r"\d{5}(?:[- ]\d{4})?",
@@ -68,6 +61,9 @@ _POSTCODES = {
     "SE": r"[1-9]\d\d ?\d\d",
     "CZ": r"[1-7]\d\d ?\d\d",
     "FI": r"\d{5}",
+    "HU": r"[1-9]\d{3}",
+    "RO": r"\d{6}",
+    "TR": r"(?:0[1-9]|[1-7]\d|8[01])\d{3}",
     "SG": r"\d{6}",
     "CO": r"\d{6}",
     "CL": r"\d{7}",
@@ -99,9 +95,7 @@ def regions_of_language(lang_attribute: str) -> list[str]:
     """The region that a tag such as ``de-CH`` names, then its language's usual ones."""
     language, *subtags = re.split("[-_]", lang_attribute.strip().lower())
     named = [code for tag in subtags[:2] if len(tag) == 2 and (code := country_code(tag))]
-    usual = languages().get(language, {}).get("regions", [])
-    other = [_REGION_OF_LANGUAGE[language]] if language in _REGION_OF_LANGUAGE else []
-    return list(dict.fromkeys([*named, *usual, *other]))
+    return list(dict.fromkeys([*named, *by_code().get(language, {}).get("regions", ())]))
 
 
 def countries_of_address(postcode: str | None, state: str | None) -> list[str]:

@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import Any, NamedTuple
 
 from scrapy_webstruct.languages import languages, words
+from scrapy_webstruct.values.countries import USUAL_REGIONS
 from scrapy_webstruct.values.phones.cues import is_cue_word
 from scrapy_webstruct.values.phrases import any_of
 
@@ -23,6 +24,7 @@ class _Register(NamedTuple):
     abbreviation: str  # a pattern; the language files have the names in words
     form: str  # without spaces and punctuation
     checker: str | None = None  # a module of python-stdnum
+    checked_digits: int | None = None  # if the checker knows only the first ones
 
 
 _REGISTERS = (
@@ -39,12 +41,18 @@ _REGISTERS = (
     _Register("acn", r"a\.?c\.?n", r"\d{9}", "au.acn"),
     _Register("nzbn", r"nzbn", r"94\d{11}", "ean"),
     _Register("ein", r"(?-i:F?EIN)", r"\d{9}", "us.ein"),
+    _Register("orgnr", "", r"\d{10}", "se.orgnr"),
+    _Register("orgnr", "", r"\d{9}", "no.orgnr"),
+    _Register("cvr", "", r"\d{8}", "dk.cvr"),
+    _Register("y_tunnus", "", r"\d{8}", "fi.ytunnus"),
+    _Register("ico", "", r"\d{8}", "cz.dic"),
+    _Register("cui", r"(?-i:C\.?U\.?I)", r"\d{6,10}", "ro.cui"),
+    _Register("adoszam", "", r"\d{8}[1-5]\d\d", "hu.anum", 8),
+    _Register("cegjegyzekszam", "", r"[0-2]\d{9}"),
+    _Register("vkn", "", r"\d{10}", "tr.vkn"),
+    _Register("mersis", "", r"\d{16}"),
     _Register("charity_number", "", r"(?:SC|NIC)?\d{6,8}"),
-    _Register(
-        "company_number",
-        "",
-        r"(?:[A-Z]{2})?\d{6,8}",
-    ),
+    _Register("company_number", "", r"(?:[A-Z]{2})?\d{6,8}"),
 )
 # These carry their cue as a part of the number. A literal start makes each search quick.
 _LETTERED = (
@@ -61,7 +69,6 @@ _LETTERS_BEFORE = re.compile(r"(?:\b[A-Z]{1,3}[ .:-]{0,3})?(?:\b[A-Z\d]{0,2}[A-Z
 _GROUP = re.compile(r"[ ./:–-]{0,3}([A-Z0-9]++)(?![a-zà-ÿ])")
 _MORE_DIGITS = re.compile(r"[./-]?\d| \d{2,5}\b(?! \w)")
 _WORD = re.compile(r"[^\W\d_]+")
-_USUAL_REGIONS = 2  # of each language
 _REACH = 70
 _MAX_GAP = 45  # between a cue and its number: "RCS Clermont-Ferrand sous le numéro"
 
@@ -91,9 +98,8 @@ def clean_vat(text: str, region: str | None = None) -> str | None:
 
 def load_usual_checkers() -> None:
     """Import the likeliest countries' check digits now, so that the first pages need not."""
-    for language in languages().values():
-        for region in _VAT_COUNTRIES.intersection(language["regions"][:_USUAL_REGIONS]):
-            _vat_checker(region)
+    for region in _VAT_COUNTRIES.intersection(USUAL_REGIONS):
+        _vat_checker(region)
 
 
 def _lettered_value(match: re.Match[str]) -> str:
@@ -159,7 +165,8 @@ def _codes(text: str, first: int, digits_start: int) -> Iterator[tuple[int, int,
 def _register_kind(cue: str, code: str) -> str | None:
     for register in _REGISTERS:
         is_meant = re.fullmatch(_cue_of(register), cue, re.I) and re.fullmatch(register.form, code)
-        if is_meant and (not register.checker or _is_valid(register.checker, code)):
+        checked = code[: register.checked_digits]
+        if is_meant and (not register.checker or _is_valid(register.checker, checked)):
             return register.kind
     return None
 
@@ -169,6 +176,9 @@ def _vat(code: str, regions: list[str]) -> str | None:
         return None
     if swiss := re.fullmatch(r"(CHE\d{9})(?:MWST|TVA|IVA|VAT)?", code):
         return swiss[1] if _is_valid("ch.uid", swiss[1]) else None
+    # Its prefix alone would be the "No" of "VAT No".
+    if norwegian := re.fullmatch(r"(?:NO)?(\d{9})MVA", code):
+        return f"NO{norwegian[1]}MVA" if _is_valid("no.orgnr", norwegian[1]) else None
     has_prefix = code[:2] in _VAT_COUNTRIES
     for country in [code[:2]] if has_prefix else regions:
         number = code[2:] if has_prefix else code

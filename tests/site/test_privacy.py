@@ -137,8 +137,11 @@ def test_no_spelling_of_a_name_stays(person, slug, own, shared):
 @pytest.mark.parametrize(
     "local",
     # Most of these names are also plain words or trades.
-    "bjork lind smed skov berg dahl lahti niemi seppa kovar novak cerny ciobanu morar rusu kovacs "
-    "szabo nagy kiraly demir kaya deniz aslan umut".split(),
+    [
+        *("bjork", "lind", "smed", "skov", "berg", "dahl", "lahti", "niemi"),
+        *("seppa", "kovar", "novak", "cerny", "ciobanu", "morar", "rusu", "kovacs"),
+        *("szabo", "nagy", "kiraly", "demir", "kaya", "deniz", "aslan", "umut"),
+    ],
 )
 def test_a_mailbox_named_after_someone_goes_although_no_field_names_them(local):
     contact = record(organization="Birch & Lane", phones=[PHONE], emails=[f"{local}@post.test"])

@@ -73,3 +73,16 @@ def test_postcodes():
     assert not is_postcode("28217", "GB")
     assert not any(map(is_postcode, ["", "Leeds", "12", "0421 5550123"]))
     assert countries_of_address(None, None) == countries_of_address("x", "y") == []
+
+
+@pytest.mark.parametrize(
+    ("postcode", "state", "country"),
+    [
+        ("H-1052", None, "HU"),
+        ("S-114 55", None, "SE"),
+        ("300425", "Timiş", "RO"),
+        ("47400", "ŞIRNAK", "TR"),
+    ],
+)
+def test_a_prefix_or_a_province_tells_the_country(postcode, state, country):
+    assert countries_of_address(postcode, state) == [country]

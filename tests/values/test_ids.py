@@ -26,6 +26,21 @@ from scrapy_webstruct.values.ids import clean_vat, find_ids
         ("ABN ", "55 501 234 028", "abn", "55501234028"),
         ("Amtsgericht Bremen, ", "HRB: 55501", "handelsregister", "HRB 55501"),
         ("Vereinsregister: ", "VR 5550", "vereinsregister", "VR 5550"),
+        ("Org.nr: ", "556555-0125", "orgnr", "5565550125"),
+        ("Momsreg.nr ", "SE556555012501", "vat", "SE556555012501"),
+        ("Org. nr. ", "955 501 209", "orgnr", "955501209"),
+        ("Org.nr. ", "NO955501209MVA", "vat", "NO955501209MVA"),
+        ("CVR-nr. ", "35 55 01 27", "cvr", "35550127"),
+        ("CVR: ", "DK35550127", "vat", "DK35550127"),
+        ("Y-tunnus ", "2555012-1", "y_tunnus", "25550121"),
+        ("IČO: ", "25550128", "ico", "25550128"),
+        ("DIČ: ", "CZ25550128", "vat", "CZ25550128"),
+        ("CUI: ", "35550120", "cui", "35550120"),
+        ("CUI: ", "RO35550120", "vat", "RO35550120"),
+        ("Adószám: ", "15550123-2-41", "adoszam", "15550123241"),
+        ("Cégjegyzékszám: ", "01-09-555012", "cegjegyzekszam", "0109555012"),
+        ("VERGİ NO: ", "5550120031", "vkn", "5550120031"),
+        ("Mersis No: ", "0555012003000015", "mersis", "0555012003000015"),
         ("Firmenbuch ", "FN 555012 a", "firmenbuch", "FN 555012a"),
         ("KvK-nummer\n", "55501234", "kvk", "55501234"),
         ("KRS: ", "0000555012", "krs", "0000555012"),
@@ -58,3 +73,10 @@ def test_wrong_check_digits_and_other_numbers(text):
 def test_a_value_from_markup():
     assert clean_vat("de 555012003") == clean_vat("555012003", "DE") == "DE555012003"
     assert clean_vat("555012003") is None
+
+
+@pytest.mark.parametrize(
+    "text", ["IČO: 25550129", "CVR 35550128", "Adószám: 15550124-2-41", "capitale di cui 35550120"]
+)
+def test_a_wrong_check_digit_or_a_plain_word_gives_no_number(text):
+    assert find_ids(text) == []

@@ -58,24 +58,24 @@ def is_dated_heading(line: str) -> bool:
     """Whether a line says that the hours below it are of a season, a feast or some dates."""
     if len(line) > _LONGEST_HEADING or not (pieces := split(line)):
         return False
+    if any(map(_dated_compound().fullmatch, pieces)):
+        return True
     return any(_is_dated_in(pieces, language) for language in likeliest_languages(pieces))
 
 
 def _is_dated_in(pieces: list[str], language: str) -> bool:
     words = [piece for piece in pieces if piece.isalpha()]
-    if any(map(_dated_compound(language).fullmatch, words)):
-        return True
     kinds = [token.kind for token in tokenize(words, language)]
     # "12 Spring Street" has a word too many.
     return "dated" in kinds and kinds.count("unknown") <= kinds.count("filler")
 
 
 @cache
-def _dated_compound(language: str) -> re.Pattern[str]:
+def _dated_compound() -> re.Pattern[str]:
     """Such as "Sommeröffnungszeiten"."""
-    table = languages()[language].get("hours", {})
+    tables = [language["hours"] for language in languages().values()]
     dated, fillers = (
-        any_of(fold(word) for word in table.get(kind, ()) if len(word) > 4) or "(?!)"
+        any_of(fold(word) for table in tables for word in table[kind] if len(word) > 4)
         for kind in ("dated", "filler")
     )
     return re.compile(dated + fillers)

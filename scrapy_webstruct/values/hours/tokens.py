@@ -1,6 +1,7 @@
 """A text about opening hours, as days, times and the words between them."""
 
 import re
+from collections import Counter
 from functools import cache
 from typing import NamedTuple
 
@@ -55,10 +56,20 @@ def split(text: str) -> list[str]:
 
 def likeliest_languages(pieces: list[str]) -> list[str]:
     """The languages that know most of the words."""
-    words = {piece for piece in pieces if piece.isalpha()}
-    known = {code: len(words & _vocabulary(code).pieces) for code in languages()}
-    most = max(known.values())
-    return [code for code, count in known.items() if count == most]
+    knowing = _languages_knowing()
+    known = Counter(code for piece in set(pieces) for code in knowing.get(piece, ()))
+    most = max(known.values(), default=0)
+    # Where no word is known, all languages read the text alike.
+    return [code for code, count in known.items() if count == most] or ["en"]
+
+
+@cache
+def _languages_knowing() -> dict[str, list[str]]:
+    knowing: dict[str, list[str]] = {}
+    for code in languages():
+        for piece in filter(str.isalpha, _vocabulary(code).pieces):
+            knowing.setdefault(piece, []).append(code)
+    return knowing
 
 
 def tokenize(pieces: list[str], language: str) -> list[Token]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import phonenumbers
 
-from scrapy_webstruct.languages import languages
+from scrapy_webstruct.values.countries import USUAL_REGIONS
 
 
 class Phone(NamedTuple):
@@ -46,10 +46,9 @@ def exit_code(digits: str, region: str) -> str:
 
 def load_usual_plans() -> None:
     """Read and compile the likeliest countries' plans now, so that the first pages need not."""
-    for language in languages().values():
-        for region in language["regions"]:
-            if example := phonenumbers.example_number(region):
-                parse(phonenumbers.national_significant_number(example), region)
+    for region in USUAL_REGIONS:
+        if example := phonenumbers.example_number(region):
+            parse(phonenumbers.national_significant_number(example), region)
     # A number that no plan has is tried in all regions that share its country code.
     for digits in ("+12000000000", "+442000000", "+61000000", "+39200000"):
         parse(digits)
