@@ -105,11 +105,11 @@ class Visit:
 
     def _own_links(self, page: FetchedPage) -> list[Anchor]:
         """The first few links to other pages of the site."""
+        base = page.base
         return [
             anchor
             for anchor in page.outline.links[:30]
-            if (url := web_url(anchor.href.partition("#")[0], page.base))
-            and self._frontier.accepts(url)
+            if (url := web_url(anchor.href.partition("#")[0], base)) and self._frontier.accepts(url)
         ]
 
     async def _read_best_pages(self) -> None:
