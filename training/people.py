@@ -96,7 +96,7 @@ class PeopleWriter(PieceWriter):
             degree = escape(self.phrase("degrees"))
             role = self.phrase("odd_titles") if self.flip(odd) else self.role()
             cards += next(self.holders) + layout.format(
-                PER=self.person(titled, name, case) + f", {degree}" * has_degrees,
+                PER=self.person(titled, name, case, 0.9 if has_degrees else 0.03),
                 FUNC=mark("FUNC", case(role)),
                 TEL=mark("TEL", self.number()),
                 degree=degree,

@@ -134,13 +134,19 @@ class PieceWriter(Inventor):
         }
         return re.sub(r"\{(\w+)}", lambda slot: makers[slot[1]](), self.phrase(key))
 
-    def person(self, titled: float = 0.15, name: str = "", case: Callable[[str], str] = str) -> str:
+    def person(
+        self,
+        titled: float = 0.15,
+        name: str = "",
+        case: Callable[[str], str] = str,
+        graduated: float = 0.03,
+    ) -> str:
         """``titled`` is the chance of a title; where titles are the custom, it is higher."""
         title = ""
         if titled and self.flip(max(titled, self.language.get("titled", 0))):
             title = f"{self.phrase('name_titles') if self.flip(0.75) else self._any_titles()} "
         degree = self.pick(", ", ", ", " ") + self.phrase("degrees")
-        degree *= self.flip(0.12 if title else 0.03)
+        degree *= self.flip(max(graduated, 0.12 * bool(title)))
         return title + mark("PER", case(name or self.name())) + degree
 
     def _any_titles(self) -> str:

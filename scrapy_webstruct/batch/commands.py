@@ -20,7 +20,16 @@ from scrapy_webstruct.jobs.job import RunningJob
 if TYPE_CHECKING:
     from scrapy_webstruct.jobs.shared_list import SharedList
 
-_SHAPING_RECORDS = ("model", "region", "scope", "min_confidence", "types", "merge", "no_people")
+_SHAPING_RECORDS = (
+    "model",
+    "region",
+    "scope",
+    "min_confidence",
+    "cloaked_emails",
+    "types",
+    "merge",
+    "no_people",
+)
 
 
 def crawl_alone(
@@ -83,7 +92,7 @@ def open_shared_list(settings: Settings, name: str) -> "SharedList":
 def collect(shared: "SharedList", outputs: Outputs, was_interrupted: bool = False) -> None:
     progress = shared.progress()
     with _job(None, keeps_pages=False) as job:
-        job.load(shared.site_list())
+        job.load(shared.site_list(), known_keys=shared.site_keys())
         for report in shared.reports():
             job.finish(report)
         print_summary(outputs.write(job), outputs)

@@ -6,6 +6,7 @@ from urllib.parse import unquote
 
 from scrapy_webstruct import languages
 from scrapy_webstruct.values.characters import fold
+from scrapy_webstruct.values.phrases import any_of
 
 WORTH = {"contact": 1.0, "imprint": 0.9, "location": 0.6, "team": 0.55, "about": 0.5}
 MAIN_KINDS = ("contact", "imprint")
@@ -15,12 +16,14 @@ LANGUAGE_SEGMENT = re.compile(
 )
 
 _WORD = re.compile(r"[^\W\d_]+")
+# Thai, Korean, Khmer, Japanese and Chinese, in which a label's words run together.
+_UNSPACED_SCRIPT = re.compile("[\u0e00-\u0e7f\u1100-\u11ff\u1780-\u17ff\u3040-\u9fff]")
 _LONGEST_LABEL = 6
 # Words that name a page when they stand alone, but are common in other headings.
 _WEAK_IN_PHRASES = ("about", "team", "location")
 
 
-def _words(text: str) -> list[str]:
+def words_of(text: str) -> list[str]:
     return _WORD.findall(fold(text))
 
 
@@ -28,13 +31,13 @@ def _words(text: str) -> list[str]:
 def _kinds() -> dict[str, str]:
     """Phrases without their spaces, so that ``contactus`` and ``contact-us`` are one."""
     words = languages.link_words()
-    return {"".join(_words(phrase)): kind for kind in reversed(WORTH) for phrase in words[kind]}
+    return {"".join(words_of(phrase)): kind for kind in reversed(WORTH) for phrase in words[kind]}
 
 
 @lru_cache(maxsize=20_000)
 def rate_label(label: str) -> tuple[float, str]:
     """The worth and kind of a link text or path segment; ``(0, "")`` if it names no such page."""
-    words, kinds = _words(label), _kinds()
+    words, kinds = words_of(label), _kinds()
     if kind := kinds.get("".join(words)):
         return WORTH[kind], kind
     best = (0.0, "")
@@ -46,10 +49,30 @@ def rate_label(label: str) -> tuple[float, str]:
             if kind and not (kind in _WEAK_IN_PHRASES and len(words) - (end - start) > 2):
                 share = (end - start) / len(words)
                 best = max(best, (WORTH[kind] * (0.5 + 0.4 * share), kind))
+    if not best[1] and (found := _unspaced_phrase().search("".join(words))):
+        return 0.7 * WORTH[kinds[found[0]]], kinds[found[0]]
+    if not best[1] and _ends_in_a_trade(words):
+        return (0.8 if words[0] in folded_words("our_words") else 0.6) * WORTH["team"], "team"
     # Compounds: Kontaktdaten, contactpagina.
     if len(words) == 1 and words[0].startswith(tuple(languages.words("contact_stems"))):
         best = max(best, (0.45, "contact"))
     return best
+
+
+@cache
+def _unspaced_phrase() -> re.Pattern[str]:
+    return re.compile(any_of(filter(_UNSPACED_SCRIPT.match, _kinds())))
+
+
+def _ends_in_a_trade(words: list[str]) -> bool:
+    """Such as "Podiatrists" or "Unsere Fachärzte"."""
+    return 0 < len(words) <= 3 and words[-1][4:].endswith(tuple(folded_words("trade_endings")))
+
+
+@cache
+def folded_words(key: str) -> frozenset[str]:
+    """A list of the language files, spelt as ``words_of`` gives words."""
+    return frozenset(" ".join(words_of(phrase)) for phrase in languages.words(key))
 
 
 def rate_path(path: str, query: str = "") -> tuple[float, str]:
@@ -67,5 +90,5 @@ def rate_path(path: str, query: str = "") -> tuple[float, str]:
 
 def names_a_page(segment: str) -> bool:
     """Whether a path segment is just the name of a contact, imprint or about page."""
-    kind = _kinds().get("".join(_words(segment)))
+    kind = _kinds().get("".join(words_of(segment)))
     return kind in (*MAIN_KINDS, "about") and not any(map(str.isdigit, segment))

@@ -6,7 +6,10 @@ from functools import cache
 from importlib import import_module
 from typing import Any, NamedTuple
 
-from scrapy_webstruct.languages import languages
+from scrapy_webstruct.languages import languages, words
+from scrapy_webstruct.values.countries import USUAL_REGIONS
+from scrapy_webstruct.values.phones.cues import is_cue_word
+from scrapy_webstruct.values.phrases import any_of
 
 
 class FoundId(NamedTuple):
@@ -18,16 +21,17 @@ class FoundId(NamedTuple):
 
 class _Register(NamedTuple):
     kind: str
-    cue: str
+    abbreviation: str  # a pattern; the language files have the names in words
     form: str  # without spaces and punctuation
     checker: str | None = None  # a module of python-stdnum
+    checked_digits: int | None = None  # if the checker knows only the first ones
 
 
 _REGISTERS = (
     _Register("siret", r"siret|siren|r\.?c\.?s", r"\d{14}", "fr.siret"),
     _Register("siren", r"siret|siren|r\.?c\.?s", r"\d{9}", "fr.siren"),
-    _Register("kvk", r"k\.?v\.?k(?:nummer)?|kamer van koophandel", r"\d{8}"),
-    _Register("kbo", r"kbo|bce|ondernemingsn(?:umme)?r|d.entreprise", r"[01]\d{9}", "be.vat"),
+    _Register("kvk", r"k\.?v\.?k", r"\d{8}"),
+    _Register("kbo", r"kbo|bce", r"[01]\d{9}", "be.vat"),
     _Register("krs", r"krs", r"0\d{9}"),
     _Register("regon", r"regon", r"\d{9}|\d{14}", "pl.regon"),
     _Register("rea", r"r\.?e\.?a", r"(?:[A-Z]{2})?\d{5,7}"),
@@ -36,13 +40,19 @@ _REGISTERS = (
     _Register("abn", r"a\.?b\.?n", r"\d{11}", "au.abn"),
     _Register("acn", r"a\.?c\.?n", r"\d{9}", "au.acn"),
     _Register("nzbn", r"nzbn", r"94\d{11}", "ean"),
-    _Register("ein", r"(?-i:F?EIN)|federal tax id", r"\d{9}", "us.ein"),
-    _Register("charity_number", r"charity", r"(?:SC|NIC)?\d{6,8}"),
-    _Register(
-        "company_number",
-        r"company (?:reg\w*\.? )?(?:no|number)|companies house|registered in (?:england|scotland)",
-        r"(?:[A-Z]{2})?\d{6,8}",
-    ),
+    _Register("ein", r"(?-i:F?EIN)", r"\d{9}", "us.ein"),
+    _Register("orgnr", "", r"\d{10}", "se.orgnr"),
+    _Register("orgnr", "", r"\d{9}", "no.orgnr"),
+    _Register("cvr", "", r"\d{8}", "dk.cvr"),
+    _Register("y_tunnus", "", r"\d{8}", "fi.ytunnus"),
+    _Register("ico", "", r"\d{8}", "cz.dic"),
+    _Register("cui", r"(?-i:C\.?U\.?I)", r"\d{6,10}", "ro.cui"),
+    _Register("adoszam", "", r"\d{8}[1-5]\d\d", "hu.anum", 8),
+    _Register("cegjegyzekszam", "", r"[0-2]\d{9}"),
+    _Register("vkn", "", r"\d{10}", "tr.vkn"),
+    _Register("mersis", "", r"\d{16}"),
+    _Register("charity_number", "", r"(?:SC|NIC)?\d{6,8}"),
+    _Register("company_number", "", r"(?:[A-Z]{2})?\d{6,8}"),
 )
 # These carry their cue as a part of the number. A literal start makes each search quick.
 _LETTERED = (
@@ -58,8 +68,7 @@ _RUN = re.compile(r"[0-9](?:[ ./-]{0,2}+[0-9]){5,}+")
 _LETTERS_BEFORE = re.compile(r"(?:\b[A-Z]{1,3}[ .:-]{0,3})?(?:\b[A-Z\d]{0,2}[A-Z][ .-]{0,3})?\Z")
 _GROUP = re.compile(r"[ ./:–-]{0,3}([A-Z0-9]++)(?![a-zà-ÿ])")
 _MORE_DIGITS = re.compile(r"[./-]?\d| \d{2,5}\b(?! \w)")
-_PHONE_WORD = re.compile(r"\b(?:tel|fax|phone|call)", re.IGNORECASE)
-_USUAL_REGIONS = 2  # of each language
+_WORD = re.compile(r"[^\W\d_]+")
 _REACH = 70
 _MAX_GAP = 45  # between a cue and its number: "RCS Clermont-Ferrand sous le numéro"
 
@@ -89,9 +98,8 @@ def clean_vat(text: str, region: str | None = None) -> str | None:
 
 def load_usual_checkers() -> None:
     """Import the likeliest countries' check digits now, so that the first pages need not."""
-    for language in languages().values():
-        for region in _VAT_COUNTRIES.intersection(language["regions"][:_USUAL_REGIONS]):
-            _vat_checker(region)
+    for region in _VAT_COUNTRIES.intersection(USUAL_REGIONS):
+        _vat_checker(region)
 
 
 def _lettered_value(match: re.Match[str]) -> str:
@@ -100,7 +108,7 @@ def _lettered_value(match: re.Match[str]) -> str:
 
 def _follows_register(text: str, start: int) -> bool:
     before = text[max(0, start - 2 * _REACH) : start].lower()
-    return "register" in before or "gericht" in before
+    return any(word in before for word in words("register_words"))
 
 
 def _id_at(text: str, floor: int, start: int, region: str | None) -> FoundId | None:
@@ -135,7 +143,7 @@ def _id_at(text: str, floor: int, start: int, region: str | None) -> FoundId | N
 
 
 def _reaches(gap: str) -> bool:
-    return len(gap) <= _MAX_GAP and not _PHONE_WORD.search(gap)
+    return len(gap) <= _MAX_GAP and not any(map(is_cue_word, _WORD.findall(gap)))
 
 
 def _codes(text: str, first: int, digits_start: int) -> Iterator[tuple[int, int, str]]:
@@ -156,8 +164,9 @@ def _codes(text: str, first: int, digits_start: int) -> Iterator[tuple[int, int,
 
 def _register_kind(cue: str, code: str) -> str | None:
     for register in _REGISTERS:
-        is_meant = re.fullmatch(register.cue, cue, re.I) and re.fullmatch(register.form, code)
-        if is_meant and (not register.checker or _is_valid(register.checker, code)):
+        is_meant = re.fullmatch(_cue_of(register), cue, re.I) and re.fullmatch(register.form, code)
+        checked = code[: register.checked_digits]
+        if is_meant and (not register.checker or _is_valid(register.checker, checked)):
             return register.kind
     return None
 
@@ -167,6 +176,9 @@ def _vat(code: str, regions: list[str]) -> str | None:
         return None
     if swiss := re.fullmatch(r"(CHE\d{9})(?:MWST|TVA|IVA|VAT)?", code):
         return swiss[1] if _is_valid("ch.uid", swiss[1]) else None
+    # Its prefix alone would be the "No" of "VAT No".
+    if norwegian := re.fullmatch(r"(?:NO)?(\d{9})MVA", code):
+        return f"NO{norwegian[1]}MVA" if _is_valid("no.orgnr", norwegian[1]) else None
     has_prefix = code[:2] in _VAT_COUNTRIES
     for country in [code[:2]] if has_prefix else regions:
         number = code[2:] if has_prefix else code
@@ -201,7 +213,14 @@ def _vat_regions() -> dict[str, list[str]]:
 
 
 @cache
+def _cue_of(register: _Register) -> str:
+    tables = [language.get("registers", {}) for language in languages().values()]
+    names = any_of(name for table in tables for name in table.get(register.kind, ()))
+    return "|".join(filter(None, [names, register.abbreviation]))
+
+
+@cache
 def _cues() -> re.Pattern[str]:
     vat = map(re.escape, sorted(_vat_regions(), key=len, reverse=True))
-    cues = "|".join(dict.fromkeys([*(register.cue for register in _REGISTERS), *vat]))
+    cues = "|".join(dict.fromkeys([*map(_cue_of, _REGISTERS), *vat]))
     return re.compile(rf"\b(?:{cues})(?![^\W\d])", re.IGNORECASE)

@@ -15,7 +15,7 @@ from scrapy_webstruct.page.tokens import Page
 from scrapy_webstruct.values.characters import lower_evenly
 from scrapy_webstruct.values.phrases import any_of
 
-_TITLE_PART = re.compile(r"(?:(?! [-–—/~] |[|·•»«›>–—]|: | ::).)+")
+_TITLE_PART = re.compile(r"(?:(?! [-–—/~] |[|｜·•»«›>–—]|: | ::).)+")
 _TITLE_WORD = re.compile(r"[^\s,]+")
 _NOTICE = re.compile(r"(?:©|\(c\)|copyright|(?<!\d)(?:19|20)\d\d|\bby\b|[\s,.:|–-])++", re.I)
 _NAME_END = re.compile(
@@ -58,7 +58,7 @@ def find_names(layout: Layout, mentions: list[Mention], declared: list[Mention])
     found += _in_copyright_lines(layout)
     found += _in_elements(layout.page)
     found += _above_streets(layout, [mention for mention in mentions if mention.tagged])
-    tagged = [m for m in mentions if m.type == "ORG" and not m.guess]
+    tagged = [m for m in mentions if m.type == "ORG" and not m.guess and not _claims_rights(m)]
     if len(tagged) > 1:
         counts = Counter([mention.key for mention in tagged])
         tagged.sort(key=lambda m: -counts[m.key] * m.tagged)
@@ -81,6 +81,16 @@ def _is_name(mention: Mention) -> bool:
     is_generic = mention.key in keys_of("generic_titles") or mention.key in keys_of("legal_forms")
     is_mailbox = "@" in mention.text and _MAILBOX.search(mention.text)
     return 1 < len(mention.key) < 120 and not is_generic and not is_mailbox
+
+
+def _claims_rights(mention: Mention) -> bool:
+    """Then the name in it comes from the copyright line."""
+    return bool(_rights_phrase().search(mention.text.lower()))
+
+
+@cache
+def _rights_phrase() -> re.Pattern[str]:
+    return re.compile(any_of(words("rights_phrases")))
 
 
 def _may_be_owner(layout: Layout, mention: Mention) -> bool:
@@ -134,13 +144,11 @@ def _in_copyright_lines(layout: Layout) -> Iterator[tuple[str, Mention]]:
         notices = (n for n in _NOTICE.finditer(lower) if re.search(r"©|\(c\)|copyright", n[0]))
         if not (notice := next(notices, None)):
             continue
-        phrases = list(filter(lower.__contains__, words("rights_phrases")))
         for start, end in ((notice.end(), len(text)), (0, notice.start())):
             if start == end:
                 continue
-            cuts = [lower.find(phrase, start) for phrase in phrases]
-            cuts += [cut.start()] if (cut := _NAME_END.search(text, start)) else []
-            end = min([end, *(cut for cut in cuts if cut >= 0)])
+            cuts = _rights_phrase().search(lower, start), _NAME_END.search(text, start)
+            end = min([end, *(cut.start() for cut in cuts if cut)])
             # A sentence's full stop is no part of the name, but that of "Ltd." is.
             end = start + len(re.sub(r"(?<=\w{4})\.\s*$|(?<=\.)\.\s*$", "", text[start:end]))
             for mention in _stripped(layout.page, offset + start, offset + end):

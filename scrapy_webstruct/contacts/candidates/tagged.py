@@ -10,6 +10,7 @@ from scrapy_webstruct.contacts.candidates.addresses import AddressFinder
 from scrapy_webstruct.contacts.candidates.channels import find_channels
 from scrapy_webstruct.contacts.candidates.guesses import Neighbours, probable_runs
 from scrapy_webstruct.contacts.candidates.people import NameFinder, Proposal, honorifics
+from scrapy_webstruct.contacts.hours import readable_blocks, with_whole_hours
 from scrapy_webstruct.contacts.layout import Layout, keys_of
 from scrapy_webstruct.contacts.mentions import (
     CHANNELS,
@@ -49,7 +50,7 @@ def find_mentions(page: Page, spans: list[Span], lexicon: dict[str, int]) -> lis
     """What the rules and the CRF's best path give, in the order of the text."""
     mentions = find_channels(page, spans)
     taken = _places_of_channels(mentions)
-    spans = _with_towns_mended(page, _joined(page, spans), lexicon)
+    spans = _with_towns_mended(page, with_whole_hours(page, _joined(page, spans)), lexicon)
     for kind, start, end, confidence in _with_whole_words(page, spans):
         if (
             kind in TYPES
@@ -127,7 +128,8 @@ def _proposals(
     places += [run[:3] for run in likely if run[0] in ("PER", "FUNC")]
     places += [name[:3] for name in names if _stands_alone(page, name)]
     around = [proposal for place in dict.fromkeys(places) for proposal in neighbours.around(*place)]
-    return [*likely, *names, *around, *runs[len(likely) :]]
+    weeks = [("HOURS", start, end, Guess.FORM) for start, end in readable_blocks(page)]
+    return [*likely, *names, *around, *runs[len(likely) :], *weeks]
 
 
 def _stands_alone(page: Page, name: Proposal) -> bool:

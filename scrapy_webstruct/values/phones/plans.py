@@ -1,11 +1,12 @@
 """Check digits against the world's numbering plans."""
 
+import re
 from functools import lru_cache
 from typing import NamedTuple
 
 import phonenumbers
 
-from scrapy_webstruct.languages import languages
+from scrapy_webstruct.values.countries import USUAL_REGIONS
 
 
 class Phone(NamedTuple):
@@ -36,12 +37,18 @@ def parse(digits: str, region: str | None = None, country_code: str | None = Non
     return Phone(e164, None if home == "001" else home, is_valid)
 
 
+def exit_code(digits: str, region: str) -> str:
+    """The prefix for calls abroad from a region, if the digits start with it."""
+    plan = phonenumbers.PhoneMetadata.metadata_for_region(region.upper())
+    found = plan and re.match(plan.international_prefix or "(?!)", digits)
+    return found[0] if found else ""
+
+
 def load_usual_plans() -> None:
     """Read and compile the likeliest countries' plans now, so that the first pages need not."""
-    for language in languages().values():
-        for region in language["regions"]:
-            if example := phonenumbers.example_number(region):
-                parse(phonenumbers.national_significant_number(example), region)
+    for region in USUAL_REGIONS:
+        if example := phonenumbers.example_number(region):
+            parse(phonenumbers.national_significant_number(example), region)
     # A number that no plan has is tried in all regions that share its country code.
     for digits in ("+12000000000", "+442000000", "+61000000", "+39200000"):
         parse(digits)
