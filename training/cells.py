@@ -35,7 +35,7 @@ PRIORS = {
     "stands_with_foreign_mailbox": -4.5, "record_has:street": 0.7, "record_has:city": 0.3,
     "record_has:postcode": 0.3, "record_has:phones": 0.3, "is_a_po_box": -0.7,
     "belongs_to:the row's place": 1.2, "belongs_to:another place": -1.2,
-    "is_first_of_its_record": 0.3, "is_valid": 0.5, "is_abroad": -1, "domain_is:the site's": 1.2,
+    "is_first_of_its_record": 0.8, "is_valid": 0.5, "is_abroad": -1, "domain_is:the site's": 1.2,
     "domain_is:free mail": 0.3, "purpose_is:general": 1.7, "purpose_is:a role's": 0.2,
     "purpose_is:beside the point": -3,
 }  # fmt: skip

@@ -1,9 +1,11 @@
 """Train the judges on what the CRF finds on sites that it has not seen."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from itertools import pairwise
 from typing import Any
+
+import numpy as np
 
 from scrapy_webstruct.contacts.grouping.groups import Group
 from scrapy_webstruct.contacts.judges.forest import Forest
@@ -11,7 +13,7 @@ from scrapy_webstruct.contacts.judges.panel import FEATURE_NAMES
 from scrapy_webstruct.contacts.mentions import CHANNELS, Mention, key_of
 from scrapy_webstruct.contacts.reading import STEPS, Reading
 from scrapy_webstruct.model.skimming import tag_skimmed
-from scrapy_webstruct.model.spans import LabelledPage
+from scrapy_webstruct.model.spans import LabelledPage, Tagging
 from scrapy_webstruct.model.tagger import Model
 from scrapy_webstruct.model.training.projection import project
 from scrapy_webstruct.page.tokens import Page
@@ -35,10 +37,12 @@ class Case:
         weight: float = 1,
         *,
         skimmed: bool = True,
+        hidden: Collection[str] = (),
     ) -> None:
         self.site, self.records, self.model, self.weight = labelled.site, records, model, weight
         page = abridged(labelled).page
         tagging = tag_skimmed(model, page) if skimmed else model.tag(page)
+        tagging = _without(tagging, hidden)
         self.reading = Reading(page, tagging, model.lexicon)
         projection = project(labelled.page, records)
         self._placed = list(zip(projection.spans, projection.records, strict=True))
@@ -92,6 +96,13 @@ class FurtherPage(Case):
             None if mention.type in _FREELY_WORDED or _is_like_any(mention, site.records) else False
             for mention in self.reading.candidates
         ]
+
+
+def _without(tagging: Tagging, types: Collection[str]) -> Tagging:
+    """As if the CRF had missed all entities of these types."""
+    is_kept = [kind not in types for kind in tagging.types]
+    spans = [span for span in tagging.spans if span.type not in types]
+    return Tagging(spans, tagging.types, tagging.probabilities * np.array(is_kept, np.float32))
 
 
 def _is_like_any(mention: Mention, records: Sequence[Record]) -> bool:

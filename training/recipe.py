@@ -5,6 +5,7 @@ import sys
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import cycle
 from pathlib import Path
 from typing import Any
 
@@ -34,6 +35,7 @@ STAGES = ("tagger", "skimmer", "judges", "cells")
 
 _PACKAGE = Path(scrapy_webstruct.__file__).parent
 _WEIGHT_OF_GENERATED, _WEIGHT_OF_UNSKIMMED = 0.25, 0.5
+_HIDDEN_TYPES = ((), (), ("PER", "FUNC"), ("FUNC", "STREET"), ("PER", "CITY"))
 _FURTHER_PAGES, _WEIGHT_OF_FURTHER = 10, 0.5
 
 
@@ -91,9 +93,11 @@ class Recipe:
             further += [
                 FurtherPage(site, p, model, _WEIGHT_OF_FURTHER) for p in paths[:_FURTHER_PAGES]
             ]
-        for page, records in self._generated(self.for_judges, after=self.for_tagger):
+        generated = self._generated(self.for_judges, after=self.for_tagger)
+        # The CRF seldom fails on generated pages, so some of its finds are hidden.
+        for (page, records), hidden in zip(generated, cycle(_HIDDEN_TYPES)):
             model = self.fold_models[fold_of(page.site)]
-            further.append(Case(page, records, model, _WEIGHT_OF_GENERATED))
+            further.append(Case(page, records, model, _WEIGHT_OF_GENERATED, hidden=hidden))
         return real, further
 
     def read_sites(self, judges: list[Judges]) -> list[ReadSite]:

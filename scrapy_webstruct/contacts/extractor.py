@@ -8,11 +8,11 @@ from scrapy_webstruct.contacts.entity_groups import group_entities
 from scrapy_webstruct.contacts.extras import CONFIDENCE, add_extras, find_extras
 from scrapy_webstruct.contacts.items import Contact, Entity, Result, defer_entities
 from scrapy_webstruct.contacts.judges.panel import Judges, bundled_judges
-from scrapy_webstruct.contacts.mentions import CHANNELS, TYPES, Mention, text_mention
+from scrapy_webstruct.contacts.mentions import CONTACT_TYPES, TYPES, Mention, text_mention
 from scrapy_webstruct.contacts.preparing import prepare_values
 from scrapy_webstruct.contacts.reading import Reading
 from scrapy_webstruct.contacts.scope import SelectedParts, compile_scope
-from scrapy_webstruct.contacts.writing import write_contact
+from scrapy_webstruct.contacts.writing import write_contact, write_hints
 from scrapy_webstruct.errors import InputError, PageTooLargeError
 from scrapy_webstruct.model.file import is_model_file, load_model
 from scrapy_webstruct.model.skimming import tag_skimmed
@@ -136,7 +136,7 @@ def read_page(
     result = Result(page.html)
     groups = group_entities(page, others, site)
     result.groups = [group for group in groups if not set(TYPES).issuperset(group.entities)]
-    if known & {*CHANNELS, "STREET", "FUNC"}:
+    if known & CONTACT_TYPES:
         lexicon = (tagger if isinstance(tagger, Model) else load_model()).lexicon
         reading = Reading(page, tagging, lexicon, region, scope, cloaked_emails)
         reading.judge(judges)
@@ -144,6 +144,7 @@ def read_page(
         of_reading = partial(reading.entities, reading.grouped())
         others = [mention for mention in others if mention.type not in TYPES]
         result.contacts = _contacts(reading, site, min_confidence)
+        result.hints = write_hints(reading, site)
         defer_entities(result, lambda: _entities(page, others + of_reading(), min_confidence))
     else:
         result.entities = _entities(page, others, min_confidence)

@@ -95,6 +95,8 @@ class Result:
     entities: list[Entity] = field(default_factory=list)
     contacts: list[Contact] = field(default_factory=list)
     groups: list[EntityGroup] = field(default_factory=list)
+    # What is no record by itself, but may tell a site its name or its hours.
+    hints: list[Contact] = field(default_factory=list, repr=False)
 
     def __getstate__(self) -> dict[str, Any]:
         return {each.name: getattr(self, each.name) for each in fields(self)}

@@ -102,7 +102,7 @@ class Reading:
                 read_number(mention, self.regions)
 
     def judge(self, judges: Judges) -> None:
-        if not self.candidates and not self.declared:
+        if not (self.candidates or self.declared or self.layout.page_kinds["front"]):
             return
         for name, (ask, take) in STEPS.items():
             take(self, judges[name].probabilities(ask(self)))

@@ -51,6 +51,17 @@ def write_contact(reading: Reading, group: Group, site: str | None) -> Contact:
     return contact
 
 
+def write_hints(reading: Reading, site: str | None) -> list[Contact]:
+    """Hours that no record has; or else the name on a front page without records."""
+    loose = [
+        m for g in reading.groups if not g.is_record() for m in g.mentions if m.type == "HOURS"
+    ]
+    is_bare = not any(group.is_record() for group in reading.groups)
+    if loose or (is_bare and reading.owner and reading.layout.page_kinds["front"]):
+        return [write_contact(reading, Group(loose), site)]
+    return []
+
+
 def mean_confidence(mentions: list[Mention]) -> float:
     return round(sum([mention.confidence for mention in mentions]) / len(mentions), 3)
 

@@ -1,6 +1,5 @@
 """Whose each of a site's merged records is: the owner's, or an outsider's."""
 
-from collections import Counter
 from dataclasses import replace
 
 from scrapy_webstruct.contacts.candidates.firms import without_legal_form
@@ -9,19 +8,30 @@ from scrapy_webstruct.languages import words
 from scrapy_webstruct.site.cells.candidates import Candidate
 from scrapy_webstruct.site.cells.choices import Choices
 from scrapy_webstruct.site.sightings import SiteRecords, is_confirmed, kind_of_page, pages_of
+from scrapy_webstruct.site.staff import tidy_staff
 
 
-def affiliated(contacts: list[Contact]) -> list[Contact]:
+def affiliated(contacts: list[Contact], hints: list[Contact]) -> list[Contact]:
     """Without outsiders, under one name, and with the main record first."""
-    choices = Choices(contacts)
+    choices = Choices(contacts + hints)
     site, main = choices.site, choices.main
-    kept = [
-        contact for contact in contacts if contact is main or not _is_outsider(contact, choices)
-    ]
+    kept = [it for it in contacts if it is main or not _is_outsider(it, choices)]
     kept.sort(key=lambda contact: contact is not main)
     if name := choices.chosen.get("organization"):
         kept = [_named(contact, name.candidate, site) for contact in kept]
-    return _with_firms_profiles(kept)
+    if main and len(choices.candidates["place"]) < 2:
+        kept[0] = _with_hours(kept[0], hints)
+    return tidy_staff(kept)
+
+
+def _with_hours(main: Contact, hints: list[Contact]) -> Contact:
+    """A page of opening hours need not repeat whose they are."""
+    timed = [hint for hint in hints if hint.opening_hours]
+    if main.hours or main.opening_hours or len({hint.opening_hours for hint in timed}) != 1:
+        return main
+    proofs = [proof for proof in timed[0].evidence if proof["field"] == "hours"]
+    hours, week = timed[0].hours, timed[0].opening_hours
+    return replace(main, hours=hours, opening_hours=week, evidence=[*main.evidence, *proofs])
 
 
 def _is_outsider(contact: Contact, choices: Choices) -> bool:
@@ -52,39 +62,3 @@ def _named(contact: Contact, name: Candidate, site: SiteRecords) -> Contact:
     proof = max(name.proofs, key=lambda it: (it["value"] == name.value, it["confidence"]))
     evidence = contact.evidence if has_proof else [proof.copy(), *contact.evidence]
     return replace(contact, organization=name.value, evidence=evidence)
-
-
-def _with_firms_profiles(contacts: list[Contact]) -> list[Contact]:
-    """A profile that a person shares with another record is the firm's."""
-    holders = Counter(url for contact in contacts for url in _profiles(contact))
-    if not contacts or contacts[0].person:
-        return contacts
-    main, *others = contacts
-    for place, person in enumerate(others):
-        shared = {url for url in _profiles(person) if holders[url] > 1} if person.person else ()
-        if shared and not is_confirmed(person.evidence):
-            social = {
-                net: [u for u in urls if u not in shared] for net, urls in person.social.items()
-            }
-            others[place] = replace(
-                person,
-                social={network: urls for network, urls in social.items() if urls},
-                evidence=[proof for proof in person.evidence if proof["value"] not in shared],
-            )
-            main = _given(main, person, set(shared) - _profiles(main))
-    return [main, *others]
-
-
-def _given(main: Contact, person: Contact, profiles: set[str]) -> Contact:
-    if not profiles:
-        return main
-    social = dict(main.social)
-    for network, urls in person.social.items():
-        if added := [url for url in urls if url in profiles]:
-            social[network] = [*social.get(network, ()), *added]
-    proofs = [proof for proof in person.evidence if proof["value"] in profiles]
-    return replace(main, social=social, evidence=[*main.evidence, *proofs])
-
-
-def _profiles(contact: Contact) -> set[str]:
-    return {url for urls in contact.social.values() for url in urls}

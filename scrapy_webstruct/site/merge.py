@@ -23,13 +23,20 @@ _CANDIDATES_PER_KEY = 12
 _SUBSCRIBER_DIGITS = 7
 
 
-def merge_contacts(contacts: Iterable[Contact]) -> list[Contact]:
-    """One site's own records, the main one first. The order of the pages plays no part."""
-    return affiliated(merge_records(contacts))
+def merge_contacts(contacts: Iterable[Contact], hints: Iterable[Contact] = ()) -> list[Contact]:
+    """One site's own records, the main one first. The order of the pages plays no part.
+
+    ``hints`` are those of ``Result.hints``; they add to the records, but become none.
+    """
+    return affiliated(merge_records(contacts), sorted(hints, key=_page_order))
+
+
+def _page_order(contact: Contact) -> tuple[int, str]:
+    return len(contact.url or ""), contact.url or ""
 
 
 def merge_records(contacts: Iterable[Contact]) -> list[Contact]:
-    ordered = sorted(contacts, key=lambda contact: (len(contact.url or ""), contact.url or ""))
+    ordered = sorted(contacts, key=_page_order)
     parties = [_Party(place, contact) for place, contact in enumerate(_with_full_numbers(ordered))]
     index: defaultdict[Hashable, list[_Party]] = defaultdict(list)
     # The fullest records go first, so that a fragment finds every record it might belong to.
@@ -40,7 +47,7 @@ def merge_records(contacts: Iterable[Contact]) -> list[Contact]:
             if len(index[key]) < _CANDIDATES_PER_KEY and owner not in index[key]:
                 index[key].append(owner)
     owners = sorted({party.owner() for party in parties}, key=lambda party: party.place)
-    return [_combined(party.contacts()) for party in owners]
+    return [_combined(party.contacts()) for party in _with_sole_trader_joined(owners)]
 
 
 def plain_words(text: str) -> list[str]:
@@ -53,6 +60,10 @@ def _words(name: str, text: str | None) -> Words:
         return frozenset()
     if name == "postcode":
         return frozenset(["".join(plain_words(re.sub(r"^[A-Z]{1,2}-|-\d{4}$", "", text)))])
+    if name == "person":
+        named = [word for word in plain_words(text) if word not in languages.words("honorifics")]
+        in_full = [word for word in named if len(word) > 1]
+        return frozenset(in_full if len(in_full) > 1 else named or [text])
     if name != "street":
         return frozenset(plain_words(text) or [text])
     text = _street_ending().sub(r" \g<0>", text.casefold())
@@ -146,7 +157,18 @@ class _Party:
 
     def agrees(self, other: Self, name: str) -> bool:
         ours, theirs = self.names[name], other.names[name]
-        return bool(ours and theirs) and (ours <= theirs or theirs <= ours)
+        if not (ours and theirs):
+            return False
+        return ours <= theirs or theirs <= ours or (name == "street" and self._is_one_house(other))
+
+    def _is_one_house(self, other: Self) -> bool:
+        """Two spellings of a street, at one number and postcode, with one phone or mailbox."""
+        ours, theirs = (
+            {word for word in it.names["street"] if word[0].isdigit()} for it in (self, other)
+        )
+        is_one_number = bool(ours and theirs) and (ours <= theirs or theirs <= ours)
+        is_shared = not self.channels.isdisjoint(other.channels)
+        return is_one_number and is_shared and self.agrees(other, "postcode")
 
     def differs(self, other: Self, name: str) -> bool:
         return bool(self.names[name] and other.names[name]) and not self.agrees(other, name)
@@ -178,6 +200,20 @@ def _join(party: _Party, candidates: Iterable[_Party]) -> _Party:
         if _are_same(best, other):
             best.absorb(other)
     return best
+
+
+def _with_sole_trader_joined(parties: list[_Party]) -> list[_Party]:
+    """A site's only person is that place whose address and details they give."""
+    people = [party for party in parties if party.names["person"]]
+    if len(people) != 1:
+        return parties
+    [person] = people
+    for place in parties:
+        is_there = place is not person and place.agrees(person, "street")
+        if is_there and (person.channels <= place.channels or place.channels <= person.channels):
+            place.absorb(person)
+            return [party for party in parties if party is not person]
+    return parties
 
 
 def _are_same(one: _Party, other: _Party) -> bool:
@@ -256,6 +292,9 @@ def _combined(contacts: list[Contact]) -> Contact:
     )
     for name in _TEXTS:
         setattr(merged, name, _best_text(name, [getattr(contact, name) for contact in contacts]))
+    if not merged.person and not all(contact.job_title for contact in contacts):
+        merged.job_title = None  # of someone whose name was missed, and not of the place
+        merged.evidence = [proof for proof in merged.evidence if proof["field"] != "job_title"]
     for name in _CHANNELS:
         values = (value for contact in contacts for value in getattr(contact, name))
         setattr(merged, name, list(dict.fromkeys(values)))

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from scrapy_webstruct.contacts.candidates.firms import is_owner
+from scrapy_webstruct.contacts.candidates.people import honorifics
 from scrapy_webstruct.contacts.grouping.groups import Group
 from scrapy_webstruct.contacts.markup import MarkupRecord, MarkupValue, read_markup, site_names
 from scrapy_webstruct.contacts.mentions import TYPES, Mention
@@ -72,6 +73,8 @@ def _declared(page: Page, record: MarkupRecord) -> Declared:
         mention = _mention(page, value)
         if value.type == "EMAIL":
             mention.set_value(clean_email(value.text, page.host) or "")
+        elif value.type == "PER" and (titles := honorifics().match(mention.value)):
+            mention.set_value(mention.value[titles.end() :])
         if mention.key:
             (mentions if value.type in TYPES else extras).append(mention)
     return Declared(mentions, extras, record.opening_hours, record.is_owner)

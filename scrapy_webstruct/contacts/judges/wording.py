@@ -24,6 +24,8 @@ _CLASSES = (
     "town",
     "org_word",
     "street_type",
+    "id_cue",
+    "hours_word",
 )
 _BITS = [BIT[name] for name in _CLASSES]
 _WORD = re.compile(r"[^\W\d_]{2,}")

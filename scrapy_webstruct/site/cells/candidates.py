@@ -6,7 +6,7 @@ from functools import cached_property
 
 from scrapy_webstruct.contacts.items import Contact, Evidence
 from scrapy_webstruct.contacts.mentions import key_of
-from scrapy_webstruct.site.sightings import SiteRecords, kind_of_page
+from scrapy_webstruct.site.sightings import SiteRecords, is_confirmed, kind_of_page
 
 _SUBSCRIBER_DIGITS = 7
 
@@ -71,11 +71,17 @@ class Rivals:
 
 
 def names(site: SiteRecords) -> list[Candidate]:
-    """Every name that any page gave to a record."""
+    """Every name that any page gave to a record, unless a user has confirmed some."""
     found: dict[str, Candidate] = {}
-    for contact in site.contacts:
-        for proof in _proofs(contact, "organization") if contact.organization else ():
-            _add(found, key_of(proof["value"]), proof["value"], site, contact, [proof])
+    given = [
+        (it, proof)
+        for it in site.contacts
+        if it.organization
+        for proof in _proofs(it, "organization")
+    ]
+    confirmed = [(it, p) for it, p in given if p["value"] == it.organization and is_confirmed([p])]
+    for contact, proof in confirmed or given:
+        _add(found, key_of(proof["value"]), proof["value"], site, contact, [proof])
     return Rivals(list(found.values())).candidates
 
 

@@ -1,0 +1,83 @@
+"""Tell what is a person's own from what a page has only set beside them."""
+
+from collections import Counter
+from dataclasses import replace
+
+from scrapy_webstruct.contacts.items import Contact
+from scrapy_webstruct.contacts.mentions import key_of
+from scrapy_webstruct.site.sightings import is_confirmed
+
+_CHANNELS = ("phones", "faxes", "emails")
+_OF_PLACE = ("street", "city", "state", "postcode", "hours", "opening_hours")
+
+
+def tidy_staff(contacts: list[Contact]) -> list[Contact]:
+    """The first record is the main one."""
+    words = {key_of(w) for it in contacts if " " in (it.person or "") for w in _words(it)}
+    contacts = [it for it in contacts if not _is_mere_mention(it, words)]
+    if not contacts:
+        return contacts
+    main, *others = contacts
+    holders = Counter(url for contact in contacts for url in _profiles(contact))
+    for place, person in enumerate(others):
+        if person.person and not is_confirmed(person.evidence):
+            shared = {url for url in _profiles(person) if holders[url] > 1}
+            main = _with_profiles(main, person, shared - _profiles(main))
+            person = _without_profiles(person, shared)
+            others[place] = _without_firms_address(person, main)
+    return [main, *others]
+
+
+def _words(contact: Contact) -> list[str]:
+    return (contact.person or "").split()
+
+
+def _is_mere_mention(contact: Contact, words_of_names: set[str]) -> bool:
+    """Such as "Dr Lee" in the biography of Ann Lee."""
+    has_details = contact.job_title or contact.street or contact.phones or contact.emails
+    is_part = len(_words(contact)) == 1 and key_of(contact.person or "") in words_of_names
+    return is_part and not has_details and not is_confirmed(contact.evidence)
+
+
+def _without_firms_address(person: Contact, main: Contact) -> Contact:
+    """A profile page has the firm's whole block of details, as every page does."""
+    is_at_firm = person.street and main.street and person.postcode == main.postcode
+    of_firm = {value for name in _CHANNELS for value in getattr(main, name)}
+    if main.person or not is_at_firm or of_firm.isdisjoint([*person.phones, *person.emails]):
+        return person
+    own = replace(person, **dict.fromkeys(_OF_PLACE))
+    for name in _CHANNELS:
+        setattr(own, name, [value for value in getattr(person, name) if value not in of_firm])
+    own.evidence = [
+        proof
+        for proof in person.evidence
+        if proof["field"] not in _OF_PLACE and proof["value"] not in of_firm
+    ]
+    return own
+
+
+def _without_profiles(person: Contact, profiles: set[str]) -> Contact:
+    if not profiles:
+        return person
+    social = {net: [u for u in urls if u not in profiles] for net, urls in person.social.items()}
+    return replace(
+        person,
+        social={network: urls for network, urls in social.items() if urls},
+        evidence=[proof for proof in person.evidence if proof["value"] not in profiles],
+    )
+
+
+def _with_profiles(main: Contact, person: Contact, profiles: set[str]) -> Contact:
+    """A profile that several records have is the firm's."""
+    if not profiles:
+        return main
+    social = dict(main.social)
+    for network, urls in person.social.items():
+        if added := [url for url in urls if url in profiles]:
+            social[network] = [*social.get(network, ()), *added]
+    proofs = [proof for proof in person.evidence if proof["value"] in profiles]
+    return replace(main, social=social, evidence=[*main.evidence, *proofs])
+
+
+def _profiles(contact: Contact) -> set[str]:
+    return {url for urls in contact.social.values() for url in urls}
