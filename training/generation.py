@@ -215,13 +215,8 @@ class PageWriter(PeopleWriter):
         heading = self.pick("<h2>{}</h2>", "<h3>{}</h3>", "<p><b>{}:</b></p>")
         lines = [self.person()] * self.flip(0.8) + [mark("ORG", self.organisation())]
         lines += self.address(self.record("STREET", "CITY")) * self.flip(0.7)
-        lines += [self.phone()] * self.flip(0.6) + [self.strangers_email()]
+        lines += [self.phone()] * self.flip(0.6) + [self.other_email()]
         return NOBODY + heading.format(self.phrase("officer_headings")) + self.rows()(lines)
 
     def partner(self) -> str:
-        slots = {
-            "firm": mark("ORG", self.organisation()),
-            "TEL": mark("TEL", self.number()),
-            "OTHER_EMAIL": self.strangers_email(),
-        }
-        return f"<p>{NOBODY}{self.phrase('partner_prose').format(**slots)}</p>"
+        return f"<p>{NOBODY}{self.prose('partner_prose')}</p>"

@@ -159,7 +159,7 @@ class PeopleWriter(PieceWriter):
         has_mailbox, cards = self.flip(0.1), ""
         for _ in range(self.random.randint(1, 3)):
             who = between.join(write() for write in writers)
-            who += f"<br>{self.strangers_email()}" if has_mailbox else ""
+            who += f"<br>{self.other_email()}" if has_mailbox else ""
             cards += layout.format(quote=escape(self.phrase("quotes")), who=who)
         heading = f"<h2>{self.phrase('review_headings')}</h2>" if self.flip(0.7) else ""
         return NOBODY + heading + cards
@@ -173,11 +173,6 @@ class PeopleWriter(PieceWriter):
 
     def byline(self) -> str:
         return f"<p>{NOBODY}{self.prose('bylines')}</p><p>{self.filler.sentence(self.random)}</p>"
-
-    def strangers_email(self) -> str:
-        mailbox = self.pick("info", key_of(self.listed("given_names")))
-        domain = key_of(self.listed("surnames")) + self.pick(".com", "-group.com", ".net")
-        return mark("EMAIL", f"{mailbox}@{domain}".encode("ascii", "ignore").decode())
 
     def portrait(self, name: str) -> str:
         return self.pick("<img>", f'<img alt="{escape(name)}">', f'<img src="{key_of(name)}.jpg">')

@@ -46,10 +46,10 @@ class Recipe:
     data: Path
     package: Path = _PACKAGE
     folds: Path = Path("build/folds")
-    for_tagger: int = 8800
+    for_tagger: int = 12_000
     for_draft: int = 1000
-    for_skimmer: int = 600
-    for_judges: int = 500
+    for_skimmer: int = 1000
+    for_judges: int = 1000
 
     def run(self, stages: Collection[str] = STAGES) -> None:
         if "tagger" in stages:
