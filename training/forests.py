@@ -9,10 +9,10 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 
 from scrapy_webstruct.contacts.judges.features import Table
 from scrapy_webstruct.contacts.judges.forest import DEPTH, Forest
+from scrapy_webstruct.contacts.judges.judge import forest_numbers
 
-_TOTAL_RATE = 11
 _SMALLEST_LEAF = 15
-_SHARE_OF_FEATURES = 0.3
+_SHARE_OF_FEATURES = 0.2
 # No page teaches more than this many rows' worth, so that long lists do not drown the rest.
 _MOST_WEIGHT_OF_PAGE = 100
 
@@ -25,18 +25,37 @@ class Examples(NamedTuple):
     weight: float = 1
 
 
-def fit_forest(pages: list[Examples], names: list[str], trees: int) -> dict[str, Any]:
+class Plan(NamedTuple):
+    """``rate`` is the learning rate summed over all trees; ``kinds`` are as in ``Judge``."""
+
+    trees: int
+    rate: float = 11
+    kinds: Sequence[list[str]] = ()
+
+
+def fit_judge(pages: list[Examples], names: list[str], plan: Plan) -> dict[str, Any]:
     tables, answers, weights = [], [], []
     for page in pages:
         if known := [row for row, answer in enumerate(page.answers) if answer is not None]:
             tables.append(page.table[known])
             answers += [page.answers[row] for row in known]
             weights += [page.weight * min(1, _MOST_WEIGHT_OF_PAGE / len(known))] * len(known)
-    table = np.concatenate(tables)
+    table, kinds = np.concatenate(tables), list(plan.kinds)
+    numbers = forest_numbers(table, names, kinds)
+    forests = [
+        _fit_forest(table[rows], np.array(answers)[rows], np.array(weights)[rows], plan)
+        for rows in (numbers == number for number in range(len(kinds) + 1))
+    ]
+    return {"names": names, "kinds": kinds, "forests": forests}
+
+
+def _fit_forest(
+    table: Table, answers: np.ndarray, weights: np.ndarray, plan: Plan
+) -> dict[str, Any]:
     model = HistGradientBoostingClassifier(
-        learning_rate=_TOTAL_RATE / trees,
+        learning_rate=plan.rate / plan.trees,
         max_bins=63,
-        max_iter=trees,
+        max_iter=plan.trees,
         max_depth=DEPTH,
         min_samples_leaf=_SMALLEST_LEAF,
         l2_regularization=3,
@@ -44,7 +63,7 @@ def fit_forest(pages: list[Examples], names: list[str], trees: int) -> dict[str,
         early_stopping=False,
         random_state=0,
     ).fit(table, answers, sample_weight=weights)
-    stored = {"names": names, **_export(model)}
+    stored = _export(model)
     if np.abs(Forest(stored).probabilities(table) - model.predict_proba(table)[:, 1]).mean() > 1e-3:
         raise RuntimeError("scikit-learn has changed how it stores its trees")
     return stored

@@ -8,21 +8,30 @@ from typing import Any
 import numpy as np
 
 from scrapy_webstruct.contacts.grouping.groups import Group
-from scrapy_webstruct.contacts.judges.forest import Forest
+from scrapy_webstruct.contacts.judges.judge import Judge
 from scrapy_webstruct.contacts.judges.panel import FEATURE_NAMES
-from scrapy_webstruct.contacts.mentions import CHANNELS, Mention, key_of
+from scrapy_webstruct.contacts.mentions import ADDRESS_PARTS, CHANNELS, Mention, key_of
 from scrapy_webstruct.contacts.reading import STEPS, Reading
 from scrapy_webstruct.model.skimming import tag_skimmed
 from scrapy_webstruct.model.spans import LabelledPage, Tagging
 from scrapy_webstruct.model.tagger import Model
 from scrapy_webstruct.model.training.projection import project
 from scrapy_webstruct.page.tokens import Page
-from training.forests import Examples, fit_forest
+from training.forests import Examples, Plan, fit_judge
 from training.matching import Record, agree, records_with
 from training.sites import LabelledSite
 from training.sources import abridged
 
-_TREES = {"owner": 120, "contender": 70, "value": 160, "link": 120, "pair": 150, "heading": 100}
+_ADDRESS = [f"type_is:{kind}" for kind in sorted(ADDRESS_PARTS)]
+PLANS = {
+    "owner": Plan(120),
+    "contender": Plan(70),
+    # Names, roles and addresses err in such different ways that a forest each pays.
+    "value": Plan(120, 8, [["type_is:PER"], ["type_is:FUNC"], _ADDRESS]),
+    "link": Plan(120),
+    "pair": Plan(150),
+    "heading": Plan(100),
+}
 _FREELY_WORDED = ("ORG", "SUBJ", "HOURS", "COUNTRY")
 
 
@@ -117,8 +126,8 @@ def train_judges(cases: list[Case]) -> dict[str, Any]:
     stored: dict[str, Any] = {}
     for name, (ask, take) in STEPS.items():
         pages = [Examples(ask(case.reading), _ANSWERS[name](case), case.weight) for case in cases]
-        stored[name] = fit_forest(pages, FEATURE_NAMES[name], _TREES[name])
-        judge = Forest(stored[name])
+        stored[name] = fit_judge(pages, FEATURE_NAMES[name], PLANS[name])
+        judge = Judge(stored[name])
         for case, page in zip(cases, pages, strict=True):
             take(case.reading, judge.probabilities(page.table))
     return stored

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from scrapy_webstruct.contacts.grouping.groups import LEAST_LINK, Group
 from scrapy_webstruct.contacts.judges.features import Table
-from scrapy_webstruct.contacts.judges.forest import Forest
+from scrapy_webstruct.contacts.judges.judge import Judge
 from scrapy_webstruct.contacts.judges.panel import Judges
 from scrapy_webstruct.contacts.mentions import Mention
 from scrapy_webstruct.contacts.reading import LEAST_VALUE, STEPS, Reading
@@ -24,7 +24,7 @@ class Verdict(NamedTuple):
 
 
 class _Answers:
-    def __init__(self, judge: Forest, table: Table) -> None:
+    def __init__(self, judge: Judge, table: Table) -> None:
         self.judge, self.table = judge, table
         self.probabilities = judge.probabilities(table)
 

@@ -29,12 +29,11 @@ _LEAF_OF_TURNS = _leaf_of_turns()
 class Forest:
     """Full binary trees of depth 4, in heap order; a row goes right if it is over the limit.
 
-    ``stored`` has the features' ``names``, a ``bias``, each inner node's ``features`` and
-    ``limits``, and each leaf's score (``leaves``) and count of training rows (``sizes``).
+    ``stored`` has a ``bias``, each inner node's column (``features``) and ``limits``, and each
+    leaf's score (``leaves``) and count of training rows (``sizes``).
     """
 
     def __init__(self, stored: dict[str, Any]) -> None:
-        self.names: list[str] = stored["names"]
         self.bias = float(stored["bias"])
         features = np.array(stored["features"], np.int64).T
         limits = np.array(stored["limits"], np.float32).T
@@ -63,22 +62,22 @@ class Forest:
         turns: NDArray[np.uint16] = np.bitwise_or.reduce(bits)
         return _LEAF_OF_TURNS.take(turns)
 
-    def contributions(self, row: Table) -> dict[str, float]:
-        """What each feature adds to one row's log-odds, over those of an average training row.
+    def contributions(self, row: Table) -> dict[int, float]:
+        """What each column adds to one row's log-odds, over those of an average training row.
 
         Each turn on the way down a tree changes the mean score of the leaves that are still in
         reach, and that change goes to the feature that was asked about.
         """
         leaves = self.leaves_reached(row[None])[:, 0].astype(np.intp)
         trees = np.arange(len(leaves))
-        found: defaultdict[str, float] = defaultdict(float)
+        found: defaultdict[int, float] = defaultdict(float)
         above = self._means(0)[:, 0]
         for level in range(DEPTH):
             nodes = (1 << level) - 1 + (leaves >> DEPTH - level)
             asked = self._features[self._question_of_node[nodes, trees]]
             below = self._means(level + 1)[trees, leaves >> DEPTH - level - 1]
             for feature, change in zip(asked.tolist(), (below - above).tolist(), strict=True):
-                found[self.names[feature]] += change
+                found[feature] += change
             above = below
         return found
 

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from scrapy_webstruct.contacts.judges import contender, heading, link, owner, pair, value
-from scrapy_webstruct.contacts.judges.forest import Forest
+from scrapy_webstruct.contacts.judges.judge import Judge
 from scrapy_webstruct.errors import ModelError
 
 BUNDLED_JUDGES = Path(__file__).with_name("judges.json")
 
-Judges = dict[str, Forest]
+Judges = dict[str, Judge]
 
 # In the order in which they are asked.
 FEATURE_NAMES = {
@@ -32,7 +32,7 @@ def bundled_judges() -> Judges:
 def load_judges(stored: dict[str, Any]) -> Judges:
     for judge, names in FEATURE_NAMES.items():
         check_names(f"the {judge} judge", stored.get(judge, {}).get("names", []), names, "judges")
-    return {judge: Forest(stored[judge]) for judge in FEATURE_NAMES}
+    return {judge: Judge(stored[judge]) for judge in FEATURE_NAMES}
 
 
 def check_names(model: str, stored: list[str], declared: list[str], stage: str) -> None:

@@ -7,10 +7,12 @@ import numpy as np
 from scrapy_webstruct.contacts.judges import contender, surroundings
 from scrapy_webstruct.contacts.judges.features import ColumnFeatures, Table
 from scrapy_webstruct.contacts.judges.surroundings import Candidates, Columns, Surroundings
+from scrapy_webstruct.contacts.layout import TYPE_NUMBER
 from scrapy_webstruct.contacts.mentions import TYPES
 from scrapy_webstruct.page.arrays import Flags
 
 _MOST_RIVALS = 6
+_THREE_LINES = np.arange(3)[:, None]
 _OF_PEERS = ("count", "mean rating", "sum of ratings")
 
 
@@ -19,6 +21,11 @@ class _Rated:
 
     def __init__(self, candidates: Candidates, contenders: list[int], is_sure: Flags) -> None:
         self.mentions, self.tree = candidates.mentions, candidates.page.tree
+        self.looks, self.types, self.lines = (
+            candidates.page.looks,
+            candidates.types,
+            candidates.lines,
+        )
         self.contenders, self.is_sure = contenders, is_sure
         self.ratings = np.array([mention.confidence for mention in self.mentions])
 
@@ -47,6 +54,25 @@ def peers_by_look(rated: _Rated) -> Columns:
 @column.each(_OF_PEERS)
 def peers_by_text(rated: _Rated) -> Columns:
     return rated.peers([(mention.type, mention.key) for mention in rated.mentions])
+
+
+@column.each(_OF_PEERS)
+def peers_by_style(rated: _Rated) -> Columns:
+    """Cards may differ in their depth and attributes, and the CRF may have tagged only some."""
+    looks, tags = rated.looks, rated.tree.tags
+    return rated.peers([(m.type, tags[m.element], looks.of(m.element)[1]) for m in rated.mentions])
+
+
+@column.each(
+    f"{kind} {side}" for kind in ("PER", "FUNC") for side in ("above", "on its line", "below")
+)
+def best_rating_of(rated: _Rated) -> Columns:
+    """A doubtful name and a doubtful role side by side speak for each other."""
+    best = np.zeros((2, rated.lines.max() + 3))
+    for kind, of_kind in zip(("PER", "FUNC"), best, strict=True):
+        rows = rated.types == TYPE_NUMBER[kind]
+        np.maximum.at(of_kind, rated.lines[rows] + 1, rated.ratings[rows])
+    return best.take(rated.lines + _THREE_LINES, axis=1).reshape(6, -1)
 
 
 @column.each(TYPES)
