@@ -25,7 +25,7 @@ from training.sources import abridged
 _ADDRESS = [f"type_is:{kind}" for kind in sorted(ADDRESS_PARTS)]
 PLANS = {
     "owner": Plan(120),
-    "contender": Plan(70),
+    "contender": Plan(80, 9, [["type_is:PER"]]),
     # Names, roles and addresses err in such different ways that a forest each pays.
     "value": Plan(120, 8, [["type_is:PER"], ["type_is:FUNC"], _ADDRESS]),
     "link": Plan(120),
@@ -101,10 +101,7 @@ class FurtherPage(Case):
         page = Page(site.html[path], site.url_of(path))
         super().__init__(LabelledPage(path, site.site, page, []), [], model, weight)
         self.owners = site.row.get("organization", [])
-        self.are_values = [
-            None if mention.type in _FREELY_WORDED or _is_like_any(mention, site.records) else False
-            for mention in self.reading.candidates
-        ]
+        self.are_values = [_is_among(m, site.records) for m in self.reading.candidates]
 
 
 def _without(tagging: Tagging, types: Collection[str]) -> Tagging:
@@ -114,11 +111,16 @@ def _without(tagging: Tagging, types: Collection[str]) -> Tagging:
     return Tagging(spans, tagging.types, tagging.probabilities * np.array(is_kept, np.float32))
 
 
-def _is_like_any(mention: Mention, records: Sequence[Record]) -> bool:
-    if records_with(mention, records):
-        return True
+def _is_among(mention: Mention, records: Sequence[Record]) -> bool | None:
+    """None where another page may just have worded it differently."""
     keys = [key_of(text) for record in records for text in record.get(mention.type, ())]
-    return any(mention.key in key or key in mention.key for key in keys)
+    if mention.type in _FREELY_WORDED:
+        return None
+    if mention.type in CHANNELS:
+        return bool(records_with(mention, records))
+    if mention.key in keys:
+        return True if mention.type in ("PER", "STREET", "ZIPCODE") else None
+    return None if any(mention.key in key or key in mention.key for key in keys) else False
 
 
 def train_judges(cases: list[Case]) -> dict[str, Any]:

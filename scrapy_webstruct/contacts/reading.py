@@ -49,9 +49,9 @@ from scrapy_webstruct.page.tokens import Page
 from scrapy_webstruct.values.phones import normalize_phone
 
 _LEAST_OWNER = 0.2
-_LEAST_CONTENDER = 0.04
+_LEAST_CONTENDER = 0.025
 _LEAST_SURE = 0.35
-LEAST_VALUE = 0.35
+LEAST_VALUE = 0.33
 _LEAST_HEADING = 0.35
 _LEAST_FIRM = 0.5
 _LEAST_FIRMS = 2

@@ -21,6 +21,7 @@ _NAMES = BIT["given_name"] | BIT["surname"]
 _NO_NAMES = BIT["common"] | BIT["role"] | BIT["org_word"] | BIT["legal_form"] | BIT["department"]
 _MOST_WORDS = 5
 _SHORT_LINE = 60
+_INFORMAL = 25  # the longest line on which one word is taken for a name
 
 
 @cache
@@ -55,7 +56,11 @@ class NameFinder:
                 not classes & _NO_NAMES and (is_team_page or layout.sections.kind_at(line) == TEAM)
             ):
                 guess = Guess.GIVEN_NAME if is_given_name else Guess.AMONG_STAFF
-                yield from self._name_at(self.page.line_starts[line], guess, least_words=2)
+                # Staff may go by their given names alone.
+                is_informal = is_given_name and not classes & _NO_NAMES and len(text) < _INFORMAL
+                yield from self._name_at(
+                    self.page.line_starts[line], guess, 1 if is_informal else 2
+                )
 
     def _after_honorifics(self) -> Iterator[Proposal]:
         page = self.page

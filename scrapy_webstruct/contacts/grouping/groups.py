@@ -11,7 +11,7 @@ from scrapy_webstruct.values.characters import fold
 from scrapy_webstruct.values.phrases import any_of
 
 _WORDS_OF_STREET = 3
-_NAME_ALONE = 0.45
+_NAME_ALONE = 0.4
 LEAST_LINK = 0.5
 
 

@@ -72,7 +72,10 @@ def best_rating_of(rated: _Rated) -> Columns:
     for kind, of_kind in zip(("PER", "FUNC"), best, strict=True):
         rows = rated.types == TYPE_NUMBER[kind]
         np.maximum.at(of_kind, rated.lines[rows] + 1, rated.ratings[rows])
-    return best.take(rated.lines + _THREE_LINES, axis=1).reshape(6, -1)
+    around = best.take(rated.lines + _THREE_LINES, axis=1)  # (kinds, lines, candidates)
+    around[0, 1, rated.types == TYPE_NUMBER["PER"]] = -1  # or each would only echo its own
+    around[1, 1, rated.types == TYPE_NUMBER["FUNC"]] = -1
+    return around.reshape(6, -1)
 
 
 @column.each(TYPES)

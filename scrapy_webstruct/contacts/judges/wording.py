@@ -11,6 +11,7 @@ from scrapy_webstruct.contacts.candidates.people import DEGREE
 from scrapy_webstruct.contacts.judges.features import Features, Table
 from scrapy_webstruct.contacts.layout import Layout
 from scrapy_webstruct.contacts.mentions import Mention
+from scrapy_webstruct.languages import words
 from scrapy_webstruct.model.features.words import BIT
 from scrapy_webstruct.values.characters import fold
 
@@ -30,6 +31,7 @@ _CLASSES = (
 _BITS = [BIT[name] for name in _CLASSES]
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _QUOTE = re.compile(r'["“”„«»★]')
+_MOST_PEERS = 12
 _BIOGRAPHY = 400
 _TAGS_BEFORE = 600
 
@@ -47,6 +49,18 @@ class _PageWords:
     @cached_property
     def mailboxes(self) -> str:
         return " ".join([m.key.partition("@")[0] for m in self.mentions if m.type == "EMAIL"][:50])
+
+    @cached_property
+    def peers(self) -> dict[tuple[str, str], list[Mention]]:
+        """The names that open a line, by the tag and the style of their element."""
+        found: dict[tuple[str, str], list[Mention]] = {}
+        for mention in self.mentions:
+            if mention.type == "PER" and mention.start - self.layout.line_starts[mention.line] < 12:
+                found.setdefault(self.style_of(mention), []).append(mention)
+        return found
+
+    def style_of(self, mention: Mention) -> tuple[str, str]:
+        return self.page.tree.tags[mention.element], self.page.looks.of(mention.element)[1]
 
     @cached_property
     def names_by_word(self) -> Counter[str]:
@@ -152,6 +166,20 @@ def length_of_line(it: _Worded) -> Iterable[int]:
 @of_person
 def characters_before_on_line(it: _Worded) -> int:
     return it.mention.start - it.page.layout.line_starts[it.mention.line]
+
+
+@of_person.each(("count", "share tagged", "share with given name"))
+def peers(it: _Worded) -> Iterable[float]:
+    alike = it.page.peers.get(it.page.style_of(it.mention), [])[:_MOST_PEERS]
+    size = len(alike) or 1
+    given = [it.page.lexicon.get(m.text.partition(" ")[0].lower(), 0) & _BITS[0] for m in alike]
+    return len(alike), sum([m.tagged for m in alike]) / size, 1 - given.count(0) / size
+
+
+@of_person
+def follows_by(it: _Worded) -> bool:
+    before = it.page.page.lower_text[max(it.mention.start - 8, 0) : it.mention.start]
+    return before.strip(" :").rpartition("\n")[2].rpartition(" ")[2] in words("by_words")
 
 
 NAMES = [*feature.names, *(f"person {name}" for name in of_person.names)]
