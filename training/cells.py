@@ -35,11 +35,12 @@ PRIORS = {
     "stands_with_foreign_mailbox": -4.5, "record_has:street": 0.7, "record_has:city": 0.3,
     "record_has:postcode": 0.3, "record_has:phones": 0.3, "is_a_po_box": -0.7,
     "belongs_to:the row's place": 1.2, "belongs_to:another place": -1.2,
-    "is_first_of_its_record": 0.8, "is_valid": 0.5, "is_abroad": -1, "domain_is:the site's": 1.2,
+    "is_first_of_its_record": 0.8, "is_valid": 0.5, "looks_made_up": -3,
+    "is_abroad": -1, "domain_is:the site's": 1.2,
     "domain_is:free mail": 0.3, "purpose_is:general": 1.7, "purpose_is:a role's": 0.2,
     "purpose_is:beside the point": -3,
 }  # fmt: skip
-_PULL_TO_PRIORS = 2.0
+_PULL_TO_PRIORS = 3.0
 _CRAWLS_A_SITE = 6
 _MOST_FURTHER_PAGES = 5
 
@@ -90,12 +91,16 @@ def _fit(
     priors: dict[str, float], table: np.ndarray, answers: np.ndarray, shares: np.ndarray
 ) -> dict[str, float]:
     start = np.array(list(priors.values()), float)
+    is_held = np.array([name != "bias" for name in priors])
+    # On so few sites a weight could change its sign by chance.
+    limits = [(prior / 2, None) if prior > 0 else (None, prior / 2) for prior in start]
+    bounds = [limit if held else (-5, 5) for limit, held in zip(limits, is_held, strict=True)]
 
     def loss_and_gradient(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        log_odds, drift = table @ weights, weights - start
+        log_odds, drift = table @ weights, (weights - start) * is_held
         loss = shares @ (np.logaddexp(0, log_odds) - answers * log_odds)
         gradient = table.T @ (shares * (expit(log_odds) - answers))
         return loss + _PULL_TO_PRIORS * drift @ drift / 2, gradient + _PULL_TO_PRIORS * drift
 
-    fitted = minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B").x
+    fitted = minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B", bounds=bounds).x
     return dict(zip(priors, fitted.round(2).tolist(), strict=True))

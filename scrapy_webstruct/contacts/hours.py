@@ -17,8 +17,8 @@ from scrapy_webstruct.values.hours import (
 
 Range = tuple[int, int]
 
-# A cell is a line, or a part of one that a bar or a label's colon sets off.
-_CELL = re.compile(r"(?:[^\n|·•:]++|:(?! ))++")
+# A cell is a line, or a part of one that a bar, a label's colon or a time's full stop sets off.
+_CELL = re.compile(r"(?:[^\n|·•:.]++|:(?! )|(?<![:.]\d\d)\.|\.(?! [A-ZÀ-Þ]))++")
 _TIME = re.compile(r"[0-9](?:[:.hu][0-5][05](?![0-9])| ?[apAP]\.?[mM]\b| ?h\b| ?[-–] ?[12][0-9]\s)")
 _REACH = 700  # to each side; no week is longer
 _CELL_REACH = 170

@@ -1,6 +1,7 @@
 """Tell the country that a page's numbers and addresses belong to."""
 
 import re
+from collections import Counter
 from functools import cache
 from typing import NamedTuple
 
@@ -21,6 +22,8 @@ from scrapy_webstruct.values.towns import country_of_town
 _INTERNATIONAL = re.compile(r"\W*?(?:\+|00)")
 _MOST_REGIONS = 4
 _MORE_THAN_LANGUAGE = 2.9  # votes
+_CLEAR_LEAD = 3  # words
+_LABELS = ("generic_titles", "phone_cues", "email_cues")
 _SAMPLE = 4000  # characters in which the language is sought
 
 
@@ -33,7 +36,7 @@ class Country(NamedTuple):
 
 
 def page_regions(page: Page, mentions: list[Mention], default: str | None) -> dict[str, float]:
-    """The votes of the address, the domain, other numbers and the language; the likeliest first."""
+    """The votes of the address, domains, other numbers and language; the likeliest first."""
     votes: dict[str, float] = {}
 
     def vote(regions: list[str | None] | list[str], weight: float) -> None:
@@ -45,6 +48,7 @@ def page_regions(page: Page, mentions: list[Mention], default: str | None) -> di
     vote([phone.region for phone in phones if phone and phone.valid], 3)
     vote([region_of_host(page.host or "")], 4)
     vote([default], 3.5)
+    vote([region_of_host(m.key.rpartition("@")[2]) for m in mentions if m.type == "EMAIL"][:3], 2)
     vote(regions_of_language(_language(page)[:20]), 1.5)
     if postcode := next((m for m in mentions if m.type == "ZIPCODE" and m.confidence > 0.5), None):
         near = {m.type: m.text for m in mentions if abs(m.start - postcode.start) < 50}
@@ -89,23 +93,24 @@ def record_country(
 
 
 def _language(page: Page) -> str:
-    """Templates leave ``lang="en"`` on any page, so the commonest words can overrule that."""
+    """Templates leave ``lang="en"`` on any page, so the page's words can overrule that."""
     root = page.tree.attributes(1) if len(page.tree) > 1 else {}
     declared = root.get("lang") or root.get("xml:lang") or ""
     if declared[:2].lower() not in ("", "en"):
         return declared
-    used = _all_function_words().intersection(page.text[:_SAMPLE].split())
-    counts = {code: len(common & used) for code, common in _function_words().items()}
-    best = max(counts, key=counts.__getitem__)
-    is_clear = counts[best] >= 3 + counts.get(declared[:2].lower(), 3 if declared else 0)
-    return best if is_clear else declared
+    of_word = _languages_of_word()
+    used = of_word.keys() & page.lower_text[:_SAMPLE].replace(":", " ").split()
+    counts = Counter([code for word in sorted(used) for code in of_word[word]])
+    best, count = counts.most_common(1)[0] if counts else (declared, 0)
+    return best if count >= _CLEAR_LEAD + (counts["en"] if declared else 0) else declared
 
 
 @cache
-def _all_function_words() -> frozenset[str]:
-    return frozenset().union(*_function_words().values())
-
-
-@cache
-def _function_words() -> dict[str, frozenset[str]]:
-    return {code: frozenset(it.get("function_words", ())) for code, it in languages().items()}
+def _languages_of_word() -> dict[str, list[str]]:
+    """A contact page may have no sentence, but it has its headings and cues."""
+    found: dict[str, list[str]] = {}
+    for code, language in languages().items():
+        labels = [word for key in _LABELS for word in language.get(key, ()) if len(word) > 4]
+        for word in {*language.get("function_words", ()), *labels}:
+            found.setdefault(word, []).append(code)
+    return found

@@ -10,6 +10,7 @@ from typing import Self
 from scrapy_webstruct import languages
 from scrapy_webstruct.contacts.items import Contact
 from scrapy_webstruct.site.affiliation import affiliated
+from scrapy_webstruct.site.numbers import with_full_numbers
 from scrapy_webstruct.values.characters import fold
 from scrapy_webstruct.values.hours import open_days
 
@@ -20,7 +21,6 @@ _TEXTS = (*_NAMES, "job_title", "state")
 _CHANNELS = ("phones", "faxes", "emails")
 # A value that more records share, such as a switchboard's number, tells none of them apart.
 _CANDIDATES_PER_KEY = 12
-_SUBSCRIBER_DIGITS = 7
 
 
 def merge_contacts(contacts: Iterable[Contact], hints: Iterable[Contact] = ()) -> list[Contact]:
@@ -37,7 +37,7 @@ def _page_order(contact: Contact) -> tuple[int, str]:
 
 def merge_records(contacts: Iterable[Contact]) -> list[Contact]:
     ordered = sorted(contacts, key=_page_order)
-    parties = [_Party(place, contact) for place, contact in enumerate(_with_full_numbers(ordered))]
+    parties = [_Party(place, contact) for place, contact in enumerate(with_full_numbers(ordered))]
     index: defaultdict[Hashable, list[_Party]] = defaultdict(list)
     # The fullest records go first, so that a fragment finds every record it might belong to.
     for party in sorted(parties, key=lambda party: -party.fullness()):
@@ -81,30 +81,6 @@ def _street_ending() -> re.Pattern[str]:
 def _abbreviations() -> dict[str, str]:
     entries = map(str.split, sorted(languages.words("street_abbreviations")))
     return {word: short for short, word in entries}
-
-
-def _with_full_numbers(contacts: list[Contact]) -> Iterator[Contact]:
-    """Where one page left a number as shown and another gave it in E.164, use the latter."""
-    full = {
-        number[-_SUBSCRIBER_DIGITS:]: number
-        for contact in contacts
-        for number in (*contact.phones, *contact.faxes)
-        if re.fullmatch(r"\+\d+", number)
-    }
-    first_spelling: dict[str, str] = {}
-
-    def completed(number: str) -> str:
-        if re.fullmatch(r"\+\d+", number):
-            return number
-        digits = re.sub(r"\D", "", number).lstrip("0")
-        match = full.get(digits[-_SUBSCRIBER_DIGITS:], "")
-        if match and match.endswith(digits):
-            return match
-        return first_spelling.setdefault(digits or number, number)
-
-    for contact in contacts:
-        phones, faxes = list(map(completed, contact.phones)), list(map(completed, contact.faxes))
-        yield replace(contact, phones=phones, faxes=faxes)
 
 
 class _Party:
@@ -229,6 +205,15 @@ def _are_same(one: _Party, other: _Party) -> bool:
 def _are_apart(one: _Party, other: _Party) -> bool:
     if one.names["person"] != other.names["person"]:
         return True
+    is_one_place = (
+        one.agrees(other, "street")
+        and not one.phones.isdisjoint(other.phones)
+        and not any(one.differs(other, name) for name in ("postcode", "department"))
+    )
+    if is_one_place and (
+        one.pages.isdisjoint(other.pages) or not one.differs(other, "organization")
+    ):
+        return _are_two_units(one, other)
     # Records that a page sets side by side are two, unless one only repeats the other.
     if not one.pages.isdisjoint(other.pages) and None not in one.pages:
         return not (one.covers(other) or other.covers(one)) or _are_two_units(one, other)

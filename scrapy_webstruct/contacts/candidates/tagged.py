@@ -17,6 +17,7 @@ from scrapy_webstruct.contacts.mentions import (
     TYPES,
     Guess,
     Mention,
+    key_of,
     start_of,
     text_mention,
 )
@@ -234,6 +235,8 @@ def _trimmed(page: Page, kind: str, start: int, end: int, taken: Taken) -> tuple
         text = text[titles.end() :]
     if not text or (kind == "ZIPCODE" and not any(map(str.isdigit, text))):
         return None
+    if kind == "STREET" and _is_register_number(text):
+        return None
     start += whole.index(text)
     end = start + len(text)
     if kind == "ZIPCODE" and (
@@ -245,6 +248,12 @@ def _trimmed(page: Page, kind: str, start: int, end: int, taken: Taken) -> tuple
     ):
         end = cut - 1 if cut > start else end
     return start, end
+
+
+def _is_register_number(text: str) -> bool:
+    cue, _, rest = text.partition(" ")
+    is_cue = key_of(cue) in keys_of("not_phone_cues") and key_of(cue) not in keys_of("po_box_words")
+    return is_cue and key_of(rest).isdigit()
 
 
 def _without_lone_brackets(text: str, opening: str, closing: str) -> str:

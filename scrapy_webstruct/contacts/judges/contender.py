@@ -15,6 +15,7 @@ from scrapy_webstruct.page.looks import ELEMENT_CLASSES
 from scrapy_webstruct.values.countries import country_code, is_postcode
 from scrapy_webstruct.values.hours import to_opening_hours
 from scrapy_webstruct.values.states import countries_of_state
+from scrapy_webstruct.values.towns import country_of_town
 
 _SURE_TAG = 0.4
 _TINY = np.float32(1e-4)
@@ -71,6 +72,8 @@ def validity(it: _Candidate) -> int:
             return 2 if host in (it.layout.page.host or "") else 1
         case "ZIPCODE":
             return 2 * is_postcode(mention.text)
+        case "CITY":
+            return 1 + bool(country_of_town(mention.text))
         case "STATE":
             return 1 + bool(countries_of_state(mention.text))
         case "COUNTRY":

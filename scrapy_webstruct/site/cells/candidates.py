@@ -6,9 +6,8 @@ from functools import cached_property
 
 from scrapy_webstruct.contacts.items import Contact, Evidence
 from scrapy_webstruct.contacts.mentions import key_of
+from scrapy_webstruct.site.numbers import SUBSCRIBER_DIGITS
 from scrapy_webstruct.site.sightings import SiteRecords, is_confirmed, kind_of_page
-
-_SUBSCRIBER_DIGITS = 7
 
 
 @dataclass(eq=False)
@@ -125,7 +124,7 @@ def _with_proofs(contact: Contact, name: str) -> Iterator[tuple[str, list[Eviden
     """Merging completes a number from another page, but leaves its evidence as it was."""
 
     def key(value: str) -> str:
-        return value if name == "emails" else key_of(value)[-_SUBSCRIBER_DIGITS:]
+        return value if name == "emails" else key_of(value)[-SUBSCRIBER_DIGITS:]
 
     proofs: dict[str, list[Evidence]] = {}
     for proof in contact.evidence:

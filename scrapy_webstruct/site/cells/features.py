@@ -169,6 +169,11 @@ def is_valid(it: Candidate) -> bool:
 
 
 @of_phone
+def looks_made_up(it: Candidate) -> bool:
+    return len(set(it.value[-6:])) == 1
+
+
+@of_phone
 def is_abroad(it: Candidate) -> bool:
     phone, home = normalize_phone(it.value, ()), it.place and it.place.country
     return bool(phone and phone.region and home and phone.region != home)
