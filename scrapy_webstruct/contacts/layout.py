@@ -132,10 +132,6 @@ def _third_party_cue() -> re.Pattern[str]:
     return re.compile(rf"[ \n(](?:{any_of(cues)})(?:(?<=\w{{12}})\w*+|(?!\w{{3}}))")
 
 
-def names_a_kind_of_page(text: str) -> bool:
-    return bool(_kind_word().search(text.lower()))
-
-
 @cache
 def _kind_of_word() -> dict[str, str]:
     kinds = {"aside": words("aside_links"), "privacy": words("privacy_links"), **link_words()}

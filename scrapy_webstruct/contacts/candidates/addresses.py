@@ -1,4 +1,4 @@
-"""Propose the parts of an address by where they stand to each other."""
+"""Propose streets by where they stand to a postcode."""
 
 import re
 from bisect import bisect_left
@@ -8,19 +8,13 @@ from scrapy_webstruct.contacts.candidates.people import Proposal
 from scrapy_webstruct.contacts.mentions import Guess, Mention
 from scrapy_webstruct.page.tokens import Page
 
-_TOWN = r"[^\W\d_][^\W\d]+(?:[ '’-][^\W\d_]+){0,3}"
-_POSTCODE_AND_TOWN = re.compile(
-    r"[\n,|·–-] ?(\d{4,6}|\d{3}[ -]\d\d|\d\d-\d{3}|\d{4}-\d{3}|\d{4} ?[A-Z]{2}) "
-    rf"({_TOWN})(?![^\n,.|·(]| \w)"
-)
-_NEXT_TOWN = re.compile(rf"(?: ?[,\n–|·-]+ ?| )({_TOWN})")
 _BREAK = re.compile(r", |: | [-–—|·] ")
 _LETTERS = re.compile(r"[^\W\d_]{2}")
 _SAME_ADDRESS = 45
 _LONGEST_STREET = 100
 
 
-class AddressFinder:
+class StreetFinder:
     """``found`` are the CRF's mentions, in the order of the text."""
 
     def __init__(self, page: Page, found: list[Mention]) -> None:
@@ -29,25 +23,18 @@ class AddressFinder:
         self.starts = [mention.start for mention in self.parts]
 
     def proposals(self) -> Iterator[Proposal]:
-        anchors = [mention.start for mention in self.parts if mention.type == "ZIPCODE"]
-        for written in _POSTCODE_AND_TOWN.finditer(self.page.text):
-            if not written[2][0].islower():
-                yield "ZIPCODE", *written.span(1), Guess.FORM
-                yield "CITY", *written.span(2), Guess.FORM
-                anchors.append(written.start(1))
-        for anchor in sorted(set(anchors)):
-            before = self._around(anchor, -_SAME_ADDRESS, 0)
+        for anchor in [mention.start for mention in self.parts if mention.type == "ZIPCODE"]:
+            before = self._parts_before(anchor)
             if not any(mention.type == "STREET" for mention in before):
                 towns = [mention.start for mention in before if mention.type == "CITY"]
                 yield from self._streets_before(min(towns, default=anchor))
         for street in self.parts:
             if street.type == "STREET":
-                yield from self._other_readings(street)
+                yield from self._without_first_part(street)
 
-    def _around(self, place: int, before: int, after: int) -> list[Mention]:
-        first, end = bisect_left(self.starts, place), bisect_left(self.starts, place + after)
-        near = self.parts[max(first - 3, 0) : min(end, first + 3)]
-        return [mention for mention in near if mention.end > place + before]
+    def _parts_before(self, start: int) -> list[Mention]:
+        place = bisect_left(self.starts, start)
+        return [m for m in self.parts[max(place - 3, 0) : place] if start - m.end < _SAME_ADDRESS]
 
     def _streets_before(self, end: int) -> Iterator[Proposal]:
         """The rest of its line or else the line above, whole and from each of its last commas."""
@@ -61,15 +48,9 @@ class AddressFinder:
             for first in [n for n in starts if _LETTERS.search(page.text, n, end)][-3:]:
                 yield "STREET", first, end, guess
 
-    def _other_readings(self, street: Mention) -> Iterator[Proposal]:
-        """A street may have taken in the name before it, or the town that it lacks."""
+    def _without_first_part(self, street: Mention) -> Iterator[Proposal]:
+        """A street may have taken in the name before it."""
         text = self.page.text
-        cuts = list(_BREAK.finditer(text, street.start, street.end))
-        if cuts and _LETTERS.search(text, cuts[0].end(), street.end):
-            yield "STREET", cuts[0].end(), street.end, Guess.FORM
-        if any(mention.type == "CITY" for mention in self._around(street.end, 0, _SAME_ADDRESS)):
-            return
-        for end in (street.end, *(cut.start() for cut in cuts[-1:])):
-            if (town := _NEXT_TOWN.match(text, end)) and not town[1][0].islower():
-                yield "STREET", street.start, end, Guess.FORM
-                yield "CITY", *town.span(1), Guess.AFTER
+        cut = _BREAK.search(text, street.start, street.end)
+        if cut and _LETTERS.search(text, cut.end(), street.end):
+            yield "STREET", cut.end(), street.end, Guess.FORM

@@ -19,6 +19,7 @@ _LEAST = np.array(list(_LEAST_PROBABILITY.values()), np.float32)[:, None, None]
 _MAY_WRAP = np.array([[TYPES[number] in ("STREET", "HOURS")] for number in _GUESSED])
 _OF_ROW = [(TYPES[number], guess) for guess in _LEAST_PROBABILITY for number in _GUESSED]
 _LONGEST_LABEL = 80
+_LONGEST_DEGREE = 7
 _LETTERS = re.compile(r"[^\W\d_]{2}")
 
 
@@ -51,6 +52,14 @@ class Neighbours:
         if kind == "PER":
             places[Guess.AFTER] = self._after(end, line)
         return self._labels("FUNC" if kind == "PER" else "PER", places)
+
+    def after(self, start: int, end: int) -> Iterator[Proposal]:
+        """The one likeliest place for the role of a name that is itself a guess."""
+        line = self.page.line_at(start)
+        rest = self._after(end, line)
+        if rest[1] - rest[0] > _LONGEST_DEGREE:
+            return self._labels("FUNC", {Guess.AFTER: rest})
+        return self._labels("FUNC", {Guess.BELOW: self._line(line + 1)})
 
     def _labels(self, kind: str, places: dict[Guess, Range]) -> Iterator[Proposal]:
         for guess, (start, end) in places.items():

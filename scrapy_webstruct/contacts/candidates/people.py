@@ -1,6 +1,7 @@
 """Propose people's names by their form and place, where the CRF may have missed them."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from functools import cache
 
@@ -19,6 +20,7 @@ _WORD = re.compile(r" ?([^\W\d_]+(?:['’-][^\W\d_]+)*)(\.?)")
 _NICKNAME = re.compile(r' ["“(][^\W\d_]{2,12}["”)](?= [^\W\d_])')
 _NAMES = BIT["given_name"] | BIT["surname"]
 _NO_NAMES = BIT["common"] | BIT["role"] | BIT["org_word"] | BIT["legal_form"] | BIT["department"]
+_PLAIN_TAGS = ("p", "a", "div", "span")  # too many lines of any page look like these
 _MOST_WORDS = 5
 _SHORT_LINE = 60
 _INFORMAL = 25  # the longest line on which one word is taken for a name
@@ -38,7 +40,7 @@ class NameFinder:
         """``found`` are the CRF's mentions."""
         tagged = [(m.type, m.start, m.end, Guess.LIKELY) for m in found if m.type == "PER"]
         names = [*self._opening_lines(), *self._after_honorifics()]
-        names += self._on_peer_lines([*tagged, *names])
+        names += self._on_peer_lines(tagged)
         ends = [end for _, _, end, _ in [*tagged, *names]]
         ends += [mention.end for mention in found if mention.type == "FUNC"]
         return names + list(self._listed_after(ends))
@@ -51,16 +53,17 @@ class NameFinder:
             if not text[0].isupper():
                 continue
             classes = lexicon.get(text[:20].partition(" ")[0].lower(), 0)
-            is_given_name = classes & BIT["given_name"]
-            if is_given_name or (
-                not classes & _NO_NAMES and (is_team_page or layout.sections.kind_at(line) == TEAM)
-            ):
-                guess = Guess.GIVEN_NAME if is_given_name else Guess.AMONG_STAFF
+            is_given_name, is_word = classes & BIT["given_name"], classes & _NO_NAMES
+            if is_word and not is_given_name:
+                continue
+            start = self.page.line_starts[line]
+            if is_team_page or layout.sections.kind_at(line) == TEAM:
                 # Staff may go by their given names alone.
-                is_informal = is_given_name and not classes & _NO_NAMES and len(text) < _INFORMAL
-                yield from self._name_at(
-                    self.page.line_starts[line], guess, 1 if is_informal else 2
-                )
+                is_informal = is_given_name and not is_word and len(text) < _INFORMAL
+                guess = Guess.GIVEN_NAME if is_given_name else Guess.AMONG_STAFF
+                yield from self._name_at(start, guess, least_words=1 if is_informal else 2)
+            elif is_given_name and not is_word:
+                yield from self._name_at(start, Guess.GIVEN_NAME, least_words=2)
 
     def _after_honorifics(self) -> Iterator[Proposal]:
         page = self.page
@@ -69,7 +72,7 @@ class NameFinder:
             yield from self._name_at(title.end(), Guess.TITLED, least_words=2 - is_short)
 
     def _on_peer_lines(self, names: list[Proposal]) -> list[Proposal]:
-        """In repeated cards, the lines that look like one that opens with a name."""
+        """In repeated cards, the lines that look like those of tagged names."""
         page, tree = self.page, self.page.tree
 
         def look_of(line: int) -> tuple[str, int, str]:
@@ -77,8 +80,8 @@ class NameFinder:
             return tree.tags[element], tree.depths[element], page.looks.of(element)[1]
 
         lines = {page.line_at(start) for _, start, _, _ in names}
-        named = {line for line in lines if len(page.lines[line]) < _SHORT_LINE}
-        looks = set(map(look_of, named))
+        named = Counter(look_of(line) for line in lines if len(page.lines[line]) < _SHORT_LINE)
+        looks = {look for look, count in named.items() if count > 1 and look[0] not in _PLAIN_TAGS}
         tags = {tag for tag, _, _ in looks}
         return [
             proposal

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cache
 from itertools import pairwise, zip_longest
 
-from scrapy_webstruct.contacts.candidates.addresses import AddressFinder
+from scrapy_webstruct.contacts.candidates.addresses import StreetFinder
 from scrapy_webstruct.contacts.candidates.channels import find_channels
 from scrapy_webstruct.contacts.candidates.guesses import Neighbours, probable_runs
 from scrapy_webstruct.contacts.candidates.people import NameFinder, Proposal, honorifics
@@ -68,7 +68,7 @@ def find_candidates(
     """The ``found`` mentions that may be values, and guesses, which may overlap them."""
     page = layout.page
     names = NameFinder(layout, lexicon).proposals(found)
-    runs = probable_runs(page, probabilities) + list(AddressFinder(page, found).proposals())
+    runs = probable_runs(page, probabilities) + list(StreetFinder(page, found).proposals())
     reach = _Reach(page, found, runs)
     candidates = [m for m in found if m.type not in _RIFE or reach.covers(m.type, m.start)]
     candidates = [m for m in candidates if m.type != "SUBJ" or m.key not in _mere_labels()]
@@ -127,14 +127,18 @@ def _proposals(
     likely = [run for run in runs if run[-1] is Guess.LIKELY]
     places = [(m.type, m.start, m.end) for m in found if m.type in _WITH_NEIGHBOURS and page.lines]
     places += [run[:3] for run in likely if run[0] in ("PER", "FUNC")]
-    places += [name[:3] for name in names if _stands_alone(page, name)]
     around = [proposal for place in dict.fromkeys(places) for proposal in neighbours.around(*place)]
+    around += [
+        role for name in names if _opens_card(page, name) for role in neighbours.after(*name[1:3])
+    ]
     weeks = [("HOURS", start, end, Guess.FORM) for start, end in readable_blocks(page)]
     return [*likely, *names, *around, *runs[len(likely) :], *weeks]
 
 
-def _stands_alone(page: Page, name: Proposal) -> bool:
-    return len(page.lines[page.line_at(name[1])]) < _CARD_LINE
+def _opens_card(page: Page, name: Proposal) -> bool:
+    _, start, end, guess = name
+    is_whole = " " in page.text[start:end] or guess is not Guess.GIVEN_NAME
+    return is_whole and len(page.lines[page.line_at(start)]) < _CARD_LINE
 
 
 @cache

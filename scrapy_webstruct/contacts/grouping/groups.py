@@ -65,9 +65,6 @@ class Group:
             return True
         return self.differs(other, "PER") or self.differs(other, "ORG")
 
-    def is_head_office(self) -> bool:
-        return not keys_of("head_office_words").isdisjoint(self.keys.get("SUBJ", ()))
-
     def is_record(self) -> bool:
         if self.has(*CHANNELS) or (self.has("PER") and self.has("FUNC")):
             return True

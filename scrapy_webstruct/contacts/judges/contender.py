@@ -7,7 +7,7 @@ import numpy as np
 from scrapy_webstruct.contacts.judges import surroundings, wording
 from scrapy_webstruct.contacts.judges.features import ColumnFeatures, Features, Table
 from scrapy_webstruct.contacts.judges.surroundings import Candidates, Columns, Surroundings
-from scrapy_webstruct.contacts.layout import PAGE_KINDS, Layout, keys_of
+from scrapy_webstruct.contacts.layout import PAGE_KINDS, Layout
 from scrapy_webstruct.contacts.mentions import TYPES, Mention
 from scrapy_webstruct.contacts.sections import REVIEWS, TEAM
 from scrapy_webstruct.page.arrays import Scores
@@ -90,23 +90,8 @@ def count_of(it: _Candidate) -> Iterable[int]:
 
 
 @feature
-def is_in_title_case(it: _Candidate) -> bool:
-    return it.mention.text.istitle()
-
-
-@feature
 def has_only_letters(it: _Candidate) -> bool:
     return it.mention.key.isalpha()
-
-
-@feature
-def is_generic_title(it: _Candidate) -> bool:
-    return it.mention.key in keys_of("generic_titles")
-
-
-@feature
-def says_head_office(it: _Candidate) -> bool:
-    return it.mention.key in keys_of("head_office_words")
 
 
 @feature

@@ -9,7 +9,7 @@ import numpy as np
 from scrapy_webstruct.contacts.candidates.firms import is_owner
 from scrapy_webstruct.contacts.grouping.departments import Heading
 from scrapy_webstruct.contacts.judges.features import Features, Table
-from scrapy_webstruct.contacts.layout import TYPE_NUMBER, Census, Layout, keys_of
+from scrapy_webstruct.contacts.layout import TYPE_NUMBER, Census, Layout
 from scrapy_webstruct.contacts.mentions import Mention
 from scrapy_webstruct.model.features.words import BIT
 from scrapy_webstruct.page.arrays import Scores
@@ -93,23 +93,8 @@ def word_count(it: _Proposal) -> int:
 
 
 @feature
-def starts_with_capital(it: _Proposal) -> bool:
-    return it.mention.text[0].isupper()
-
-
-@feature
-def has_digit(it: _Proposal) -> bool:
-    return it.mention.has_digit()
-
-
-@feature
 def share_of_line(it: _Proposal) -> float:
     return it.layout.share_of_line(it.mention)
-
-
-@feature
-def is_in_sentence(it: _Proposal) -> bool:
-    return it.layout.lines[it.mention.line][-1] in ".!?"
 
 
 @feature
@@ -125,16 +110,6 @@ def is_in(it: _Proposal) -> Iterable[bool]:
 @feature.each(_CLASSES)
 def share_of_words_of_class(it: _Proposal) -> Iterable[float]:
     return [sum([w & BIT[name] > 0 for w in it.classes]) / len(it.classes) for name in _CLASSES]
-
-
-@feature
-def is_generic_title(it: _Proposal) -> bool:
-    return it.mention.key in keys_of("generic_titles")
-
-
-@feature
-def says_head_office(it: _Proposal) -> bool:
-    return it.mention.key in keys_of("head_office_words")
 
 
 @feature

@@ -1,6 +1,5 @@
 """What speaks for a name being that of the page's owner."""
 
-import re
 from bisect import bisect_left
 from collections.abc import Iterable
 from functools import lru_cache
@@ -15,7 +14,7 @@ from scrapy_webstruct.contacts.candidates.firms import (
 )
 from scrapy_webstruct.contacts.candidates.names import Name
 from scrapy_webstruct.contacts.judges.features import Features, Table
-from scrapy_webstruct.contacts.layout import FAR, FOOTER, Layout, names_a_kind_of_page
+from scrapy_webstruct.contacts.layout import FAR, FOOTER, Layout
 from scrapy_webstruct.contacts.mentions import CHANNELS, Mention, key_of
 from scrapy_webstruct.model.features.words import BIT
 
@@ -24,7 +23,6 @@ _SOURCES = (
     "guessed", "domain", "before town",
 )  # fmt: skip
 _WORD_CLASSES = ("org_word", "legal_form", "given_name", "town", "common", "role", "honorific")
-_ODD_SIGN = re.compile(r"[,:|@(]| - ")
 
 
 class _PageFacts:
@@ -41,7 +39,6 @@ class _PageFacts:
         self.mail_domains = [domain_label(host) for host in sorted(mail_hosts)[:5]]
         self.street_lines = [m.line for m in mentions if m.type == "STREET"][:20]
         self.channel_lines = [m.line for m in mentions if m.type in CHANNELS][:40]
-        self.towns = [m.key for m in mentions if m.type == "CITY" and len(m.key) > 3][:10]
         self.other_types = {m.key: m.type for m in mentions if m.type != "ORG" and m.tagged > 0.5}
 
 
@@ -143,11 +140,6 @@ def share_of_small_words(claim: _Claim) -> float:
 
 
 @feature
-def looks_like_a_domain(claim: _Claim) -> bool:
-    return "." in claim.best.text[:-1] and " " not in claim.best.text
-
-
-@feature
 def has_digit(claim: _Claim) -> bool:
     return claim.best.has_digit()
 
@@ -155,11 +147,6 @@ def has_digit(claim: _Claim) -> bool:
 @feature
 def is_in_capitals(claim: _Claim) -> bool:
     return claim.best.text.isupper()
-
-
-@feature
-def has_odd_sign(claim: _Claim) -> bool:
-    return bool(_ODD_SIGN.search(claim.best.text))
 
 
 @feature
@@ -205,11 +192,6 @@ def starts_with_org_word(claim: _Claim) -> bool:
 
 
 @feature
-def has_particle_at_an_end(claim: _Claim) -> bool:
-    return (claim.classes[0] | claim.classes[-1]) & BIT["particle"] > 0
-
-
-@feature
 def is_abbreviated_on_page(claim: _Claim) -> bool:
     return len(claim.initials) > 1 and claim.initials in claim.page.cores
 
@@ -243,16 +225,6 @@ def share_of_line(claim: _Claim) -> float:
 @feature
 def mentions_in_footer(claim: _Claim) -> int:
     return sum([claim.page.layout.is_in(mention.element, FOOTER) for mention in claim.shown])
-
-
-@feature
-def ends_in_a_town_of_the_page(claim: _Claim) -> bool:
-    return any(map(claim.best.key.endswith, claim.page.towns))
-
-
-@feature
-def is_a_link_word(claim: _Claim) -> bool:
-    return names_a_kind_of_page(claim.best.text)
 
 
 @feature.each(("front", "imprint", "privacy"))

@@ -53,11 +53,6 @@ def has_role_mailbox(side: _Side) -> bool:
 
 
 @of_side
-def says_head_office(side: _Side) -> bool:
-    return side.group.is_head_office()
-
-
-@of_side
 def place_on_page(side: _Side) -> float:
     return side.first.start / (len(side.layout.page.text) or 1)
 
@@ -110,11 +105,6 @@ def one_repeats_the_other(pair: _Pair) -> bool:
 @feature
 def only_one_is_a_person(pair: _Pair) -> bool:
     return pair.first.has("PER") != pair.second.has("PER")
-
-
-@feature
-def one_is_a_po_box(pair: _Pair) -> bool:
-    return any(group.has("STREET") and not group.houses for group in (pair.first, pair.second))
 
 
 @feature.each(("SUBJ", "STREET"))

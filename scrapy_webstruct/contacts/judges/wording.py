@@ -1,9 +1,8 @@
 """What a candidate's words, and the words around it, say of its being a name, role or place."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -11,11 +10,10 @@ from scrapy_webstruct.contacts.candidates.people import DEGREE
 from scrapy_webstruct.contacts.judges.features import Features, Table
 from scrapy_webstruct.contacts.layout import Layout
 from scrapy_webstruct.contacts.mentions import Mention
-from scrapy_webstruct.languages import words
 from scrapy_webstruct.model.features.words import BIT
 from scrapy_webstruct.values.characters import fold
 
-_DESCRIBED = frozenset({"PER", "FUNC", "SUBJ", "ORG", "CITY", "STREET"})
+_DESCRIBED = frozenset({"PER", "FUNC", "SUBJ", "CITY", "STREET"})
 _CLASSES = (
     "given_name",
     "surname",
@@ -32,19 +30,12 @@ _BITS = [BIT[name] for name in _CLASSES]
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _QUOTE = re.compile(r'["“”„«»★]')
 _MOST_PEERS = 12
-_BIOGRAPHY = 400
-_TAGS_BEFORE = 600
 
 
 class _PageWords:
     def __init__(self, layout: Layout, mentions: list[Mention], lexicon: dict[str, int]) -> None:
         self.layout, self.page, self.lexicon = layout, layout.page, lexicon
         self.mentions = mentions
-
-    @cached_property
-    def heads(self) -> str:
-        """The page's title and URL."""
-        return fold(f"{self.page.title[:200]} {(self.page.url or '')[:200]}")
 
     @cached_property
     def mailboxes(self) -> str:
@@ -62,12 +53,6 @@ class _PageWords:
     def style_of(self, mention: Mention) -> tuple[str, str]:
         return self.page.tree.tags[mention.element], self.page.looks.of(mention.element)[1]
 
-    @cached_property
-    def names_by_word(self) -> Counter[str]:
-        """Of how many longer names on the page each word is a part."""
-        names = {m.text.lower() for m in self.mentions if m.type == "PER" and " " in m.text}
-        return Counter(word for name in names for word in name.split())
-
 
 class _Worded:
     __slots__ = ("classes", "mention", "page", "words")
@@ -75,7 +60,7 @@ class _Worded:
     def __init__(self, page: _PageWords, mention: Mention) -> None:
         self.page, self.mention = page, mention
         self.words = _WORD.findall(mention.text.lower())[:12] or [""]
-        self.classes = [page.lexicon.get(word, 0) for word in self.words]
+        self.classes = tuple([page.lexicon.get(word, 0) for word in self.words])
 
 
 feature = Features[_Worded]()
@@ -83,9 +68,7 @@ feature = Features[_Worded]()
 
 @feature.each((*_CLASSES, "unknown"))
 def share_of_words(it: _Worded) -> Iterable[float]:
-    size = len(it.classes)
-    shares = [1 - [*map(bit.__and__, it.classes)].count(0) / size for bit in _BITS]
-    return *shares, it.classes.count(0) / size
+    return _shares(it.classes)
 
 
 @feature
@@ -114,40 +97,8 @@ def has_degree(it: _Worded) -> bool:
 
 
 @of_person
-def is_named_again_below(it: _Worded) -> bool:
-    """A biography goes on with the given name, or the surname."""
-    below = it.page.page.lower_text[it.mention.end : it.mention.end + _BIOGRAPHY]
-    return any(len(word) > 2 and word in below for word in (it.words[0], it.words[-1]))
-
-
-@of_person
-def is_named_in_tags_before(it: _Worded) -> bool:
-    """In a portrait's file name or ``alt``, or the link to a profile."""
-    page = it.page.page
-    end = page.tree.brackets[it.mention.element]
-    tags = page.html[max(end - _TAGS_BEFORE, 0) : end].lower()
-    return any(len(word) > 2 and fold(word) in tags for word in (it.words[0], it.words[-1]))
-
-
-@of_person
-def has_picture_before(it: _Worded) -> bool:
-    element = it.mention.element
-    return "img" in it.page.page.tree.tags[max(element - 6, 0) : element]
-
-
-@of_person
-def is_in_title_or_url(it: _Worded) -> bool:
-    return all(fold(word) in it.page.heads for word in (it.words[0], it.words[-1]))
-
-
-@of_person
 def matches_a_mailbox(it: _Worded) -> bool:
     return any(len(word) > 3 and fold(word) in it.page.mailboxes for word in it.words)
-
-
-@of_person
-def is_part_of_longer_name(it: _Worded) -> bool:
-    return len(it.words) == 1 and it.words[0] in it.page.names_by_word
 
 
 @of_person
@@ -176,12 +127,6 @@ def peers(it: _Worded) -> Iterable[float]:
     return len(alike), sum([m.tagged for m in alike]) / size, 1 - given.count(0) / size
 
 
-@of_person
-def follows_by(it: _Worded) -> bool:
-    before = it.page.page.lower_text[max(it.mention.start - 8, 0) : it.mention.start]
-    return before.strip(" :").rpartition("\n")[2].rpartition(" ")[2] in words("by_words")
-
-
 NAMES = [*feature.names, *(f"person {name}" for name in of_person.names)]
 
 
@@ -194,3 +139,9 @@ def describe_wording(layout: Layout, mentions: list[Mention], lexicon: dict[str,
     if people := {row: it for row, it in worded.items() if it.mention.type == "PER"}:
         table[list(people), width:] = of_person.table(list(people.values()))
     return table
+
+
+@lru_cache(maxsize=4096)
+def _shares(classes: tuple[int, ...]) -> list[float]:
+    counts = [len([word for word in classes if word & bit]) for bit in _BITS]
+    return [count / len(classes) for count in (*counts, classes.count(0))]
