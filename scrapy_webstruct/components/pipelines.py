@@ -85,6 +85,7 @@ class ContactPipeline:
         self._config = WebstructExtension.of(crawler).config
         self._skips_pipelines = bool(self._config.feed) and not yields_only_contacts(crawler)
         self._held: defaultdict[str, list[Record]] = defaultdict(list)
+        self._with_exclusions: set[str] = set()
         self._outbox: deque[Record] = deque()
         self._on_their_way: set[int] = set()
         self._seen: set[bytes] = set()
@@ -130,11 +131,21 @@ class ContactPipeline:
 
     def hold(self, key: str, records: Iterable[Record]) -> None:
         """Keep one page's records until ``release(key)`` or the end of the crawl."""
-        self._held[key].extend(filter(None, map(self._filtered, records)))
+        for record in records:
+            exclusions = self._config.exclude
+            if exclusions and isinstance(record, Contact) and exclusions.apply(record) != record:
+                self._with_exclusions.add(key)
+            if kept := self._filtered(record):
+                self._held[key].append(kept)
+
+    def has_left_out(self, key: str) -> bool:
+        """Whether the pages of a site that is being held may show what is not to be stored."""
+        return self._config.no_people or key in self._with_exclusions
 
     def release(self, key: str, site: str) -> list[Record]:
         """All records of a finished site. Those not yet seen for ``site`` await ``send``."""
         records = self._held.pop(key, [])
+        self._with_exclusions.discard(key)
         if self._config.merge:
             contacts = contacts_among(records)
             merged = merge_contacts(contacts)

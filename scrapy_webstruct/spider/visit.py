@@ -73,6 +73,8 @@ class Visit:
         except Exception as error:
             self._tools.extension.fail(self._target.key, error)
             self._mishap = Failure(reports.HTTP_ERROR, f"could not be read: {error!r:.200}")
+        if self._tools.pipeline.has_left_out(report.key):
+            report.kept_pages, self._front_page = [], None
         report.records = self._tools.pipeline.release(report.key, report.home)
         if self._mishap and not report.records:
             report.status, report.reason = self._mishap.status, self._mishap.reason

@@ -49,7 +49,10 @@ _NO_RULES = Protego.parse("")
 
 
 class Order(NamedTuple):
-    """One thing to fetch. ``private`` says that it may be at a private address."""
+    """One thing to fetch. ``private`` says that it may be at a private address.
+
+    An asset is for the browser, which gets any status as its answer and follows redirects itself.
+    """
 
     url: str
     private: bool
@@ -120,7 +123,7 @@ class Fetcher:
         for _ in range(self.rules.redirects + 1):
             answer = await self._fetch_hop(order)
             response = answer.response
-            if response.status not in _REDIRECTS:
+            if order.is_asset or response.status not in _REDIRECTS:
                 return answer
             url = _location(response)
             if url is None:
@@ -209,16 +212,16 @@ class Fetcher:
             self._cookies.extract_cookies(response, request)
         if not (order.is_asset or order.is_robots):
             host.next_turn = max(host.next_turn, monotonic() + host.crawl_delay)
-        if 200 <= response.status < 300 or response.status in _REDIRECTS:
+        if order.is_asset or 200 <= response.status < 300 or response.status in _REDIRECTS:
             return Answer(response, order.private and request.meta.get(IS_PRIVATE, False))
-        if response.status in (429, 503) and not order.is_asset:
+        if response.status in (429, 503):
             self._not_before = monotonic() + retry_after(response)
             if response.status == 429:
                 host.next_turn = max(host.next_turn, self._not_before)
         raise failure_of_response(
             response,
             proxied=bool(request.meta.get("proxy")),
-            passing=response.status in self.rules.retry_codes and not order.is_asset,
+            passing=response.status in self.rules.retry_codes,
         )
 
     async def _wait_for_turn(self, order: Order, host: Host) -> None:
