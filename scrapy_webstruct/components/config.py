@@ -67,7 +67,7 @@ def _types(value: Any) -> frozenset[str]:
 
 
 def _exclusions(value: Any) -> Exclusions:
-    return read_exclusions(_text(value))
+    return value if isinstance(value, Exclusions) else read_exclusions(_text(value))
 
 
 def _read_by(read: Callable[[Any], Any]) -> dict[str, Any]:
@@ -106,6 +106,7 @@ class Config:
     site_timeout: float = field(default=120.0, metadata=_read_by(_number(float, 0.1)))
     render: bool = field(default=False, metadata=_read_by(_flag))
     chromium: str | None = field(default=None, metadata=_read_by(_text))
+    chromium_sandbox: bool = field(default=True, metadata=_read_by(_flag))
     redis_lease: float = field(default=30.0, metadata=_read_by(_number(float, 1)))
 
     @classmethod

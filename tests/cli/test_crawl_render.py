@@ -1,3 +1,4 @@
+import os
 import shutil
 from importlib.util import find_spec
 from types import SimpleNamespace
@@ -11,6 +12,8 @@ pytestmark = pytest.mark.skipif(
     not (shutil.which("chromium") and find_spec("scrapy_playwright")),
     reason="needs chromium on the PATH and the 'browser' extra",
 )
+# Chromium's sandbox does not start as root.
+IS_ROOT = hasattr(os, "geteuid") and os.geteuid() == 0
 
 
 def shell(script):
@@ -71,7 +74,11 @@ def crawl(tmp_path_factory):
             *("--render", "--table", "table.csv"),
             cwd=folder,
             env={"http_proxy": proxy.url, "https_proxy": proxy.url, "no_proxy": "intranet.test"},
-            settings={"FAKE_DNS": {"intranet.test": ["127.0.0.1"]}, "DOWNLOAD_TIMEOUT": 100},
+            settings={
+                "FAKE_DNS": {"intranet.test": ["127.0.0.1"]},
+                "DOWNLOAD_TIMEOUT": 100,
+                "WEBSTRUCT_CHROMIUM_SANDBOX": not IS_ROOT,
+            },
         )
     rows = {row["url"][7:-5]: row for row in read_table(folder / "table.csv")}
     return SimpleNamespace(rows=rows, inside=inside, proxy=proxy, stderr=done.stderr)

@@ -37,6 +37,7 @@ def set_up_browser(settings: BaseSettings, config: Config) -> None:
     options["args"] = [*options.get("args", ()), *_NO_NETWORK]
     # Ctrl-C is Scrapy's to handle; a browser that died of it would fail the pages in hand.
     options.setdefault("handle_sigint", False)
+    options.setdefault("chromium_sandbox", config.chromium_sandbox)
     slots = {
         BROWSER_SLOT: {"concurrency": PAGES_AT_ONCE, "delay": 0},
         ASSET_SLOT: {"concurrency": 6 * PAGES_AT_ONCE, "delay": 0},
