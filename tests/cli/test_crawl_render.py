@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from tests.support.firms import PROSE, card, firm, mailbox, read_table
-from tests.support.server import Server, html, redirect, run_cli, text
+from tests.support.server import Page, Server, html, redirect, run_cli, text
 
 pytestmark = pytest.mark.skipif(
     not (shutil.which("chromium") and find_spec("scrapy_playwright")),
@@ -46,7 +46,37 @@ def crawl(tmp_path_factory):
             if (location.hash == "#/contact") {{ {show(card("routed"))} }}
             else {{ {show('<a href="#/contact">Contact</a>')} }}
         """
+        # It tells what it saw by the address that it then asks for.
+        curious = f"""
+            const tell = (name, ask) => ask.catch(() => "failed").then(
+                seen => fetch(`/saw/${{name}}/${{seen}}`));
+            const body = (...given) => fetch(...given).then(r => r.text());
+            const asking = {{headers: {{"X-Key": "1"}}}};
+            for (const code of [401, 404, 503])
+                tell(code, fetch(`/${{code}}`).then(async r => r.status + await r.text()));
+            tell("open", body("http://api.test/open"));
+            tell("shut", body("http://api.test/shut"));
+            tell("bounced", body("/to-shut"));
+            tell("asked", body("http://api.test/asked", asking));
+            tell("unasked", body("http://api.test/unasked", asking));
+            tell("moved", fetch("/old.js").then(r => r.url.endsWith("/v2/main.js")));
+            tell("module", import("/old.js").then(module => module.word));
+            {show(PROSE)}
+        """
+        allowed = {"Access-Control-Allow-Origin": "*"}
         proxy.pages |= {
+            "http://curious.test/": shell(curious),
+            **{f"http://curious.test/{code}": Page("why", code) for code in (401, 404, 503)},
+            "http://curious.test/to-shut": redirect("http://api.test/shut"),
+            "http://curious.test/old.js": redirect("/v2/main.js"),
+            "http://curious.test/v2/main.js": text('export * from "./part.js"', "text/javascript"),
+            "http://curious.test/v2/part.js": text('export const word = "v2"', "text/javascript"),
+            "http://api.test/open": Page("read", headers=allowed),
+            "http://api.test/shut": "read",
+            "http://api.test/asked": Page(
+                "read", headers=allowed | {"Access-Control-Allow-Headers": "X-Key"}
+            ),
+            "http://api.test/unasked": Page("read", headers=allowed),
             "http://app.test/": html('<div id="root"></div><script src="/app.js"></script>'),
             "http://app.test/app.js": text(
                 show('<a href="/kontakt">Kontakt</a>'), "text/javascript"
@@ -69,7 +99,7 @@ def crawl(tmp_path_factory):
             "crawl",
             *(
                 f"http://{name}.test"
-                for name in ("app", "routed", "late", "blank", "prying", "static")
+                for name in ("app", "routed", "late", "blank", "prying", "static", "curious")
             ),
             *("--render", "--table", "table.csv"),
             cwd=folder,
@@ -106,6 +136,34 @@ def test_scripts_reach_no_private_address(crawl):
     assert crawl.inside.connections == 0
     assert not [hit for hit in crawl.proxy.hits if f":{crawl.inside.port}" in hit.path]
     assert crawl.rows["prying"]["status"] == "no_contacts"
+
+
+def seen_by_script(crawl):
+    return dict(path.split("/")[-2:] for path in crawl.proxy.paths if "/saw/" in path)
+
+
+def test_a_script_gets_an_error_status_with_its_body(crawl):
+    expected = {code: f"{code}why" for code in ("401", "404", "503")}
+    assert seen_by_script(crawl).items() >= expected.items()
+
+
+def test_a_script_reads_another_origin_only_with_its_leave(crawl):
+    expected = dict.fromkeys(["shut", "bounced", "unasked"], "failed")
+    assert seen_by_script(crawl).items() >= (expected | {"open": "read", "asked": "read"}).items()
+    assert crawl.proxy.paths.count("http://api.test/unasked") == 1  # The preflight alone.
+
+
+def test_what_was_redirected_has_its_new_url(crawl):
+    assert seen_by_script(crawl).items() >= {"moved": "true", "module": "v2"}.items()
+
+
+@pytest.mark.skipif(not IS_ROOT, reason="needs a user for whom the sandbox cannot start")
+def test_without_a_sandbox_the_crawl_stops_and_names_the_setting(tmp_path):
+    with Server(firm("oak")) as site:
+        done = run_cli("crawl", site.url, "--render", cwd=tmp_path, status=2)
+    [line] = done.stderr.splitlines()
+    assert "WEBSTRUCT_CHROMIUM_SANDBOX=False" in line
+    assert not site.hits
 
 
 def test_a_missing_browser_is_named(tmp_path):

@@ -141,7 +141,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(body)
 
-    do_POST = do_CONNECT = do_GET
+    do_OPTIONS = do_POST = do_CONNECT = do_GET
 
     def log_message(self, *_):
         pass

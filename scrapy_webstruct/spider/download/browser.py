@@ -1,6 +1,8 @@
 """Setting scrapy-playwright up with a Chromium that cannot reach the network by itself."""
 
 import shutil
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
 
 from scrapy.settings import BaseSettings
 
@@ -10,6 +12,8 @@ from scrapy_webstruct.spider.download.fetcher import ASSET_SLOT
 from scrapy_webstruct.spider.download.handlers import ManyHostsHandler
 
 try:
+    from playwright.sync_api import Error as BrowserError
+    from playwright.sync_api import sync_playwright
     from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
 except ImportError:
     raise MissingExtraError.of("browser", "Rendering") from None
@@ -38,6 +42,10 @@ def set_up_browser(settings: BaseSettings, config: Config) -> None:
     # Ctrl-C is Scrapy's to handle; a browser that died of it would fail the pages in hand.
     options.setdefault("handle_sigint", False)
     options.setdefault("chromium_sandbox", config.chromium_sandbox)
+    if not (settings["PLAYWRIGHT_CDP_URL"] or settings["PLAYWRIGHT_CONNECT_URL"]):
+        # Playwright's blocking calls refuse a thread in which an event loop runs.
+        with ThreadPoolExecutor(1) as thread:
+            thread.submit(_check_starts, options).result()
     slots = {
         BROWSER_SLOT: {"concurrency": PAGES_AT_ONCE, "delay": 0},
         ASSET_SLOT: {"concurrency": 6 * PAGES_AT_ONCE, "delay": 0},
@@ -52,6 +60,21 @@ def set_up_browser(settings: BaseSettings, config: Config) -> None:
         "DOWNLOAD_HANDLERS": handlers,
     }.items():
         settings.set(name, value, settings.getpriority(name) or 0)
+
+
+def _check_starts(options: dict[str, Any]) -> None:
+    """Before the first site, or each page that needs the browser would be stored as failed."""
+    with sync_playwright() as playwright:
+        try:
+            playwright.chromium.launch(**options).close()
+        except BrowserError as error:
+            if options["chromium_sandbox"] and "sandbox" in error.message.lower():
+                raise InputError(
+                    "Chromium's sandbox cannot start here, as it cannot for root or in many "
+                    "containers; -s WEBSTRUCT_CHROMIUM_SANDBOX=False runs pages' scripts without it"
+                ) from None
+            cause = error.message.partition("\n")[0]
+            raise InputError(f"{options['executable_path']} does not start ({cause})") from None
 
 
 def _chromium(named: str | None) -> str:

@@ -2,13 +2,16 @@
 
 import asyncio
 import logging
+from base64 import b64decode, b64encode
 from contextlib import suppress
+from http.client import responses
 from itertools import count
 from time import monotonic
+from typing import Any
 from urllib.parse import urldefrag
 
+from playwright.async_api import CDPSession, Page
 from playwright.async_api import Error as BrowserError
-from playwright.async_api import Page, Route
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse, Response
@@ -22,7 +25,12 @@ from scrapy_webstruct.spider.download.fetcher import OWN_META, Fetcher, Order
 
 logger = logging.getLogger(__name__)
 
-_NEEDED = ("script", "xhr", "fetch")
+_NEEDED = ("Script", "XHR", "Fetch")
+_METHODS = ("GET", "HEAD", "OPTIONS", "POST")
+_SENT_HEADERS = ("accept", "authorization", "content-type", "origin", "referer")
+_SENT_PREFIXES = ("access-control-", "x-")
+# The body is decoded by now, and the cookies are the fetcher's.
+_SPENT_HEADERS = (b"content-encoding", b"content-length", b"set-cookie", b"transfer-encoding")
 _MAX_ASSETS = 100
 _QUIET_SECONDS = 0.75
 _GRACE_SECONDS = 20.0
@@ -86,7 +94,11 @@ class Renderer:
 
 
 class _Tab:
-    """Stands in for the network of one browser page."""
+    """Stands in for the network of one browser page.
+
+    It speaks Chromium's own protocol, as Playwright's routes grant every cross-origin request and
+    never see where a redirect leads.
+    """
 
     def __init__(self, fetcher: Fetcher, order: Order, html: str) -> None:
         self.order = order
@@ -95,13 +107,19 @@ class _Tab:
         self._fetcher = fetcher
         self._html: str | None = html
         self._page: Page | None = None
+        self._main_frame = ""
+        self._private_after: dict[str, bool] = {}
         self._assets = 0
         self._in_flight = 0
         self._last_busy = monotonic()
 
     async def attach(self, page: Page, request: Request) -> None:
         self._page = page
-        await page.route("**", self._answer)
+        await page.unroute_all()
+        session = await page.context.new_cdp_session(page)
+        self._main_frame = (await session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
+        session.on("Fetch.requestPaused", lambda paused: self._answer(session, paused))
+        await session.send("Fetch.enable")
 
     async def settle(self, page: Page) -> None:
         """Take the page once it is quiet. Its load event never comes if it tried to leave."""
@@ -122,64 +140,80 @@ class _Tab:
             with suppress(Exception):
                 await asyncio.wait_for(self._page.context.close(), _GRACE_SECONDS)
 
-    async def _answer(self, route: Route) -> None:
+    async def _answer(self, session: CDPSession, paused: dict[str, Any]) -> None:
         self._in_flight += 1
         try:
+            response = await self._response_to(paused)
+            request = {"requestId": paused["requestId"]}
             # The page may be closed by the time its answer is there.
             with suppress(BrowserError):
-                await self._serve(route)
+                if response is not None:
+                    with suppress(BrowserError):  # Chromium refuses a malformed status or header.
+                        await session.send("Fetch.fulfillRequest", request | _parts_of(response))
+                        return
+                await session.send("Fetch.failRequest", request | {"errorReason": "Failed"})
         finally:
             self._in_flight -= 1
             self._last_busy = monotonic()
 
-    async def _serve(self, route: Route) -> None:
-        request = route.request
-        is_navigation = request.is_navigation_request()
+    async def _response_to(self, paused: dict[str, Any]) -> Response | None:
+        is_navigation = paused["resourceType"] == "Document"
         if is_navigation and self._html is not None:
             body, self._html = self._html.encode("utf-8", "replace"), None
-            await route.fulfill(content_type=_HTML, body=body)
-            return
-        order = self._order_for(route)
-        try:
-            response = (await self._fetcher.fetch(order)).response if order else None
-        except Failure:
-            response = None
-        if response is not None:
-            kind = (response.headers.get("Content-Type") or b"").decode("latin-1")
-            await route.fulfill(status=response.status, content_type=kind, body=response.body)
-        elif is_navigation:
-            await route.fulfill(status=204)  # The browser then stays where it is.
-        else:
-            await route.abort()
+            return Response(self.order.url, headers={"Content-Type": _HTML}, body=body)
+        if order := self._order_for(paused):
+            self._assets += 1
+            with suppress(Failure):
+                answer = await self._fetcher.fetch(order)
+                self._private_after[paused["requestId"]] = answer.private
+                if not is_navigation:
+                    return answer.response
+                # Other headers could turn the page into a download.
+                kind = answer.response.headers.get("Content-Type") or _HTML
+                return answer.response.replace(headers={"Content-Type": kind})
+        # On a 204 the browser stays where it is.
+        return Response(self.order.url, status=204) if is_navigation else None
 
-    def _order_for(self, route: Route) -> Order | None:
-        request = route.request
-        url = web_url(urldefrag(request.url).url)
+    def _order_for(self, paused: dict[str, Any]) -> Order | None:
+        request = paused["request"]
+        url = web_url(urldefrag(request["url"]).url)
         if url is None or self._assets >= _MAX_ASSETS:
             return None
-        if request.is_navigation_request():
-            is_wanted = request.frame.parent_frame is None and request.method == "GET"
-            order = self.order._replace(url=url) if is_wanted and self.order.follows(url) else None
-        elif request.resource_type in _NEEDED and request.method in ("GET", "POST"):
-            headers = {
-                name: value
-                for name, value in request.headers.items()
-                if name in ("accept", "authorization", "content-type", "origin", "referer")
-                or name.startswith("x-")
-            }
-            order = Order(
-                url,
-                self.order.private,
-                reconnects=False,
-                is_asset=True,
-                method=request.method,
-                headers=headers,
-                body=request.post_data_buffer,
-            )
-        else:
-            order = None
-        self._assets += order is not None
-        return order
+        if paused["resourceType"] == "Document":
+            is_wanted = paused["frameId"] == self._main_frame and request["method"] == "GET"
+            return self.order._replace(url=url) if is_wanted and self.order.follows(url) else None
+        if paused["resourceType"] not in _NEEDED or request["method"] not in _METHODS:
+            return None
+        headers = {
+            name: value
+            for name, value in request["headers"].items()
+            if name.lower() in _SENT_HEADERS or name.lower().startswith(_SENT_PREFIXES)
+        }
+        parts = request.get("postDataEntries", ())
+        return Order(
+            url,
+            self._private_after.get(paused.get("redirectedRequestId", ""), self.order.private),
+            reconnects=False,
+            is_asset=True,
+            method=request["method"],
+            headers=headers,
+            body=b"".join(b64decode(part.get("bytes", "")) for part in parts),
+        )
+
+
+def _parts_of(response: Response) -> dict[str, Any]:
+    headers = [
+        {"name": name.decode("latin-1"), "value": value.decode("utf-8", "replace")}
+        for name, values in response.headers.items()
+        if name.lower() not in _SPENT_HEADERS
+        for value in values
+    ]
+    return {
+        "responseCode": response.status,
+        "responsePhrase": responses.get(response.status, "Unknown"),
+        "responseHeaders": headers,
+        "body": b64encode(response.body).decode(),
+    }
 
 
 async def _shows(page: Page, signs: str) -> bool:
