@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 _PAGES_WORTH_WORKERS = 16
 _PAGES_AHEAD_PER_WORKER = 16
 _PAGE_SECONDS = 30.0
+_WHY_SKIPPED = ("too large", "truncated", "revisits", "not HTML")
 
 
 def command(
@@ -141,20 +142,26 @@ class _Report:
     def finish(self) -> int:
         """Say how it went, and give the exit status."""
         counts = self._counts
-        if not (counts["pages"] or counts["too large"] or counts["failed"]):
+        has_pages = any(counts[kind] for kind in ("pages", "too large", "truncated", "revisits"))
+        if not (has_pages or counts["failed"]):
             raise InputError("found no HTML pages")
-        if counts["failed"] == counts["unusable"] and not (counts["pages"] or counts["too large"]):
+        if counts["failed"] == counts["unusable"] and not has_pages:
             return 2
         self._say(self._summary())
         return 1 if counts["failed"] else 0
 
     def _count_failure(self, name: str, error: BaseException) -> None:
-        from scrapy_webstruct.inputs.page_content import NotHtmlError
+        from scrapy_webstruct.inputs.page_content import NotHtmlError, RevisitError, TruncatedError
         from scrapy_webstruct.workers.pool import WorkerStartError
 
         if isinstance(error, WorkerStartError):
             raise error
-        if isinstance(error, NotHtmlError):
+        if isinstance(error, RevisitError):
+            self._counts["revisits"] += 1
+        elif isinstance(error, TruncatedError):
+            self._counts["truncated"] += 1
+            self._say(f"skipped: {name}: {error}")
+        elif isinstance(error, NotHtmlError):
             self._counts["not HTML"] += 1
         elif isinstance(error, PageTooLargeError):
             self._counts["too large"] += 1
@@ -170,7 +177,7 @@ class _Report:
     def _summary(self) -> str:
         counts, seconds = self._counts, time.monotonic() - self._start
         parts = [_counted(counts["pages"], "page"), _counted(counts["records"], "record")]
-        parts += [f"{counts[k]:,} skipped as {k}" for k in ("too large", "not HTML") if counts[k]]
+        parts += [f"{counts[k]:,} skipped as {k}" for k in _WHY_SKIPPED if counts[k]]
         parts += [f"{counts['failed']:,} failed"] if counts["failed"] else []
         rate = f", {counts['pages'] / seconds:,.0f} pages/s" if seconds > 1 else ""
         return f"{', '.join(parts)} ({seconds:.1f} s{rate})"

@@ -15,7 +15,9 @@ from scrapy_webstruct.errors import InputError, PageTooLargeError
 from scrapy_webstruct.inputs.page_content import (
     HTML_TYPES,
     NotHtmlError,
+    RevisitError,
     SavedPage,
+    TruncatedError,
     begins_like_html,
     read_page,
 )
@@ -31,7 +33,7 @@ def archive_pages(name: str, stream: Any, max_bytes: int) -> Iterator[SavedPage]
     try:
         for record in records:
             page = None
-            if record.rec_type in ("response", "resource"):
+            if record.rec_type in ("response", "resource", "revisit"):
                 page = _page(name, record, max_bytes)
             while record.raw_stream.read(1 << 16):
                 pass
@@ -52,10 +54,17 @@ def _page(name: str, record: Any, max_bytes: int) -> SavedPage:
     name = f"{name}: {url}"
     headers = record.http_headers or record.rec_headers
     content_type = headers.get_header("Content-Type") or ""
+    if record.rec_type == "revisit" and not record.http_headers:
+        return SavedPage(name, RevisitError())
     status = record.http_headers.get_statuscode() if record.http_headers else "200"
     is_html = content_type.lower().startswith(HTML_TYPES)
-    if not status.startswith("2") or (content_type and not is_html):
+    is_page = status.startswith("2") or (record.rec_type, status) == ("revisit", "304")
+    if not is_page or (content_type and not is_html):
         return SavedPage(name, NotHtmlError())
+    if record.rec_type == "revisit":
+        return SavedPage(name, RevisitError())
+    if record.http_headers:
+        _spell_codings_for_warcio(record.http_headers)
     try:
         body = read_page(record.content_stream(), max_bytes)
         body = _decompressed(body, headers.get_header("Content-Encoding") or "", max_bytes)
@@ -63,7 +72,18 @@ def _page(name: str, record: Any, max_bytes: int) -> SavedPage:
         return SavedPage(name, error if is_html else NotHtmlError())
     if not (is_html or begins_like_html(body)):
         return SavedPage(name, NotHtmlError())
+    if any(map(record.rec_headers.get_header, ("WARC-Truncated", "WARC-Segment-Number"))):
+        return SavedPage(name, TruncatedError("the archive holds only a part of it"))
     return SavedPage(name, body, url, http_content_type_encoding(content_type))
+
+
+def _spell_codings_for_warcio(headers: Any) -> None:
+    """It knows a transfer coding only as the single word ``chunked``, in lower case."""
+    codings = (headers.get_header("Transfer-Encoding") or "").lower().replace(",", " ").split()
+    if "chunked" in codings:
+        headers.replace_header("Transfer-Encoding", "chunked")
+    if "gzip" in codings and not headers.get_header("Content-Encoding"):
+        headers.replace_header("Content-Encoding", "gzip")
 
 
 def _decompressed(body: bytes, encoding: str, max_bytes: int) -> bytes:

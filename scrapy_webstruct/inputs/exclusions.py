@@ -62,7 +62,7 @@ def _lines(data: bytes, path: Path) -> Iterator[tuple[str, str]]:
 def _sheets(data: bytes, path: Path) -> Iterator[Iterator[tuple[str, str]]]:
     from scrapy_webstruct.inputs.workbooks import sheet_grids
 
-    for name, grid in sheet_grids(data, path):
+    for name, grid in sheet_grids(data, path, hidden_too=True):
         for (row, _), link in grid.links.items():
             if row < len(grid.rows):
                 grid.rows[row].append(link)

@@ -26,6 +26,14 @@ class NotHtmlError(InputError):
     """A file in a folder, or a response in an archive, that is passed over without a word."""
 
 
+class RevisitError(NotHtmlError):
+    """An archive's note that a page was as before. The page is in an earlier record."""
+
+
+class TruncatedError(InputError):
+    """An archive holds only a part of the page, whose last value may be cut in two."""
+
+
 @dataclass(frozen=True)
 class SavedPage:
     """``content`` is the page, its file, or why it cannot be had."""

@@ -32,13 +32,13 @@ class _Markup:
     """How many digits a format such as 00000, usual for postcodes, pads a number to."""
 
 
-def sheet_grids(data: bytes, path: Path) -> Iterator[tuple[str, Grid]]:
-    """Each visible sheet with its name, read only when it is asked for."""
+def sheet_grids(data: bytes, path: Path, *, hidden_too: bool = False) -> Iterator[tuple[str, Grid]]:
+    """Each sheet with its name, read only when it is asked for."""
     try:
         archive = _open_archive(data, path)
         with CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
             for sheet in book.sheets_metadata:
-                if sheet.visible == SheetVisibleEnum.Visible:
+                if hidden_too or sheet.visible == SheetVisibleEnum.Visible:
                     markup = _read_markup(archive, sheet.name, path) if archive else _Markup()
                     values = book.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
                     yield sheet.name, _grid(values, markup, path)

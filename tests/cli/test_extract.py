@@ -163,6 +163,29 @@ def test_responses_as_browsers_archive_them(extract, encoding, pack):
     assert "1 skipped as too large, 1 skipped as not HTML" in run.messages
 
 
+@pytest.mark.parametrize("coding", ["chunked", "Chunked", "CHUNKED", "gzip, Chunked"])
+def test_chunks_are_joined_however_the_header_is_spelt(extract, coding):
+    body = gzip.compress(page("a").encode()) if "gzip" in coding else page("a").encode()
+    pieces = [body[start : start + 7] for start in range(0, len(body), 7)]
+    chunks = b"".join(b"%x\r\n%s\r\n" % (len(piece), piece) for piece in [*pieces, b""])
+    data = archive(response("a", body=chunks, Transfer_Encoding=coding))
+    assert extract("a.warc", files={"a.warc": data}).names == ["a"]
+
+
+def test_truncated_records_and_revisits_are_counted_and_not_read(extract):
+    file = io.BytesIO()
+    writer = WARCWriter(file, gzip=False)
+    for headers in (None, StatusAndHeaders("200 OK", [("Content-Type", "text/html")], "HTTP/1.1")):
+        earlier = ("https://a.test/", "sha1:A", "https://a.test/", "2024-01-01T00:00:00Z")
+        writer.write_record(writer.create_revisit_record(*earlier, http_headers=headers))
+    marked = b"WARC-Truncated: length\r\nWARC-Type: response"
+    cut = archive(response("cut")).replace(b"WARC-Type: response", marked)
+    run = extract("a.warc", files={"a.warc": archive(response("a")) + file.getvalue() + cut})
+    assert (run.status, run.names) == (0, ["a"])
+    assert "skipped: a.warc: https://cut.test/: the archive holds only a part" in run.messages
+    assert "1 skipped as truncated, 2 skipped as revisits" in run.messages
+
+
 @pytest.mark.parametrize("zipped", [False, True])
 @pytest.mark.parametrize("share_kept", [0.03, 0.2, 0.5, 0.9])
 def test_an_archive_that_is_cut_short_says_so(extract, zipped, share_kept):

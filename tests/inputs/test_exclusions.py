@@ -95,3 +95,14 @@ def test_every_sheet_of_a_workbook_with_its_links(tmp_path):
     book.save(path)
     with pytest.raises(InputError, match="sheet 'People', row 3: 'Tom Lane'"):
         read_exclusions(path)
+
+
+@pytest.mark.parametrize("state", ["hidden", "veryHidden"])
+def test_entries_on_a_hidden_sheet_count(tmp_path, state):
+    book = openpyxl.Workbook()
+    book.active.append(["elm.test"])
+    earlier = book.create_sheet("Last year")
+    earlier.append(["oak.test"])
+    earlier.sheet_state = state
+    book.save(path := tmp_path / "exclude.xlsx")
+    assert read_exclusions(path) == Exclusions({"elm.test": {""}, "oak.test": {""}})
