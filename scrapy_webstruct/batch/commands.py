@@ -1,5 +1,6 @@
 """The work of the ``crawl`` and ``collect`` commands."""
 
+import shlex
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,6 +17,7 @@ from scrapy_webstruct.components.config import PREFIX, Config, setting_name
 from scrapy_webstruct.errors import InputError, WebstructError
 from scrapy_webstruct.inputs.sources import read_inputs
 from scrapy_webstruct.jobs.job import RunningJob
+from scrapy_webstruct.site.omissions import Omissions
 
 if TYPE_CHECKING:
     from scrapy_webstruct.jobs.shared_list import SharedList
@@ -28,7 +30,6 @@ _SHAPING_RECORDS = (
     "cloaked_emails",
     "types",
     "merge",
-    "no_people",
 )
 
 
@@ -46,6 +47,12 @@ def crawl_alone(
     with _job(folder, keeps_pages) as job:
         ours = {name: str(settings[name]) for name in settings if name.startswith(PREFIX)}
         _note_changed_settings(job, ours)
+        wants_people = (
+            settings["WEBSTRUCT_NO_PEOPLE"] is not None and not outputs.omissions.no_people
+        )
+        _obey(job.leave_out(outputs.omissions, wants_people=wants_people), settings, outputs)
+        if job.has_unerased:
+            _note_unerased(shlex.quote(str(folder)))
         job.load(site_list, ours)
         del site_list  # The job has it now, and a long list is best not kept in memory.
         if retry_failed:
@@ -74,8 +81,9 @@ def crawl_shared(
 ) -> None:
     with open_shared_list(settings, name) as shared:
         if sources:
-            shared.load(read_inputs(sources, column))
-        shared.check_is_loaded()
+            shared.load(read_inputs(sources, column), outputs.omissions)
+        _obey(shared.leave_out(outputs.omissions), settings, outputs)
+        shared.mend()
         if retry_failed:
             shared.retry_failed()
         was_interrupted = run_crawl(shared, settings)
@@ -90,11 +98,16 @@ def open_shared_list(settings: Settings, name: str) -> "SharedList":
 
 
 def collect(shared: "SharedList", outputs: Outputs, was_interrupted: bool = False) -> None:
+    shared.check_is_whole()
     progress = shared.progress()
+    outputs.omissions |= shared.omissions()
+    if shared.has_unerased():
+        _note_unerased(f"--redis URL --redis-key {shlex.quote(shared.name)}")
     with _job(None, keeps_pages=False) as job:
         job.load(shared.site_list(), known_keys=shared.site_keys())
         for report in shared.reports():
-            job.finish(report)
+            job.finish(outputs.omissions.of_report(report))
+        shared.check_is_whole()
         print_summary(outputs.write(job), outputs)
     _check_is_done(*progress, "a worker can go on with the rest", was_interrupted)
 
@@ -110,6 +123,20 @@ def _job(folder: Path | None, keeps_pages: bool) -> Iterator[RunningJob]:
             RunningJob(temporary, keeps_pages=False) as job,
         ):
             yield job
+
+
+def _obey(omissions: Omissions, settings: Settings, outputs: Outputs) -> None:
+    settings.set("WEBSTRUCT_NO_PEOPLE", omissions.no_people, "cmdline")
+    settings.set("WEBSTRUCT_EXCLUDE", omissions.exclusions or None, "cmdline")
+    outputs.omissions = omissions
+
+
+def _note_unerased(place: str) -> None:
+    print(
+        "note: what earlier runs stored is filtered by --no-people and --exclude, but still "
+        f"stored; to erase it for good: scrapy-webstruct erase {place}",
+        file=sys.stderr,
+    )
 
 
 def _note_changed_settings(job: RunningJob, now: dict[str, str]) -> None:

@@ -13,15 +13,12 @@ from scrapy.settings import Settings
 from scrapy_webstruct.batch.contacts_file import ContactsFile, explained
 from scrapy_webstruct.components.addon import add_exporters
 from scrapy_webstruct.components.config import Config
-from scrapy_webstruct.components.filtering import filtered
 from scrapy_webstruct.errors import InputError
 from scrapy_webstruct.exports.table import check_table_path, write_table
 from scrapy_webstruct.jobs.job import Job, RunningJob
 from scrapy_webstruct.site.merge import merge_contacts
-from scrapy_webstruct.site.reports import BLOCKED, SiteReport
+from scrapy_webstruct.site.omissions import Omissions
 from scrapy_webstruct.site.row import SiteOutcome
-
-_SHAPING_OUTPUTS = ("WEBSTRUCT_EXCLUDE", "WEBSTRUCT_MERGE", "WEBSTRUCT_NO_PEOPLE")
 
 
 @dataclass
@@ -36,8 +33,7 @@ class Outputs:
     def __init__(
         self, contacts: str | None, table: Path | None, settings: Settings, inputs: list[str]
     ) -> None:
-        config = Config.from_settings(settings)
-        self._privacy = Config(no_people=config.no_people, exclude=config.exclude)
+        self.omissions = asked_omissions(settings)
         self._is_merged = settings.getbool("WEBSTRUCT_MERGE", True)
         self.table = table
         self.contacts = ContactsFile(contacts, settings) if contacts else None
@@ -55,11 +51,13 @@ class Outputs:
 
     @classmethod
     def of_job(cls, job: Job, contacts: str | None, table: Path | None) -> Self:
-        """Outputs that leave out what the job's last run left out."""
-        settings = Settings({k: v for k, v in job.settings.items() if k in _SHAPING_OUTPUTS})
+        """Outputs that leave out what the job leaves out."""
+        settings = Settings({"WEBSTRUCT_MERGE": job.settings.get("WEBSTRUCT_MERGE", True)})
         settings.set("FEED_EXPORT_ENCODING", "utf-8")
         add_exporters(settings)
-        return cls(contacts, table, settings, [])
+        outputs = cls(contacts, table, settings, [])
+        outputs.omissions = job.stored_omissions()
+        return outputs
 
     @contextmanager
     def following(self, job: RunningJob) -> Iterator[Callable[[str], None]]:
@@ -72,7 +70,7 @@ class Outputs:
 
             def send(site: str) -> None:
                 reports = filter(None, map(reader.report, [*unsent, site]))
-                add(map(self._screened, reports))
+                add(map(self.omissions.of_report, reports))
                 unsent.clear()
 
             yield send
@@ -80,7 +78,7 @@ class Outputs:
     def write(self, job: Job) -> Tally:
         tally = Tally()
         if self.contacts:
-            tally.records = self.contacts.write(map(self._screened, job.reports()))
+            tally.records = self.contacts.write(map(self.omissions.of_report, job.reports()))
         outcomes = self._outcomes(job, tally)
         if self.table:
             with explained(self.table):
@@ -91,18 +89,20 @@ class Outputs:
 
     def _outcomes(self, job: Job, tally: Tally) -> Iterator[SiteOutcome]:
         for row in job.rows():
-            outcome = self._screened(job.row_report(row)).outcome()
+            outcome = self.omissions.of_report(job.row_report(row)).outcome()
             if not self._is_merged:
                 outcome.contacts = merge_contacts(outcome.contacts)
             tally.rows_by_status[outcome.status] += 1
             yield outcome
 
-    def _screened(self, report: SiteReport) -> SiteReport:
-        """A job's earlier runs may not have had these options."""
-        if self._privacy.excludes(report.key) or self._privacy.excludes(report.final_url):
-            return SiteReport(report.key, BLOCKED, "on the list of exclusions")
-        records = [kept for each in report.records if (kept := filtered(each, self._privacy))]
-        return report.with_records(records)
+
+def asked_omissions(settings: Settings) -> Omissions:
+    """What this command's own options leave out."""
+    config = Config.from_settings(settings)
+    if config.exclude is None:
+        return Omissions(config.no_people)
+    path = os.path.abspath(os.path.expanduser(settings["WEBSTRUCT_EXCLUDE"]))
+    return Omissions(config.no_people, {path: config.exclude})
 
 
 def _is_same_file(one: Path, other: Path | str) -> bool:

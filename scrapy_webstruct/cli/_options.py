@@ -22,7 +22,7 @@ Table = Annotated[
     Option("--table", metavar="FILE", help="Write the list, filled in: .csv, .tsv or .xlsx."),
 ]
 NoPeople = Annotated[
-    bool, Option("--no-people", help="Leave out named people and their personal mailboxes.")
+    bool, Option("--no-people", help="Leave out named people and their mailboxes and mobiles.")
 ]
 Exclude = Annotated[
     Path | None,

@@ -6,6 +6,7 @@ import math
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, fields
+from functools import cached_property
 from os import PathLike, fspath
 from typing import Any, Self
 
@@ -14,6 +15,7 @@ from scrapy.settings import BaseSettings
 from scrapy_webstruct.contacts.items import FIELD_OF_TYPE
 from scrapy_webstruct.errors import InputError
 from scrapy_webstruct.inputs.exclusions import read_exclusions
+from scrapy_webstruct.site.omissions import Omissions
 from scrapy_webstruct.site.privacy import Exclusions
 from scrapy_webstruct.workers.pool import default_workers
 
@@ -135,6 +137,10 @@ class Config:
             raise InputError(
                 f"{setting_name('types')}: {min(unknown)!r} is none of {', '.join(FIELD_OF_TYPE)}"
             )
+
+    @cached_property
+    def omissions(self) -> Omissions:
+        return Omissions(self.no_people, {"": self.exclude} if self.exclude else {})
 
     def wants_url(self, url: str) -> bool:
         if any(pattern.search(url) for pattern in self.deny_urls):

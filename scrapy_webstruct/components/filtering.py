@@ -6,7 +6,6 @@ from dataclasses import fields, replace
 
 from scrapy_webstruct.components.config import Config
 from scrapy_webstruct.contacts.items import FIELD_OF_TYPE, Contact, EntityGroup, Result
-from scrapy_webstruct.site.privacy import without_people
 from scrapy_webstruct.site.reports import Record
 
 _PROVENANCE = ("url", "site", "confidence", "evidence")
@@ -21,18 +20,12 @@ def filtered(record: Record, config: Config) -> Record | None:
     """What the settings leave of a record."""
     if record.confidence < config.min_confidence:
         return None
-    if config.exclude and record.url and config.exclude.blocks_url(record.url):
-        return None
-    if isinstance(record, EntityGroup):
-        return _group_with_types(record, config.types) if config.types else record
-    contact: Contact | None = record
-    if contact and config.no_people:
-        contact = without_people(contact)
-    if contact and config.exclude:
-        contact = config.exclude.apply(contact)
-    if contact and config.types:
-        contact = _contact_with_types(contact, config.types)
-    return contact
+    kept = config.omissions.of_record(record)
+    if kept is None or not config.types:
+        return kept
+    if isinstance(kept, EntityGroup):
+        return _group_with_types(kept, config.types)
+    return _contact_with_types(kept, config.types)
 
 
 def _contact_with_types(contact: Contact, types: frozenset[str]) -> Contact | None:

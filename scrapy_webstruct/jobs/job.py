@@ -10,15 +10,28 @@ import sqlite3
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from scrapy_webstruct.errors import InputError, WebstructError
+from scrapy_webstruct.inputs.exclusions import read_exclusions
 from scrapy_webstruct.inputs.grids import Cell
 from scrapy_webstruct.inputs.sitelist import SiteList
 from scrapy_webstruct.inputs.sources import cells_from_json, cells_to_json
 from scrapy_webstruct.inputs.targets import Target, plan_sites
-from scrapy_webstruct.jobs.job_file import FILE_NAME, check_format, create_if_empty, lock_folder
+from scrapy_webstruct.jobs.job_file import (
+    FILE_NAME,
+    FORMAT_VERSION,
+    check_format,
+    choose_journal,
+    create_if_empty,
+    is_on_share,
+    lock_folder,
+    wipe_free_space,
+)
+from scrapy_webstruct.site.omissions import Omissions
 from scrapy_webstruct.site.reports import FAILURES, INVALID_URL, Record, SiteReport, unpack
 from scrapy_webstruct.site.row import SiteOutcome, summarize
 
@@ -52,7 +65,10 @@ def is_job(folder: str | os.PathLike[str]) -> bool:
 
 
 class Job:
-    """Reads a job, also while a crawl writes to it. Any thread may call it."""
+    """Reads a job, also while a crawl writes to it. Any thread may call it.
+
+    It gives nothing that the job leaves out, even where an earlier run stored it.
+    """
 
     def __init__(self, folder: str | os.PathLike[str]) -> None:
         self.folder = Path(folder)
@@ -75,6 +91,8 @@ class Job:
     def _prepare(self) -> None:
         with self._explained():
             check_format(self._db, self.folder)
+            if is_on_share(self.folder):
+                choose_journal(self._db, self.folder)
 
     def __enter__(self) -> Self:
         return self
@@ -94,6 +112,50 @@ class Job:
         """The ``WEBSTRUCT_*`` settings of the last run, as text."""
         return dict(self._fact("settings") or {})
 
+    def stored_omissions(self, instead: Omissions | None = None) -> Omissions:
+        """Format 1 has only the path of the exclusions. Files in ``instead`` stand in for it."""
+        if stored := self._value("SELECT value FROM facts WHERE name = 'omissions'"):
+            return Omissions.from_json(stored)
+        path = self.settings.get("WEBSTRUCT_EXCLUDE")
+        if not path or (instead and instead.files and not os.path.exists(path)):
+            return Omissions(self._had_no_people())
+        try:
+            return Omissions(self._had_no_people(), {path: read_exclusions(path)})
+        except InputError as error:
+            raise InputError(f"the job's exclusions: {error}; name them with --exclude") from None
+
+    def _had_no_people(self) -> bool:
+        return self.settings.get("WEBSTRUCT_NO_PEOPLE", "").strip().lower() in ("1", "true")
+
+    @cached_property
+    def omissions(self) -> Omissions:
+        """A file that has moved since format 1 stops a crawl or an export, but no reading."""
+        try:
+            return self.stored_omissions()
+        except InputError:
+            return Omissions(self._had_no_people())
+
+    @cached_property
+    def has_unerased(self) -> bool:
+        """Whether sites were stored before something came to be left out."""
+        return bool(self.omissions) and self._fact("has_unerased") is not False
+
+    def is_withheld(self, site: str) -> bool:
+        """Whether what is stored of this site may show something that is left out."""
+        if not self.has_unerased:
+            return False
+        query = "SELECT report FROM reports WHERE site = ? UNION ALL"
+        stored = self._query(f"{query} SELECT report FROM corrections WHERE site = ?", site, site)
+        reports = [SiteReport.from_bytes(data) for (data,) in stored]
+        pages = list(self._query("SELECT url, html FROM pages WHERE site = ?", site))
+        return self.omissions.forbid_pages((url, unpack(html)) for url, html in pages) or any(
+            self.omissions.of_report(report) != report for report in reports
+        )
+
+    def _shown(self, data: bytes) -> SiteReport:
+        report = SiteReport.from_bytes(data)
+        return self.omissions.of_report(report) if self.has_unerased else report
+
     def rows(self) -> Iterator[Row]:
         for cells, site, problem in self._query(
             "SELECT cells, site, problem FROM rows ORDER BY position"
@@ -106,7 +168,10 @@ class Job:
         return SiteList(self.header, [row.cells for row in rows], [row.address for row in rows])
 
     def summaries(self) -> Iterator[tuple[str, dict[str, object]]]:
-        """Each finished site's key and table columns, in the list's order; reads no report."""
+        """Each finished site's key and table columns, in the list's order."""
+        if self.has_unerased:
+            yield from ((each.key, summarize(each.outcome())) for each in self.reports())
+            return
         for key, summary in self._query(
             "SELECT key, coalesce(corrections.summary, sites.summary) FROM sites"
             " LEFT JOIN corrections ON site = key"
@@ -117,16 +182,16 @@ class Job:
     def report(self, site: str) -> SiteReport | None:
         """With its merged records, the main one first; None if the site is not finished."""
         data = self._value(f"{_REPORTS} WHERE key = ?", site)
-        return SiteReport.from_bytes(data) if data else None
+        return self._shown(data) if data else None
 
     def reports(self) -> Iterator[SiteReport]:
         for (data,) in self._query(f"{_REPORTS} WHERE position >= 0 ORDER BY position"):
-            yield SiteReport.from_bytes(data)
+            yield self._shown(data)
 
     def crawled_report(self, site: str) -> SiteReport | None:
         """As the crawl left it, without any correction."""
         data = self._value("SELECT report FROM reports WHERE site = ?", site)
-        return SiteReport.from_bytes(data) if data else None
+        return self._shown(data) if data else None
 
     def correct(self, site: str, records: list[Record] | None) -> None:
         """Put these in place of a finished site's records, in all that is read from the job.
@@ -156,13 +221,16 @@ class Job:
     def pages(self, site: str | None = None) -> list[PageEntry]:
         query = "SELECT site, url, confidence FROM pages JOIN sites ON site = key AND position >= 0"
         found = self._query(f"{query} WHERE site = ?", site) if site else self._query(query)
-        return [PageEntry(*entry) for entry in found]
+        entries = [PageEntry(*entry) for entry in found]
+        withheld = set(filter(self.is_withheld, {entry.site for entry in entries}))
+        return [entry for entry in entries if entry.site not in withheld]
 
     def page_html(self, url: str, site: str | None = None) -> str | None:
         """The string that evidence indexes. Give ``site``, as two sites may have kept one URL."""
-        query = "SELECT html FROM pages WHERE url = ? ORDER BY site = ? DESC LIMIT 1"
-        data = self._value(query, url, site or "")
-        return unpack(data) if data else None
+        query = "SELECT site, html FROM pages WHERE url = ? ORDER BY site = ? DESC LIMIT 1"
+        for owner, data in list(self._query(query, url, site or "")):
+            return None if self.is_withheld(owner) else unpack(data)
+        return None
 
     def _fact(self, name: str) -> Any:
         return json.loads(self._value("SELECT value FROM facts WHERE name = ?", name) or "null")
@@ -206,9 +274,8 @@ class RunningJob(Job):
     def _prepare(self) -> None:
         with self._explained():
             create_if_empty(self._db)
-            super()._prepare()
-            # A power cut may cost the last sites, which are then done again; never the job.
-            self._db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")
+            check_format(self._db, self.folder)
+            choose_journal(self._db, self.folder)
 
     def close(self) -> None:
         super().close()
@@ -245,6 +312,43 @@ class RunningJob(Job):
                 "REPLACE INTO facts VALUES (?, ?)",
                 ((name, json.dumps(value)) for name, value in facts.items()),
             )
+
+    def leave_out(self, asked: Omissions, *, wants_people: bool = False) -> Omissions:
+        """Add to what the job leaves out, and give it all. A file replaces its old entries."""
+        before = self.stored_omissions(asked)
+        no_people = asked.no_people or (before.no_people and not wants_people)
+        now = Omissions(no_people, before.files | asked.files)
+        has_sites = bool(self._value("SELECT 1 FROM reports LIMIT 1"))
+        has_unerased = bool(now) and has_sites and (self.has_unerased or not before.covers(now))
+        with self._explained(), self._db as db:
+            facts = {"omissions": now.to_json(), "has_unerased": json.dumps(has_unerased)}
+            db.executemany("REPLACE INTO facts VALUES (?, ?)", facts.items())
+            db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+        self.omissions, self.has_unerased = now, has_unerased
+        return now
+
+    def erase(self) -> list[str]:
+        """Erase what is left out, also of sites that are no longer listed. Gives those it hit."""
+        stored = [site for (site,) in self._query("SELECT site FROM reports")]
+        sites = list(filter(self.is_withheld, stored))
+        with self._explained():
+            with self._db as db:
+                for site in sites:
+                    self._erase_site(site)
+            if not wipe_free_space(db):
+                raise WebstructError(f"{self.folder}: another process reads the job; try again")
+            with db:
+                db.execute("REPLACE INTO facts VALUES ('has_unerased', 'false')")
+        self.has_unerased = False
+        return sites
+
+    def _erase_site(self, site: str) -> None:
+        if data := self._value("SELECT report FROM corrections WHERE site = ?", site):
+            report = self._shown(data)
+            values = (site, report.to_bytes(), _summary(report))
+            self._db.execute("REPLACE INTO corrections VALUES (?, ?, ?)", values)
+        if crawled := self.crawled_report(site):
+            self._store(crawled)
 
     def _list_site(self, position: int, target: Target) -> None:
         known = self._db.execute(
@@ -290,17 +394,25 @@ class RunningJob(Job):
         return False
 
     def finish(self, report: SiteReport) -> None:
+        pages = ((page.url, unpack(page.packed_html)) for page in report.kept_pages)
+        if self.omissions.forbid_pages(pages):
+            report = replace(report, kept_pages=[])
         with self._explained(), self._db as db:
-            db.execute(
-                "UPDATE sites SET is_due = 0, status = ?, summary = ? WHERE key = ?",
-                (report.status, _summary(report), report.key),
-            )
-            db.execute("REPLACE INTO reports VALUES (?, ?)", (report.key, report.to_bytes()))
-            db.execute("DELETE FROM pages WHERE site = ?", (report.key,))
-            db.executemany(
-                "REPLACE INTO pages (site, url, html, confidence) VALUES (?, ?, ?, ?)",
-                ((report.key, *page) for page in report.kept_pages),
-            )
+            db.execute("UPDATE sites SET is_due = 0 WHERE key = ?", (report.key,))
+            self._store(report)
+
+    def _store(self, report: SiteReport) -> None:
+        db = self._db
+        db.execute(
+            "UPDATE sites SET status = ?, summary = ? WHERE key = ?",
+            (report.status, _summary(report), report.key),
+        )
+        db.execute("REPLACE INTO reports VALUES (?, ?)", (report.key, report.to_bytes()))
+        db.execute("DELETE FROM pages WHERE site = ?", (report.key,))
+        db.executemany(
+            "REPLACE INTO pages (site, url, html, confidence) VALUES (?, ?, ?, ?)",
+            ((report.key, *page) for page in report.kept_pages),
+        )
 
 
 def _summary(report: SiteReport) -> str:

@@ -3,11 +3,18 @@
 import sqlite3
 from pathlib import Path
 
+import psutil
+
 from scrapy_webstruct.errors import InputError
 
-FORMAT_VERSION = 1
+# 2 has what the job leaves out among its facts, which an older reader would not obey.
+FORMAT_VERSION = 2
 FILE_NAME = "job.sqlite"
 
+_SHARES = {
+    *("9p", "afpfs", "afs", "beegfs", "ceph", "cifs", "davfs", "drvfs", "gpfs", "lustre", "nfs"),
+    *("nfs4", "smb3", "smbfs", "vboxsf", "virtiofs", "webdav"),
+}
 _APPLICATION_ID = int.from_bytes(b"wbsj")
 _SCHEMA = f"""
 BEGIN;
@@ -47,6 +54,31 @@ def check_format(db: sqlite3.Connection, folder: Path) -> None:
             f"{folder}: the job has format {version} and this version reads up to "
             f"{FORMAT_VERSION}; upgrade scrapy-webstruct"
         )
+
+
+def choose_journal(db: sqlite3.Connection, folder: Path) -> None:
+    if is_on_share(folder):
+        # A write-ahead log needs memory that all its users share, which two machines cannot.
+        db.executescript("PRAGMA journal_mode = DELETE; PRAGMA synchronous = FULL")
+    else:
+        # A power cut may cost the last sites, which are then done again; never the job.
+        db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")
+
+
+def is_on_share(folder: Path) -> bool:
+    """Any FUSE file system counts, as most are remote and the rest only lose a little speed."""
+    folder = folder.resolve()
+    mounts = [m for m in psutil.disk_partitions(all=True) if folder.is_relative_to(m.mountpoint)]
+    if not mounts:
+        return folder.drive.startswith("\\\\")
+    mount = max(reversed(mounts), key=lambda mount: len(mount.mountpoint))
+    return mount.fstype in _SHARES or "fuse" in mount.fstype or "remote" in mount.opts.split(",")
+
+
+def wipe_free_space(db: sqlite3.Connection) -> bool:
+    """Deleted rows linger in free pages and in the log. False if a reader still holds the log."""
+    db.execute("VACUUM")
+    return not db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
 
 
 def lock_folder(folder: Path) -> sqlite3.Connection:

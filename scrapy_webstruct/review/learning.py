@@ -70,7 +70,7 @@ class Learning:
         self._candidate = None
         workspace, pages = self._workspace, []
         with workspace.lock:
-            sites = workspace.store.sites()
+            sites = workspace.corrected_sites()
         for site in sites:
             self.task.report(0)
             with workspace.lock:

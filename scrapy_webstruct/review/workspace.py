@@ -3,7 +3,8 @@
 import hashlib
 import threading
 from collections.abc import Callable, Mapping
-from functools import cached_property, lru_cache
+from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -29,10 +30,12 @@ from scrapy_webstruct.review.index import Index
 from scrapy_webstruct.site.reports import INVALID_URL, Record, SiteReport
 
 NOT_CRAWLED = "not_crawled"
+MODEL_FILE = "model.crf"
+PAGES_FOLDER = "pages"
 
 _CRAWL_DIGEST = "crawl digest"
 _READING = ("region", "scope", "min_confidence", "max_bytes", "cloaked_emails", "merge")
-_FILTERING = ("min_confidence", "types", "no_people", "exclude")
+_FILTERING = ("min_confidence", "types")
 
 
 class _OpenPage(Page):
@@ -49,22 +52,43 @@ class _OpenPage(Page):
         return self._text_ranges[key]
 
 
+def is_withheld(site: str, job: Job, store: Store) -> bool:
+    """Whether the job or the corrections hold something of this site that is now left out."""
+    if not job.has_unerased:
+        return False
+    omissions, sheets = job.omissions, store.history(site)
+    records = (record for sheet in sheets for record in sheet.originals)
+    return (
+        job.is_withheld(site)
+        or omissions.forbid_pages(store.pages(site))
+        or omissions.shown_in(mark.value for sheet in sheets for mark in sheet.marks)
+        or any(omissions.of_record(record) != record for record in records)
+    )
+
+
 class Workspace:
     """``home`` holds all that review writes, but for the job's corrected records.
 
-    Hold ``lock`` for any call that reads or changes corrections.
+    Hold ``lock`` for any call that reads or changes corrections. A withheld site shows only its
+    filtered records, and nothing that is stored of it is changed.
     """
 
     def __init__(self, name: str, job: Job, store: Store, home: Path) -> None:
         self.name = name
         self.job = job
         self.store = store
-        self.pages_folder = home / "pages"
-        self.model_path = home / "model.crf"
+        self.pages_folder = home / PAGES_FOLDER
+        self.model_path = home / MODEL_FILE
         self.lock = threading.RLock()
         self.index = Index()
         self.finished_sites: list[str] = []
         self.config = self._config_of(_READING)
+        self._filters = replace(
+            self._config_of(_FILTERING),
+            no_people=job.omissions.no_people,
+            exclude=job.omissions.exclusions,
+        )
+        self._withheld = {site for site in store.sites() if is_withheld(site, job, store)}
         # A job may come from anyone, so a pipeline that it names is never imported or unpickled.
         self.crawl_model = job.settings.get("WEBSTRUCT_MODEL")
         self.base_path = self.crawl_model if is_model_file(self.crawl_model or "") else None
@@ -76,7 +100,7 @@ class Workspace:
         summaries = dict(self.job.summaries())
         self.finished_sites = list(summaries)
         self.index.add_sites(self._listed(summaries).items())
-        for site in filter(summaries.__contains__, self.store.sites()):
+        for site in filter(summaries.__contains__, self.corrected_sites()):
             digest = self.store.fact(_CRAWL_DIGEST, site)
             if self.store.fact(UNPUBLISHED, site):
                 self._publish(site, self.urls(site, self.sheet(site)))
@@ -84,6 +108,15 @@ class Workspace:
                 self.read_again(site)
             else:
                 self.update_index(site)
+
+    def corrected_sites(self) -> list[str]:
+        return [site for site in self.store.sites() if site not in self._withheld]
+
+    def _stored_sheet(self, site: str) -> Sheet | None:
+        return None if site in self._withheld else self.store.sheet(site)
+
+    def can_undo(self, site: str) -> bool:
+        return site not in self._withheld and self.store.can_undo(site)
 
     def _listed(self, summaries: dict[str, Any]) -> dict[str, Mapping[str, Any]]:
         rows: dict[str, Mapping[str, Any]] = {}
@@ -95,7 +128,7 @@ class Workspace:
         return rows
 
     def update_index(self, site: str) -> None:
-        sheet = self.store.sheet(site) or Sheet()
+        sheet = self._stored_sheet(site) or Sheet()
         self.index.update(self.report(site), self.urls(site, sheet), sheet.pages)
 
     def report(self, site: str) -> SiteReport:
@@ -104,12 +137,16 @@ class Workspace:
         raise InputError(f"the job has no finished site {site!r}")
 
     def sheet(self, site: str) -> Sheet:
-        return self.store.sheet(site) or Sheet.of(self.report(site).records)
+        return self._stored_sheet(site) or Sheet.of(self.report(site).records)
 
     def urls(self, site: str, sheet: Sheet) -> list[str]:
+        if site in self._withheld:
+            return []
         return list(dict.fromkeys([*(entry.url for entry in self.job.pages(site)), *sheet.pages]))
 
     def page(self, site: str, url: str, sheet: Sheet) -> Page | None:
+        if site in self._withheld:
+            return None
         if url in sheet.pages:
             html = self.store.page_html(site, url)
         else:
@@ -138,6 +175,8 @@ class Workspace:
         return mark
 
     def undo(self, site: str) -> str:
+        if site in self._withheld:
+            raise InputError("there is nothing to undo on this site")
         url = self.store.undo(site)
         self._publish(site, [url])
         return url
@@ -161,7 +200,7 @@ class Workspace:
     def read_again(self, site: str) -> None:
         """Let the current model read the site's kept pages, but for the corrected ones."""
         sheet = self.store.sheet(site)
-        if not self.job.pages(site) and not (sheet and sheet.pages):
+        if site in self._withheld or not (self.job.pages(site) or (sheet and sheet.pages)):
             return
         fresh = self._fresh_records(site, sheet or Sheet())
         if sheet:
@@ -181,7 +220,7 @@ class Workspace:
         return [r for url in urls for r in self.read(self.job.page_html(url, site) or "", url)]
 
     def corrected_pages(self, site: str) -> list[LabelledPage]:
-        sheet = self.store.sheet(site) or Sheet()
+        sheet = self._stored_sheet(site) or Sheet()
         pages = filter(None, (self.page(site, url, sheet) for url in sheet.pages))
         return [
             LabelledPage(url, site, page, annotated.spans_of(page, sheet.marks_on(url)))
@@ -255,11 +294,6 @@ class Workspace:
         self._entities = entities
         for kind in load_model(path).types:
             self._know_type(kind)
-
-    @cached_property
-    def _filters(self) -> Config:
-        """Read late, so that a list of exclusions that has moved does not stop all review."""
-        return self._config_of(_FILTERING)
 
     def _config_of(self, fields: tuple[str, ...]) -> Config:
         names = set(map(setting_name, fields))

@@ -1,10 +1,12 @@
 """Leave out people, and the domains and addresses that a user has excluded."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field, replace
+from html import unescape
 from urllib.parse import unquote, urlsplit
 
+from phonenumbers import NumberParseException, PhoneNumberType, number_type, parse
 from w3lib.url import safe_url_string
 
 from scrapy_webstruct.contacts.items import Contact, Evidence
@@ -17,6 +19,15 @@ from scrapy_webstruct.values.characters import lower_evenly
 _FREE_TEXTS = ("organization", "person", "job_title", "department", "hours")
 _PERSONAL_PROFILE = re.compile(r"linkedin\.com/(?:in|pub)/|xing\.com/profile/", re.IGNORECASE)
 _HOST = re.compile(r"(?:[\w-]+\.)+[a-z][\w-]+|[\d.]{7,15}|localhost|[0-9a-f]*:[0-9a-f:]+")
+_MAILBOX = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}+@[\w.-]{1,255}")
+# Python refuses to read a number of thousands of digits.
+_LONG_NUMBER = re.compile(r"(?<=&#)\d{100,}")
+_MAYBE_MOBILE = (
+    PhoneNumberType.MOBILE,
+    PhoneNumberType.FIXED_LINE_OR_MOBILE,
+    PhoneNumberType.PERSONAL_NUMBER,
+    PhoneNumberType.UNKNOWN,
+)
 # A mailbox or profile spells such a letter out, or takes the nearest plain one.
 _SPELT_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "æ": "ae", "å": "aa"})
 _STRIPPED = str.maketrans("æ", "a")
@@ -37,6 +48,9 @@ def without_people(contact: Contact) -> Contact | None:
     removed = set(contact.emails) - set(emails)
     # Beside a person and their own mailbox, a number is likely to be their own too.
     has_direct_lines = bool(contact.person and removed and not emails)
+    phones = [] if has_direct_lines else contact.phones
+    if contact.person:
+        phones = [phone for phone in phones if _kind_of(phone) not in _MAYBE_MOBILE]
     parts = min(len(plain_words(contact.person or "")), 2) or 1
     runs = {first + last for first in name for last in name if len(first + last) > 5}
 
@@ -48,14 +62,28 @@ def without_people(contact: Contact) -> Contact | None:
         is_profile = _PERSONAL_PROFILE.search(text) is not None
         return names_person or is_profile or any(email in text.lower() for email in removed)
 
-    impersonal = replace(
-        contact,
-        person=None,
-        job_title=None,
-        emails=emails,
-        phones=[] if has_direct_lines else contact.phones,
-    )
+    impersonal = replace(contact, person=None, job_title=None, emails=emails, phones=phones)
     return _scrubbed(impersonal, contact, reveals)
+
+
+def personal_mobiles(contacts: Iterable[Contact]) -> set[str]:
+    """They are their owners' also where another page shows them without the name."""
+    phones = (phone for contact in contacts if contact.person for phone in contact.phones)
+    return {phone for phone in phones if _kind_of(phone) == PhoneNumberType.MOBILE}
+
+
+def without_phones(contact: Contact, phones: Collection[str]) -> Contact | None:
+    kept = [phone for phone in contact.phones if phone not in phones]
+    if kept == contact.phones:
+        return contact
+    return _scrubbed(replace(contact, phones=kept), contact, lambda text: False)
+
+
+def _kind_of(phone: str) -> int:
+    try:
+        return number_type(parse(phone))
+    except NumberParseException:
+        return PhoneNumberType.UNKNOWN
 
 
 def _name_words(name: str) -> set[str]:
@@ -151,6 +179,21 @@ class Exclusions:
     paths: dict[str, set[str]] = field(default_factory=dict)
     """By host, with its port if one was named; the empty path stands for the whole domain."""
     emails: set[str] = field(default_factory=set)
+
+    def __bool__(self) -> bool:
+        return bool(self.paths or self.emails)
+
+    def __or__(self, other: "Exclusions") -> "Exclusions":
+        paths = {
+            host: self.paths.get(host, set()) | other.paths.get(host, set())
+            for host in self.paths | other.paths
+        }
+        return Exclusions(paths, self.emails | other.emails)
+
+    def has_mailbox_in(self, source: str) -> bool:
+        """Also one that is written in character references or percent signs."""
+        found = _MAILBOX.findall(unquote(unescape(_LONG_NUMBER.sub("", source)))) if self else []
+        return any(self._blocks_email(email.strip(".-")) for email in set(found))
 
     def blocks_url(self, url: str) -> bool:
         host, port, path = _parts(url)

@@ -222,7 +222,7 @@ def test_people_and_exclusions_are_left_out_also_of_an_earlier_run(serve, tmp_pa
     (tmp_path / "never.txt").write_text(f"{mailbox('ash')}\nfir.test\n{elm.url}/about\n")
     options = [f"http://fir.test:{fir.port}", "--no-people", "--exclude", "never.txt"]
     done = run_cli(*JOB, *options, cwd=tmp_path, settings={"FAKE_DNS": {"fir.test": ["127.0.0.1"]}})
-    assert "another WEBSTRUCT_NO_PEOPLE" in done.stderr
+    assert "scrapy-webstruct erase job" in done.stderr
     written = (tmp_path / "out.jsonl").read_text() + (tmp_path / "table.csv").read_text()
     assert "marsh" not in written.lower()
     assert mailbox("ash") not in written

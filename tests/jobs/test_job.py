@@ -1,7 +1,9 @@
 import datetime as dt
 import sqlite3
 from contextlib import closing
+from types import SimpleNamespace
 
+import psutil
 import pytest
 
 from scrapy_webstruct.batch.outputs import Outputs
@@ -79,7 +81,11 @@ def test_one_writer_at_a_time(tmp_path):
 @pytest.mark.parametrize("open_job", [Job, RunningJob])
 @pytest.mark.parametrize(
     ("change", "message"),
-    [("user_version = 2", "has format 2"), ("application_id = 0", "not a job"), (None, "damaged")],
+    [
+        ("user_version = 99", "has format 99"),
+        ("application_id = 0", "not a job"),
+        (None, "damaged"),
+    ],
 )
 def test_a_job_that_cannot_be_used_is_left_alone(tmp_path, open_job, change, message):
     RunningJob(tmp_path).close()
@@ -149,3 +155,18 @@ def test_sites_stay_finished_when_a_release_knows_more_words_and_site_builders(t
     with RunningJob(tmp_path / "collected") as job:
         job.load(site_list, known_keys=keys)
         assert due(job) == keys
+
+
+@pytest.mark.parametrize(("kind", "has_log"), [("nfs4", False), ("cifs", False), ("ext4", True)])
+def test_a_job_on_a_network_share_has_no_write_ahead_log(tmp_path, monkeypatch, kind, has_log):
+    RunningJob(tmp_path).close()  # It was begun on a local disk.
+    mounts = [
+        SimpleNamespace(mountpoint=str(path), fstype=fstype, opts="rw")
+        for path, fstype in [(tmp_path, kind), ("/", "nfs"), (f"{tmp_path}x", "nfs")]
+    ]
+    monkeypatch.setattr(psutil, "disk_partitions", lambda all: mounts)
+    with RunningJob(tmp_path) as job, Job(tmp_path) as reader:
+        job.load(SiteList(["url"], [["a.test"]], ["a.test"]))
+        job.finish(SiteReport("a.test", "found"))
+        assert reader.report("a.test").status == "found"
+        assert (tmp_path / f"{FILE_NAME}-shm").exists() == has_log

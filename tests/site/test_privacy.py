@@ -4,7 +4,9 @@ from dataclasses import replace
 import pytest
 
 from scrapy_webstruct.contacts.items import Contact
+from scrapy_webstruct.site.omissions import Omissions
 from scrapy_webstruct.site.privacy import Exclusions, without_people
+from scrapy_webstruct.site.reports import SiteReport
 
 PHONE = "+441134960123"
 
@@ -68,6 +70,37 @@ def test_a_direct_line_goes_with_its_person():
         person="Ada Quill", street="14 Mill Row", phones=[PHONE], emails=["ada@birchlane.test"]
     )
     assert PHONE not in repr(without_people(contact))
+
+
+@pytest.mark.parametrize("mobile", ["+447400123456", "+4915123456789", "+12015550123", "0171 2345"])
+def test_a_number_that_may_be_a_named_persons_mobile_goes(mobile):
+    fields = {"street": "14 Mill Row", "phones": [mobile, PHONE]}
+    kept = without_people(record(person="Ada Quill", **fields))
+    assert kept.phones == [PHONE]
+    assert mobile not in repr(kept)
+    assert without_people(record(**fields)).phones == [mobile, PHONE]
+
+
+def test_their_mobile_also_goes_from_the_sites_other_records():
+    mobile = "+447400123456"
+    records = [record(phones=[mobile, PHONE]), record(person="Ada Quill", phones=[mobile])]
+    left = Omissions(no_people=True).of_report(SiteReport("a.test", "found", records=records))
+    assert [each.phones for each in left.records] == [[PHONE]]
+    assert mobile not in repr(left)
+
+
+@pytest.mark.parametrize(
+    ("source", "is_found"),
+    [
+        ("Write to Ada@BirchLane.test.", True),
+        ("<a href='mailto:ada%40birchlane.test'>", True),
+        ("&#97;da&#64;birchlane.test", True),
+        ("nada@birchlane.test &#" + "9" * 5000 + ";" + "a" * 100_000, False),
+    ],
+    ids=range(4),
+)
+def test_an_excluded_mailbox_in_a_pages_source(source, is_found):
+    assert Exclusions(emails={"ada@birchlane.test"}).has_mailbox_in(source) == is_found
 
 
 def test_a_links_text_may_name_someone_whom_no_field_does():

@@ -16,18 +16,40 @@ needs_redis = pytest.mark.skipif(
 )
 
 
+class RedisServer:
+    """It saves only when it is stopped."""
+
+    def __init__(self, folder):
+        self._socket = Path(folder, "redis.sock")
+        self.url = f"unix://{self._socket}"
+
+    def start(self):
+        command = ["redis-server", "--port", "0", "--unixsocket", self._socket, "--save", "9999 1"]
+        self.process = subprocess.Popen(command, cwd=self._socket.parent, stdout=subprocess.DEVNULL)
+        while not self._socket.exists():
+            assert self.process.poll() is None
+            time.sleep(0.02)
+
+    def stop(self):
+        self.process.terminate()
+        self.process.wait()
+
+
+@contextmanager
+def restartable_redis():
+    # Not tmp_path, which may be too long for a socket's name.
+    with tempfile.TemporaryDirectory() as folder:
+        server = RedisServer(folder)
+        server.start()
+        try:
+            yield server
+        finally:
+            server.process.kill()
+            server.process.wait()
+
+
 @contextmanager
 def redis_server():
     """Gives its URL."""
-    # Not tmp_path, which may be too long for a socket's name.
-    with tempfile.TemporaryDirectory() as folder:
-        socket = Path(folder, "redis.sock")
-        command = ["redis-server", "--port", "0", "--unixsocket", socket, "--save", ""]
-        with subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL) as server:
-            try:
-                while not socket.exists():
-                    assert server.poll() is None
-                    time.sleep(0.02)
-                yield f"unix://{socket}"
-            finally:
-                server.kill()
+    with restartable_redis() as server:
+        yield server.url

@@ -30,8 +30,13 @@ def spans_of(page: Page, marks: Iterable[Mark]) -> list[Span]:
     return spans
 
 
+def folder_of(folder: Path, site: str) -> Path:
+    return folder / _file_name(site)
+
+
 def path_of(folder: Path, site: str, url: str) -> Path:
-    return folder / _file_name(site) / f"{_file_name(url, url.rstrip('/').rpartition('/')[2])}.html"
+    name = _file_name(url, url.rstrip("/").rpartition("/")[2])
+    return folder_of(folder, site) / f"{name}.html"
 
 
 def write_page(path: Path, page: Page, spans: list[Span]) -> None:

@@ -1,12 +1,13 @@
 """The user's corrections, in SQLite. An edit is on disk before it is answered."""
 
 import sqlite3
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from scrapy_webstruct.errors import InputError, WebstructError
+from scrapy_webstruct.jobs.job_file import wipe_free_space
 from scrapy_webstruct.review.corrections.sheet import Sheet
 from scrapy_webstruct.site.reports import pack, unpack
 
@@ -60,6 +61,7 @@ class Store:
                 f"{self.path}: the corrections have format {version} and this version reads up "
                 f"to {FORMAT_VERSION}; upgrade scrapy-webstruct"
             )
+        # With an exclusive lock the log needs no shared memory, so it works on a network share.
         self._db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL")
 
     def close(self) -> None:
@@ -75,6 +77,23 @@ class Store:
     def page_html(self, site: str, url: str) -> str | None:
         data = self._value("SELECT html FROM pages WHERE site = ? AND url = ?", site, url)
         return unpack(data) if data else None
+
+    def history(self, site: str) -> list[Sheet]:
+        """The sheet in force, and all that undo could bring back."""
+        found = self._rows("SELECT sheet FROM sheets WHERE site = ?", site)
+        return [Sheet.from_bytes(data) for (data,) in found]
+
+    def pages(self, site: str) -> list[tuple[str, str]]:
+        found = self._rows("SELECT url, html FROM pages WHERE site = ?", site)
+        return [(url, unpack(html)) for url, html in found]
+
+    def erase(self, sites: Iterable[str]) -> None:
+        with self._transaction() as db:
+            for site in sites:
+                for table in ("sheets", "pages", "facts"):
+                    db.execute(f"DELETE FROM {table} WHERE site = ?", (site,))
+        with self._transaction() as db:
+            wipe_free_space(db)
 
     def start(self, site: str, sheet: Sheet, pages: Mapping[str, str] | None = None) -> None:
         """Make this the site's only sheet, with nothing to undo."""

@@ -51,7 +51,7 @@ def page_view(workspace: Workspace, site: str, url: str, chosen: Mark | None) ->
         "marks": [_mark_view(editor.page, mark) for mark in editor.marks] if editor else [],
         "records": _record_views(sheet, url),
         "chosen": chosen and chosen.id,
-        "can_undo": workspace.store.can_undo(site),
+        "can_undo": workspace.can_undo(site),
     }
 
 

@@ -166,7 +166,7 @@ function pageBar(view, actions) {
 }
 
 function missingPage({ records, reason }) {
-  if (records.length) return notice("The page was not kept", "Crawl without --no-pages to see and correct the evidence.");
+  if (records.length) return notice("The page was not kept", "A job has no pages with --no-pages or --no-people, nor of a site that shows something excluded.");
   return notice("There is no page to show", reason || "The job kept no page of this site.");
 }
 

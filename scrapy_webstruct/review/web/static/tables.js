@@ -24,7 +24,7 @@ const TABLES = {
   pages: {
     noun: "page",
     columns: ["url", "site", "note", "confidence"],
-    empty: ["No pages", "The job kept no pages. Crawl without --no-pages to check and correct them."],
+    empty: ["No pages", "The job kept no pages. Crawl without --no-pages and --no-people to check and correct them."],
     defaults: { status: "open", sort: "confidence" },
   },
 };
