@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from scrapy_webstruct.components.middlewares import (
         WebstructSpiderMiddleware as WebstructSpiderMiddleware,
     )
+    from scrapy_webstruct.components.pipelines import ContactItemProcessor as ContactItemProcessor
     from scrapy_webstruct.components.pipelines import ContactPipeline as ContactPipeline
     from scrapy_webstruct.components.pipelines import ExtractionPipeline as ExtractionPipeline
     from scrapy_webstruct.contacts.extractor import ContactExtractor as ContactExtractor
@@ -30,6 +31,7 @@ _MODULES = {
     "Addon": "components.addon",
     "Contact": "contacts.items",
     "ContactExtractor": "contacts.extractor",
+    "ContactItemProcessor": "components.pipelines",
     "ContactPipeline": "components.pipelines",
     "ContactSpider": "spider.contact_spider",
     "EntityGroup": "contacts.items",

@@ -12,7 +12,11 @@ from scrapy_webstruct.components.middlewares import (
     WebstructDownloaderMiddleware,
     WebstructSpiderMiddleware,
 )
-from scrapy_webstruct.components.pipelines import ContactPipeline, ExtractionPipeline
+from scrapy_webstruct.components.pipelines import (
+    ContactItemProcessor,
+    ContactPipeline,
+    ExtractionPipeline,
+)
 from scrapy_webstruct.exports.exporters import FEED_EXPORTERS
 
 _SPIDER_LOADER = "scrapy_webstruct.spider.loader.ContactSpiderLoader"
@@ -44,10 +48,11 @@ class Addon:
     def update_settings(self, settings: BaseSettings) -> None:
         for name, component, priority in _COMPONENTS:
             add_component(settings, name, component, priority)
+        settings.set("ITEM_PROCESSOR", ContactItemProcessor, "addon")
         add_exporters(settings)
         if feed := settings.get("WEBSTRUCT_FEED"):
             has_own_items = not yields_only_contacts(self._crawler)
-            add_contacts_feed(settings, str(feed), keep_out_of_others=has_own_items)
+            add_contacts_feed(settings, str(feed), has_own_items=has_own_items)
 
 
 def add_component(settings: BaseSettings, name: str, component: type, priority: int) -> None:

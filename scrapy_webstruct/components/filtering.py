@@ -8,6 +8,8 @@ from scrapy_webstruct.components.config import Config
 from scrapy_webstruct.contacts.items import FIELD_OF_TYPE, Contact, EntityGroup, Result
 from scrapy_webstruct.site.reports import Record
 
+FINGERPRINT_BYTES = 16
+
 _PROVENANCE = ("url", "site", "confidence", "evidence")
 _VALUE_FIELDS = [each.name for each in fields(Contact) if each.name not in _PROVENANCE]
 
@@ -59,4 +61,4 @@ def fingerprint(record: Record, site: str | None) -> bytes:
         values = [getattr(record, name) for name in _VALUE_FIELDS]
     in_order = [sorted(value) if isinstance(value, list) else value for value in values]
     text = json.dumps([site, in_order], sort_keys=True, default=str)
-    return hashlib.blake2b(text.encode(), digest_size=16).digest()
+    return hashlib.blake2b(text.encode(), digest_size=FINGERPRINT_BYTES).digest()

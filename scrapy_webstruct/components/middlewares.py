@@ -93,6 +93,8 @@ class WebstructSpiderMiddleware:
         # Copies, as pipelines change items while the callback may still read the result.
         records = deepcopy(records_of(response.meta[RESULT_KEY]))
         pipeline = self._crawler.get_item_pipeline(ContactPipeline)
+        if pipeline:
+            pipeline.note_people(records)
         if pipeline and self._config.feed:
             await pipeline.add(records)
         else:

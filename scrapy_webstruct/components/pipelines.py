@@ -1,21 +1,34 @@
 """Item pipelines: extract from items that carry HTML; filter, de-duplicate and merge contacts."""
 
+import logging
 from collections import defaultdict, deque
-from collections.abc import Iterable
+from pathlib import Path
 from typing import Any, Self
 
 from itemadapter import ItemAdapter, is_item
 from scrapy import signals
 from scrapy.crawler import Crawler
-from scrapy.exceptions import DropItem, NotConfigured
+from scrapy.exceptions import DontCloseSpider, DropItem, NotConfigured
+from scrapy.pipelines import ItemPipelineManager
+from scrapy.utils.defer import deferred_from_coro
+from scrapy.utils.misc import load_object
 
 from scrapy_webstruct.components.extension import WebstructExtension, yields_only_contacts
-from scrapy_webstruct.components.filtering import filtered, fingerprint, records_of
+from scrapy_webstruct.components.filtering import (
+    FINGERPRINT_BYTES,
+    filtered,
+    fingerprint,
+    records_of,
+)
 from scrapy_webstruct.contacts.items import Contact, EntityGroup
 from scrapy_webstruct.errors import InputError
 from scrapy_webstruct.site.merge import merge_contacts
+from scrapy_webstruct.site.omissions import without_mobiles
+from scrapy_webstruct.site.privacy import personal_mobiles
 from scrapy_webstruct.site.reports import Record, contacts_among
 from scrapy_webstruct.site.scope import shared_host_key
+
+logger = logging.getLogger(__name__)
 
 
 class ExtractionPipeline:
@@ -55,7 +68,9 @@ class ExtractionPipeline:
     def _store(
         self, adapter: ItemAdapter, name: str, records: list[Record], url: str | None
     ) -> None:
-        kept = (filtered(record, self._config) for record in records)
+        mobiles = personal_mobiles(contacts_among(records)) if self._config.no_people else set()
+        allowed = filter(None, (filtered(record, self._config) for record in records))
+        kept = (without_mobiles(record, mobiles) for record in allowed)
         try:
             adapter[name] = [record for record in kept if record]
         except (KeyError, AttributeError, TypeError, ValueError):
@@ -89,23 +104,37 @@ class ContactPipeline:
         self._outbox: deque[Record] = deque()
         self._on_their_way: set[int] = set()
         self._seen: set[bytes] = set()
+        self._mobiles: dict[str, set[str]] = {}
         self.is_flushed = False
+        # A resumed crawl adds to its feeds, and must not repeat what they have.
+        folder = None if yields_only_contacts(crawler) else crawler.settings["JOBDIR"]
+        self._seen_file = Path(folder, "webstruct.seen") if folder else None
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler)
 
     def open_spider(self) -> None:
-        # No signal comes between the last item and the closing of the pipelines, which close all
-        # at once. Merged records must still find the project's pipelines open, also on Ctrl-C.
-        pipelines = self._crawler.engine.scraper.itemproc
-        close_pipelines = pipelines.close_spider_async
+        if self._seen_file and self._seen_file.exists():
+            data, size = self._seen_file.read_bytes(), FINGERPRINT_BYTES
+            self._seen = {data[start : start + size] for start in range(0, len(data), size)}
+        processor = load_object(self._crawler.settings["ITEM_PROCESSOR"])
+        if self._config.merge and not issubclass(processor, ContactItemProcessor):
+            logger.warning(
+                "If the crawl is stopped, merged contacts may find your pipelines closed. Set "
+                "ITEM_PROCESSOR to scrapy_webstruct.ContactItemProcessor, or to a subclass of it."
+            )
+            self._crawler.signals.connect(self._flush_when_idle, signals.spider_idle)
 
-        async def flush_then_close() -> None:
-            await self._flush()
-            await close_pipelines()
+    def _flush_when_idle(self) -> None:
+        if self._held:
+            deferred_from_coro(self._send_held())
+            raise DontCloseSpider
 
-        pipelines.close_spider_async = flush_then_close  # type: ignore[method-assign]
+    async def close_spider(self) -> None:
+        await self.flush()
+        if self._seen_file:
+            self._seen_file.write_bytes(b"".join(self._seen))
 
     def process_item(self, item: Any) -> Any:
         if not isinstance(item, Contact | EntityGroup) or id(item) in self._on_their_way:
@@ -120,8 +149,15 @@ class ContactPipeline:
             raise DropItem("a duplicate", log_level="DEBUG")
         return record
 
-    async def add(self, records: Iterable[Record]) -> None:
+    def note_people(self, records: list[Record]) -> None:
+        """Learn the mobiles that go with their owners, before a record without the name comes."""
+        for contact in contacts_among(records) if self._config.no_people else ():
+            if mobiles := personal_mobiles([contact]):
+                self._mobiles.setdefault(_site(contact), set()).update(mobiles)
+
+    async def add(self, records: list[Record]) -> None:
         """Take records that no spider yielded."""
+        self.note_people(records)
         for record in filter(None, map(self._filtered, records)):
             if self._merges(record):
                 self._held[_site(record)].append(record)
@@ -129,8 +165,9 @@ class ContactPipeline:
                 self._outbox.append(record)
         await self.send()
 
-    def hold(self, key: str, records: Iterable[Record]) -> None:
+    def hold(self, key: str, records: list[Record]) -> None:
         """Keep one page's records until ``release(key)`` or the end of the crawl."""
+        self.note_people(records)
         for record in records:
             exclusions = self._config.exclude
             if exclusions and isinstance(record, Contact) and exclusions.apply(record) != record:
@@ -144,7 +181,7 @@ class ContactPipeline:
 
     def release(self, key: str, site: str) -> list[Record]:
         """All records of a finished site. Those not yet seen for ``site`` await ``send``."""
-        records = self._held.pop(key, [])
+        records = list(filter(None, map(self._without_mobiles, self._held.pop(key, []))))
         self._with_exclusions.discard(key)
         if self._config.merge:
             contacts = contacts_among(records)
@@ -166,8 +203,12 @@ class ContactPipeline:
             finally:
                 self._on_their_way.discard(id(record))
 
-    async def _flush(self) -> None:
+    async def flush(self) -> None:
+        """Send all that is held, as the crawl ends."""
         self.is_flushed = True
+        await self._send_held()
+
+    async def _send_held(self) -> None:
         await self.send()
         for key in list(self._held):
             self.release(key, key)
@@ -179,9 +220,14 @@ class ContactPipeline:
 
     def _filtered(self, record: Record) -> Record | None:
         kept = filtered(record, self._config)
+        kept = kept and self._without_mobiles(kept)
         if kept is None:
             self._crawler.stats.inc_value("webstruct/filtered")
         return kept
+
+    def _without_mobiles(self, record: Record) -> Record | None:
+        mobiles = self._mobiles and self._mobiles.get(_site(record))
+        return without_mobiles(record, mobiles) if mobiles else record
 
     def _is_new(self, record: Record, site: str) -> bool:
         mark = fingerprint(record, site)
@@ -190,6 +236,18 @@ class ContactPipeline:
             return False
         self._seen.add(mark)
         return True
+
+
+class ContactItemProcessor(ItemPipelineManager):
+    """An ``ITEM_PROCESSOR`` that lets the held contacts through before any pipeline closes.
+
+    Pipelines close all at once, and no signal comes between the last item and that.
+    """
+
+    async def close_spider_async(self) -> None:
+        if self.crawler and (pipeline := self.crawler.get_item_pipeline(ContactPipeline)):
+            await pipeline.flush()
+        await super().close_spider_async()
 
 
 def _site(record: Record) -> str:
@@ -208,6 +266,7 @@ async def _send_through_pipelines(crawler: Crawler, record: Record) -> None:
         await scraper.start_itemproc_async(record, response=None)
     finally:
         # A closing scraper waits for this item, but looks again only when a response is done.
+        # There is no public way to wake it, hence the upper bound on Scrapy's version.
         slot = scraper.slot
         if slot and slot.closing and not slot.closing.called and slot.is_idle() and crawler.spider:
             slot.closing.callback(crawler.spider)

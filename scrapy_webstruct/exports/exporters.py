@@ -86,7 +86,7 @@ def _flat(item: Contact | EntityGroup, asked_for: Iterable[str] | None) -> dict[
     return {name: _cell(value) for name, value in row.items()}
 
 
-def _file_being_extended(file: IO[bytes]) -> Path | None:
+def file_being_extended(file: IO[bytes]) -> Path | None:
     name = getattr(file, "name", None)
     if isinstance(name, str) and os.path.isfile(name) and file.tell():
         return Path(name)
@@ -94,7 +94,7 @@ def _file_being_extended(file: IO[bytes]) -> Path | None:
 
 
 class CsvExporter(exporters.CsvItemExporter):
-    """Scrapy's CSV with the formula guard. A feed that begins with our items gets Excel's BOM."""
+    """Scrapy's CSV, with the formula guard on our items. If they begin it, it gets Excel's BOM."""
 
     def __init__(self, file: io.BytesIO, **kwargs: Any) -> None:
         super().__init__(file, **kwargs)
@@ -103,7 +103,8 @@ class CsvExporter(exporters.CsvItemExporter):
 
     def export_item(self, item: Any) -> None:
         if isinstance(item, _OUR_ITEMS):
-            item = _flat(item, self.fields_to_export)
+            row = _flat(item, self.fields_to_export)
+            item = {n: guard_formula(v) if isinstance(v, str) else v for n, v in row.items()}
             if self._is_first_item:
                 self._begin_our_feed(item)
         self._is_first_item = False
@@ -111,18 +112,13 @@ class CsvExporter(exporters.CsvItemExporter):
 
     def serialize_field(self, field: Any, name: str, value: Any) -> Any:
         if "serializer" not in field and _holds_our_items(value):
-            return _cell(value)
+            return guard_formula(_cell(value))
         return super().serialize_field(field, name, value)
-
-    def _build_row(self, values: Iterable[Any]) -> Iterator[Any]:
-        for value in super()._build_row(values):
-            is_number = isinstance(value, int | float | Decimal)
-            yield value if value is None or is_number else guard_formula(str(value))
 
     def _begin_our_feed(self, row: dict[str, Any]) -> None:
         columns = self.fields_to_export or list(row)
         headings = list(columns.values() if isinstance(columns, Mapping) else columns)
-        if path := _file_being_extended(self._file):
+        if path := file_being_extended(self._file):
             if self._headings_of(path) == headings:
                 self.fields_to_export = columns
                 self.include_headers_line = False
@@ -174,7 +170,7 @@ class XlsxExporter(exporters.BaseItemExporter):
     def __init__(self, file: IO[bytes], **kwargs: Any) -> None:
         super().__init__(dont_fail=True, **kwargs)
         self._file = file
-        self._extended = _file_being_extended(file)
+        self._extended = file_being_extended(file)
         self._earlier_rows = _rows_of_earlier_feed(self._extended) if self._extended else []
         asked_for = self.fields_to_export or ()
         headings = asked_for.values() if isinstance(asked_for, Mapping) else asked_for

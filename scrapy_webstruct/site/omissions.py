@@ -1,7 +1,7 @@
 """What a job or a shared list leaves out: ``--no-people`` and ``--exclude``, as they are stored."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
@@ -62,7 +62,7 @@ class Omissions:
             return SiteReport(report.key, BLOCKED, "on the list of exclusions")
         mobiles = personal_mobiles(contacts_among(report.records)) if self.no_people else set()
         kept = (
-            without_phones(record, mobiles) if isinstance(record, Contact) else record
+            without_mobiles(record, mobiles)
             for record in filter(None, map(self.of_record, report.records))
         )
         if (records := list(filter(None, kept))) != report.records:
@@ -96,3 +96,7 @@ class Omissions:
             for path, entries in values["files"].items()
         }
         return cls(values["no_people"], files)
+
+
+def without_mobiles(record: Record, mobiles: Collection[str]) -> Record | None:
+    return without_phones(record, mobiles) if isinstance(record, Contact) else record

@@ -205,6 +205,29 @@ def test_merging_loses_nothing_on_ctrl_c(shop, tmp_path):
     assert journal.read_text().split()[-1] == "Contact"
 
 
+def test_merging_by_hand_finds_the_pipelines_open(shop, tmp_path):
+    settings = {
+        "DOWNLOADER_MIDDLEWARES": {"scrapy_webstruct.WebstructDownloaderMiddleware": 540},
+        "SPIDER_MIDDLEWARES": {"scrapy_webstruct.WebstructSpiderMiddleware": 40},
+        "ITEM_PIPELINES": {"scrapy_webstruct.ContactPipeline": 20, "user_spider.Journal": 300},
+        "WEBSTRUCT_MERGE": True,
+    }
+    done = run_spider(SHOP, *shop_options(shop, "/a,/b"), cwd=tmp_path, settings=settings)
+    assert (tmp_path / "journal.txt").read_text().split() == ["dict", "dict", "Contact"]
+    assert "ITEM_PROCESSOR" in done.stderr
+
+
+def test_a_resumed_crawl_adds_to_the_feed_and_repeats_nothing(tmp_path):
+    settings = ADDON | {"JOBDIR": "paused", "WEBSTRUCT_FEED": "contacts.json"}
+    (feed := tmp_path / "contacts.json").write_text("of another crawl")
+    pages = {"/a": html(card("ash")), "/b": html(card("elm")), "/c": html(card("ash"))}
+    with Server(pages) as site:
+        for paths in ("/a", "/a,/b,/c"):
+            run_spider(SHOP, *shop_options(site, paths), cwd=tmp_path, settings=settings)
+    assert sorted(site.paths) == ["/a", "/b", "/c"]
+    assert emails_in(json.loads(feed.read_text())) == [mailbox("ash"), mailbox("elm")]
+
+
 def test_a_page_that_fails_is_counted_and_still_reaches_the_spider(shop, tmp_path):
     source = f"""{SHOP}
 from scrapy_webstruct import ContactExtractor
@@ -332,3 +355,34 @@ def test_the_contacts_spider_stops_when_scrapy_says_so(tmp_path):
     assert len(site.paths) < 5
     assert emails_in(read_lines(tmp_path / "out.jsonl")) == [mailbox("x")]
     assert done.stderr == ""
+
+
+def test_a_crawl_ends_that_closes_while_a_contact_is_in_a_pipeline(tmp_path):
+    """It rests on how Scrapy's scraper waits. Run it before raising the bound on the version."""
+    source = f"""{CONTACTS}
+import asyncio
+
+class Closing:
+    @classmethod
+    def from_crawler(cls, crawler):
+        cls.crawler = crawler
+        return cls()
+
+    async def process_item(self, item):
+        engine = self.crawler.engine
+        self.closing = asyncio.ensure_future(engine.close_spider_async(reason="enough"))
+        while not engine.scraper.slot.closing:
+            await asyncio.sleep(0.01)
+        return item
+"""
+    mobile = "<p>Mobile: +44 7400 123456</p>"
+    owner = f"<h1>Team</h1><div><h3>Helen Marsh</h3><p>Managing Director</p>{mobile}</div>"
+    pages = {"/": html(links(contact="Contact") + card("oak") + mobile), "/contact": html(owner)}
+    settings = {"ITEM_PIPELINES": {"user_spider.Closing": 300}, "WEBSTRUCT_NO_PEOPLE": True}
+    with Server(pages) as site:
+        options = ["-a", f"sites={site.url}", "-O", "out.jsonl"]
+        run_spider(source, *options, cwd=tmp_path, settings=settings)
+    assert stats_in(tmp_path)["finish_reason"] == "enough"
+    [contact] = read_lines(tmp_path / "out.jsonl")
+    # Her mobile is gone, although the front page had it without her name.
+    assert (contact["phones"], site.paths) == (["+442079460123"], ["/", "/contact"])

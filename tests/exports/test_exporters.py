@@ -95,14 +95,20 @@ def test_other_items_are_written_as_scrapy_writes_them(format, plain):
 
 
 @pytest.mark.parametrize("text", FORMULAS[:6])
-def test_csv_guards_formulas_in_cells_and_headings(text):
+def test_csv_guards_formulas_in_our_items_only(text):
     assert csv_rows(export("csv", [Contact(city=text)]))[0]["city"] == f"'{text}"
-    assert csv_rows(export("csv", [{text: [text]}])) == [{f"'{text}": f"'{text}"}]
+    assert csv_rows(export("csv", [{text: [text]}])) == [{text: text}]
 
 
 def test_csv_guards_a_call_that_a_semicolon_would_set_free():
-    rows = csv_rows(export("csv", [{"a": "x;=SUM(A1)", "b": "Mo 9-12;-closed"}]))
-    assert rows == [{"a": "x;'=SUM(A1)", "b": "Mo 9-12;-closed"}]
+    [row] = csv_rows(export("csv", [Contact(city="x;=SUM(A1)", hours="Mo 9-12;-closed")]))
+    assert (row["city"], row["hours"]) == ("x;'=SUM(A1)", "Mo 9-12;-closed")
+    assert b";'=SUM" in export("csv", [{"contacts": [Contact(city="x;=SUM(A1)")]}])
+
+
+def test_a_projects_own_csv_is_as_scrapy_writes_it():
+    items = [{"=low": "-5 °C", "tags": ["@home", "x;=SUM(A1)"], "raw": b"+1 day", "none": None}]
+    assert export("csv", items) == export("scrapy.exporters.CsvItemExporter", items)
 
 
 def test_xlsx_holds_text_as_text():
