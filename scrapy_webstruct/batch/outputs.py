@@ -36,6 +36,7 @@ class Outputs:
         self.omissions = asked_omissions(settings)
         self._is_merged = settings.getbool("WEBSTRUCT_MERGE", True)
         self.table = table
+        self.before_writing: Callable[[], None] = lambda: None
         self.contacts = ContactsFile(contacts, settings) if contacts else None
         paths = [path for path in (self.contacts.path if self.contacts else None, table) if path]
         read = [os.path.expanduser(each) for each in (*inputs, settings["WEBSTRUCT_EXCLUDE"] or "")]
@@ -76,6 +77,7 @@ class Outputs:
             yield send
 
     def write(self, job: Job) -> Tally:
+        self.before_writing()
         tally = Tally()
         if self.contacts:
             tally.records = self.contacts.write(map(self.omissions.of_report, job.reports()))

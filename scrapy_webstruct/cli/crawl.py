@@ -1,3 +1,5 @@
+import sys
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -66,6 +68,10 @@ def command(
     if job and any(path and Path(path).parent == job for path in (output, table)):
         job.mkdir(parents=True, exist_ok=True)
     outputs = Outputs(output or (None if table or redis else STDOUT), table, settings, sites)
+    if job and (job / "review").is_dir():
+        from scrapy_webstruct.review.opening import add_new_finds
+
+        outputs.before_writing = partial(add_new_finds, job, partial(print, file=sys.stderr))
     if redis:
         crawl_shared(sites, column, outputs, settings, name=redis_key, retry_failed=retry_failed)
     else:

@@ -179,6 +179,10 @@ class Job:
         ):
             yield key, json.loads(summary)
 
+    def reported_sites(self) -> list[str]:
+        query = "SELECT key FROM sites WHERE position >= 0 AND status IS NOT NULL"
+        return [key for (key,) in self._query(query)]
+
     def report(self, site: str) -> SiteReport | None:
         """With its merged records, the main one first; None if the site is not finished."""
         data = self._value(f"{_REPORTS} WHERE key = ?", site)
@@ -317,7 +321,9 @@ class RunningJob(Job):
         """Add to what the job leaves out, and give it all. A file replaces its old entries."""
         before = self.stored_omissions(asked)
         no_people = asked.no_people or (before.no_people and not wants_people)
-        now = Omissions(no_people, before.files | asked.files)
+        # An empty file is more likely a failed export than a wish to let everyone in.
+        files = {path: entries for path, entries in asked.files.items() if entries}
+        now = Omissions(no_people, before.files | files)
         has_sites = bool(self._value("SELECT 1 FROM reports LIMIT 1"))
         has_unerased = bool(now) and has_sites and (self.has_unerased or not before.covers(now))
         with self._explained(), self._db as db:

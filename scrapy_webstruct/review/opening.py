@@ -32,3 +32,15 @@ def open_workspace(folder: Path, say: Say) -> Iterator[Workspace]:
             read_folder(folder, job, workspace, say)
         workspace.load()
         yield workspace
+
+
+def add_new_finds(folder: Path, say: Say) -> None:
+    """After a crawl of the job: a site's correction would hide what a new visit found."""
+    home = folder / "review"
+    try:
+        with Job(folder) as job, closing(Store(home)) as store:
+            workspace = Workspace(folder.name, job, store, home)
+            with closing(workspace.index):
+                workspace.catch_up()
+    except InputError as error:
+        say(f"note: corrected sites lack any new finds until the next review starts: {error}")

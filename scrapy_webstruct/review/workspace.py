@@ -100,13 +100,20 @@ class Workspace:
         summaries = dict(self.job.summaries())
         self.finished_sites = list(summaries)
         self.index.add_sites(self._listed(summaries).items())
-        for site in filter(summaries.__contains__, self.corrected_sites()):
+        self.catch_up()
+
+    def catch_up(self) -> None:
+        """Add what later crawls found on the sites that review has changed."""
+        finished = set(self.job.reported_sites())
+        for site in dict.fromkeys([*self.store.sites(), *self.store.sites_with(_CRAWL_DIGEST)]):
+            if site not in finished or is_withheld(site, self.job, self.store):
+                continue
             digest = self.store.fact(_CRAWL_DIGEST, site)
             if self.store.fact(UNPUBLISHED, site):
                 self._publish(site, self.urls(site, self.sheet(site)))
             if digest and digest != self._crawl_digest(site):
-                self.read_again(site)
-            else:
+                self._renew(site)
+            elif self.store.sheet(site):
                 self.update_index(site)
 
     def corrected_sites(self) -> list[str]:
@@ -199,15 +206,24 @@ class Workspace:
 
     def read_again(self, site: str) -> None:
         """Let the current model read the site's kept pages, but for the corrected ones."""
+        if self.urls(site, self.store.sheet(site) or Sheet()):
+            self._renew(site)
+
+    def _renew(self, site: str) -> None:
         sheet = self.store.sheet(site)
-        if site in self._withheld or not (self.job.pages(site) or (sheet and sheet.pages)):
-            return
-        fresh = self._fresh_records(site, sheet or Sheet())
+        if self.job.pages(site):
+            fresh = self._fresh_records(site, sheet or Sheet())
+        else:
+            crawled = self.job.crawled_report(site)
+            fresh = crawled.records if crawled else []
         if sheet:
             self.store.start(site, renewed(sheet, fresh, merges=self.config.merge))
             self._publish(site, [])
         else:
-            self._set_records(site, merged(fresh) if self.config.merge else fresh)
+            is_changed = self._set_records(site, merged(fresh) if self.config.merge else fresh)
+            if is_changed or self.store.fact(_CRAWL_DIGEST, site):
+                digest = self._crawl_digest(site) if is_changed else ""
+                self.store.set_facts(site, {_CRAWL_DIGEST: digest})
             self.update_index(site)
 
     def read(self, html: str, url: str) -> list[Record]:
@@ -265,10 +281,12 @@ class Workspace:
         self.store.set_facts(site, {UNPUBLISHED: "", _CRAWL_DIGEST: self._crawl_digest(site)})
         self.update_index(site)
 
-    def _set_records(self, site: str, records: list[Record]) -> None:
+    def _set_records(self, site: str, records: list[Record]) -> bool:
         """A correction that changes nothing is not kept, as it would hide a later crawl's find."""
         crawled = self.job.crawled_report(site)
-        self.job.correct(site, None if crawled and crawled.records == records else records)
+        is_changed = not (crawled and crawled.records == records)
+        self.job.correct(site, records if is_changed else None)
+        return is_changed
 
     def _crawl_digest(self, site: str) -> str:
         report = self.job.crawled_report(site)

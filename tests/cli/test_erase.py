@@ -12,6 +12,7 @@ from scrapy_webstruct.cli import build_app
 from scrapy_webstruct.errors import InputError
 from scrapy_webstruct.jobs.job import Job, RunningJob
 from scrapy_webstruct.site.omissions import Omissions
+from scrapy_webstruct.site.privacy import Exclusions
 from tests.review.jobs import SITE, TEAM, make_job, serving
 from tests.stored import sites
 from tests.stored.expected import FORMAT_1
@@ -118,6 +119,19 @@ def test_a_filter_can_be_lifted_until_it_is_erased(tmp_path):
         view = client.get("page", site=SITE, url=TEAM)
     assert view["state"] == "accepted"
     assert "Ann Reed" in repr(view)
+
+
+def test_a_file_replaces_its_own_entries_unless_it_is_empty(tmp_path):
+    with RunningJob(tmp_path) as job:
+
+        def excluded_after(path, *emails):
+            asked = Omissions(files={path: Exclusions(emails=set(emails))})
+            return job.leave_out(asked).exclusions.emails
+
+        assert excluded_after("a.txt", "ann@oak.test") == {"ann@oak.test"}
+        assert excluded_after("b.txt", "bob@oak.test") == {"ann@oak.test", "bob@oak.test"}
+        assert excluded_after("a.txt", "cat@oak.test") == {"cat@oak.test", "bob@oak.test"}
+        assert excluded_after("a.txt") == {"cat@oak.test", "bob@oak.test"}
 
 
 def test_erase_takes_the_options_and_reaches_sites_that_left_the_list(tmp_path):

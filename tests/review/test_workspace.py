@@ -15,6 +15,8 @@ from scrapy_webstruct.review.corrections.sheet import Sheet
 from scrapy_webstruct.review.corrections.sheet_records import records_of, renewed
 from scrapy_webstruct.review.opening import open_workspace
 from tests.review.jobs import HOME, PAGES, SITE, TEAM, make_job, oak_records, report
+from tests.support.firms import firm, mailbox
+from tests.support.server import Server, run_cli
 
 
 @pytest.fixture
@@ -164,6 +166,21 @@ def test_a_corrected_page_outlives_a_new_crawl_of_its_site(tmp_path):
         assert "zq vorn" in [record.person for record in records]
         assert {e["url"] for record in records for e in record.evidence} == {TEAM}
         assert workspace.corrected_pages(SITE)[0].page.html == PAGES[TEAM]
+
+
+@pytest.mark.parametrize("options", [[], ["--no-pages"]])
+def test_a_crawl_adds_its_new_finds_to_a_corrected_site(tmp_path, options):
+    job = make_job(tmp_path / "job")
+    with open_workspace(job, print) as workspace:
+        label(workspace, "PER", "zq vorn")
+    with closing(sqlite3.connect(job / "job.sqlite")) as db, db:
+        db.execute("UPDATE sites SET status = 'http_error'")
+    with Server(firm("oak", "http://oak.test")) as proxy:
+        crawl = ["crawl", "http://oak.test", "--job", job, "--retry-failed", "-o", "out.jsonl"]
+        run_cli(*crawl, *options, cwd=tmp_path, env={"http_proxy": proxy.url})
+    written = (tmp_path / "out.jsonl").read_text()
+    assert "zq vorn" in written
+    assert mailbox("oak") in written
 
 
 def test_a_job_never_makes_review_run_its_model(tmp_path, monkeypatch):

@@ -140,6 +140,10 @@ class Store:
         value = self._value("SELECT value FROM facts WHERE topic = ? AND site = ?", topic, site)
         return value or None
 
+    def sites_with(self, topic: str) -> list[str]:
+        found = self._rows("SELECT site FROM facts WHERE topic = ? AND value != ''", topic)
+        return [site for (site,) in found]
+
     def set_facts(self, site: str, values: Mapping[str, str]) -> None:
         with self._transaction() as db:
             rows = ((topic, site, value) for topic, value in values.items())
