@@ -6,6 +6,7 @@ import math
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, fields
+from functools import cached_property
 from os import PathLike, fspath
 from typing import Any, Self
 
@@ -14,6 +15,7 @@ from scrapy.settings import BaseSettings
 from scrapy_webstruct.contacts.items import FIELD_OF_TYPE
 from scrapy_webstruct.errors import InputError
 from scrapy_webstruct.inputs.exclusions import read_exclusions
+from scrapy_webstruct.site.omissions import Omissions
 from scrapy_webstruct.site.privacy import Exclusions
 from scrapy_webstruct.workers.pool import default_workers
 
@@ -67,7 +69,7 @@ def _types(value: Any) -> frozenset[str]:
 
 
 def _exclusions(value: Any) -> Exclusions:
-    return read_exclusions(_text(value))
+    return value if isinstance(value, Exclusions) else read_exclusions(_text(value))
 
 
 def _read_by(read: Callable[[Any], Any]) -> dict[str, Any]:
@@ -106,6 +108,7 @@ class Config:
     site_timeout: float = field(default=120.0, metadata=_read_by(_number(float, 0.1)))
     render: bool = field(default=False, metadata=_read_by(_flag))
     chromium: str | None = field(default=None, metadata=_read_by(_text))
+    chromium_sandbox: bool = field(default=True, metadata=_read_by(_flag))
     redis_lease: float = field(default=30.0, metadata=_read_by(_number(float, 1)))
 
     @classmethod
@@ -134,6 +137,10 @@ class Config:
             raise InputError(
                 f"{setting_name('types')}: {min(unknown)!r} is none of {', '.join(FIELD_OF_TYPE)}"
             )
+
+    @cached_property
+    def omissions(self) -> Omissions:
+        return Omissions(self.no_people, {"": self.exclude} if self.exclude else {})
 
     def wants_url(self, url: str) -> bool:
         if any(pattern.search(url) for pattern in self.deny_urls):
