@@ -100,6 +100,7 @@ class ContactPipeline:
         self._config = WebstructExtension.of(crawler).config
         self._skips_pipelines = bool(self._config.feed) and not yields_only_contacts(crawler)
         self._held: defaultdict[str, list[Record]] = defaultdict(list)
+        self._hints: defaultdict[str, list[Record]] = defaultdict(list)
         self._with_exclusions: set[str] = set()
         self._outbox: deque[Record] = deque()
         self._on_their_way: set[int] = set()
@@ -165,9 +166,10 @@ class ContactPipeline:
                 self._outbox.append(record)
         await self.send()
 
-    def hold(self, key: str, records: list[Record]) -> None:
+    def hold(self, key: str, records: list[Record], hints: Iterable[Contact] = ()) -> None:
         """Keep one page's records until ``release(key)`` or the end of the crawl."""
         self.note_people(records)
+        self._hints[key] += filter(None, (filtered(hint, self._config) for hint in hints))
         for record in records:
             exclusions = self._config.exclude
             if exclusions and isinstance(record, Contact) and exclusions.apply(record) != record:
@@ -183,9 +185,10 @@ class ContactPipeline:
         """All records of a finished site. Those not yet seen for ``site`` await ``send``."""
         records = list(filter(None, map(self._without_mobiles, self._held.pop(key, []))))
         self._with_exclusions.discard(key)
+        hints = contacts_among(self._hints.pop(key, []))
         if self._config.merge:
             contacts = contacts_among(records)
-            merged = merge_contacts(contacts)
+            merged = merge_contacts(contacts, hints)
             self._crawler.stats.inc_value("webstruct/merged", len(contacts) - len(merged))
             records = [*merged, *(each for each in records if isinstance(each, EntityGroup))]
         self._outbox.extend(record for record in records if self._is_new(record, site))

@@ -2,7 +2,7 @@
 
 import hashlib
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -14,7 +14,7 @@ from scrapy_webstruct.components.config import Config, setting_name
 from scrapy_webstruct.components.filtering import filtered
 from scrapy_webstruct.components.filtering import records_of as page_records
 from scrapy_webstruct.contacts.extractor import ContactExtractor
-from scrapy_webstruct.contacts.items import Entity
+from scrapy_webstruct.contacts.items import Contact, Entity
 from scrapy_webstruct.errors import InputError
 from scrapy_webstruct.jobs.job import Job
 from scrapy_webstruct.model.file import is_model_file, load_model, save_model
@@ -27,7 +27,7 @@ from scrapy_webstruct.review.corrections.sheet import Mark, Sheet
 from scrapy_webstruct.review.corrections.sheet_records import merged, records_of, renewed
 from scrapy_webstruct.review.corrections.store import UNPUBLISHED, Store
 from scrapy_webstruct.review.index import Index
-from scrapy_webstruct.site.reports import INVALID_URL, Record, SiteReport
+from scrapy_webstruct.site.reports import INVALID_URL, Record, SiteReport, contacts_among
 
 NOT_CRAWLED = "not_crawled"
 MODEL_FILE = "model.crf"
@@ -211,29 +211,38 @@ class Workspace:
 
     def _renew(self, site: str) -> None:
         sheet = self.store.sheet(site)
+        hints: list[Contact] = []
         if self.job.pages(site):
-            fresh = self._fresh_records(site, sheet or Sheet())
+            fresh, hints = self._fresh_records(site, sheet or Sheet())
         else:
             crawled = self.job.crawled_report(site)
             fresh = crawled.records if crawled else []
         if sheet:
-            self.store.start(site, renewed(sheet, fresh, merges=self.config.merge))
+            self.store.start(site, renewed(sheet, fresh, hints, merges=self.config.merge))
             self._publish(site, [])
         else:
-            is_changed = self._set_records(site, merged(fresh) if self.config.merge else fresh)
+            records = merged(fresh, hints) if self.config.merge else fresh
+            is_changed = self._set_records(site, records)
             if is_changed or self.store.fact(_CRAWL_DIGEST, site):
                 digest = self._crawl_digest(site) if is_changed else ""
                 self.store.set_facts(site, {_CRAWL_DIGEST: digest})
             self.update_index(site)
 
     def read(self, html: str, url: str) -> list[Record]:
-        result = self._extractor.extract(html, url=url)
-        records = (filtered(each, self._filters) for each in page_records(result))
-        return [record for record in records if record]
+        return self._kept(page_records(self._extractor.extract(html, url=url)))
 
-    def _fresh_records(self, site: str, sheet: Sheet) -> list[Record]:
-        urls = (url for url in self.urls(site, sheet) if url not in sheet.pages)
-        return [r for url in urls for r in self.read(self.job.page_html(url, site) or "", url)]
+    def _kept(self, records: Iterable[Record]) -> list[Record]:
+        return [kept for record in records if (kept := filtered(record, self._filters))]
+
+    def _fresh_records(self, site: str, sheet: Sheet) -> tuple[list[Record], list[Contact]]:
+        """The records and the hints of the pages that are not corrected."""
+        records, hints = [], []
+        for url in self.urls(site, sheet):
+            if url not in sheet.pages:
+                result = self._extractor.extract(self.job.page_html(url, site) or "", url=url)
+                records += self._kept(page_records(result))
+                hints += contacts_among(self._kept(result.hints))
+        return records, hints
 
     def corrected_pages(self, site: str) -> list[LabelledPage]:
         sheet = self._stored_sheet(site) or Sheet()

@@ -33,7 +33,7 @@ def test_it_tells_why_a_value_was_kept_or_dropped():
     assert verdicts["0113 496 0122",].outcome == "kept, in record 2"
     dropped = verdicts["0303 496 1113",]
     assert dropped.outcome.startswith("dropped")
-    assert dropped.reasons["lines_after_third_party = 0"] < 0
+    assert sum(gain for name, gain in dropped.reasons.items() if "third_party" in name) < 0
 
 
 def test_it_tells_why_two_values_were_grouped():

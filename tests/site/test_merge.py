@@ -20,6 +20,7 @@ def on(page, contact=None, **fields):
     contact = replace(contact or Contact(), url=f"https://birch.test/{page}", **fields)
     contact.evidence = [
         {"field": "phones", "value": phone, "url": contact.url, "start": 0, "end": 9}
+        | {"text": phone, "xpath": None, "origin": "text", "confidence": 0.9}
         for phone in contact.phones
     ]
     return contact

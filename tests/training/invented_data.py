@@ -41,9 +41,30 @@ def write_data(data, pages=40):
     labels = []
     for page, records in generate_pages(data, Filler(pool_pages(data)), range(900, 900 + pages)):
         url = f"https://{page.name}.test/"
-        labels.append({"id": page.name, "url": url, "lang": "en", "records": records})
+        labels.append(
+            {"id": page.name, "url": url, "lang": "en", "kind": "contact", "records": records}
+        )
         _write(data / f"train/{page.name}.html", [page.page.html])
     _write(data / "train/labels.jsonl", labels)
+    _write(data / "sites/train/labels.jsonl", [_site(data, name) for name in LISTS["surnames"]])
+
+
+def _site(data, surname):
+    firm, name = _organisation(surname), surname.lower()
+    record = {"key": "main"} | {kind: [text] for kind, text in firm.items() if kind != "STATE"}
+    details = "{ORG}<br>{STREET}<br>{ZIPCODE} {CITY}<br>Phone: {TEL}".format(**firm)
+    menu = '<nav><a href="contact.html">Contact</a> <a href="news.html">News</a></nav>'
+    pages = {"index.html": PROSE, "contact.html": details, "news.html": "Call +44 161 496 0456"}
+    stored = [{"path": path, "html": f"{menu}<p>{text}</p>"} for path, text in pages.items()]
+    _write(data / f"sites/train/{name}.jsonl.gz", stored)
+    return {
+        "id": name,
+        "url": f"https://{name}tools.test/",
+        "lang": "en",
+        "country": "GB",
+        "row": {"organization": [firm["ORG"]], "phone": [firm["TEL"]], "street": [firm["STREET"]]},
+        "pages": {"index.html": [], "contact.html": [record]},
+    }
 
 
 def _organisation(name):

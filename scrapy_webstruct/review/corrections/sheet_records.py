@@ -112,12 +112,14 @@ def mean_confidence(evidence: Iterable[Evidence]) -> float:
     return round(fmean(best.values()), 3)
 
 
-def merged(records: list[Record]) -> list[Record]:
+def merged(records: list[Record], hints: Iterable[Contact] = ()) -> list[Record]:
     groups = [record for record in records if isinstance(record, EntityGroup)]
-    return [*merge_contacts(contacts_among(records)), *groups]
+    return [*merge_contacts(contacts_among(records), hints), *groups]
 
 
-def renewed(sheet: Sheet, fresh: list[Record], *, merges: bool) -> Sheet:
+def renewed(
+    sheet: Sheet, fresh: list[Record], hints: Iterable[Contact] = (), *, merges: bool
+) -> Sheet:
     """The corrected pages stay as they are; ``fresh`` are the new records of all other pages."""
     sheet = replace(
         sheet,
@@ -129,7 +131,7 @@ def renewed(sheet: Sheet, fresh: list[Record], *, merges: bool) -> Sheet:
     allowed.marks = [m for m in allowed.marks if (m.type, m.value) not in overruled]
     records = records_of(allowed)
     if merges:
-        records = merged(contacts_among(records_of(sheet)) + records)
+        records = merged(contacts_among(records_of(sheet)) + records, hints)
     # A mark of just one record tells which of the user's records a merged one is.
     number_of = {(m.url, m.id): m.records[0] for m in sheet.marks if len(m.records) == 1}
     numbered: list[tuple[int, Mark]] = []

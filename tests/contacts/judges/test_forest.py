@@ -8,7 +8,6 @@ from scrapy_webstruct.contacts.judges.forest import DEPTH, Forest
 def test_each_row_gets_the_leaves_that_a_walk_down_the_trees_reaches(count):
     chance, inner = np.random.default_rng(count), 2**DEPTH - 1
     stored = {
-        "names": list("abcde"),
         "bias": 0.25,
         "features": chance.integers(0, 5, (6, inner)).tolist(),
         "limits": chance.integers(-2, 3, (6, inner)).tolist(),

@@ -1,0 +1,101 @@
+import pytest
+
+from scrapy_webstruct.contacts.items import Contact
+from scrapy_webstruct.site.merge import merge_contacts
+from tests.contacts.pages import rows
+from tests.site.sites import read_site
+
+PHONE, INFO, PROFILE = "+441134960123", "info@birch.test", "https://www.facebook.com/birch"
+PLACE = {"street": "14 Mill Row", "postcode": "LS1 4AB", "phones": [PHONE], "emails": [INFO]}
+
+
+def on(path, **fields):
+    return Contact(url=f"https://birch.test/{path}", site="birch.test", confidence=0.9, **fields)
+
+
+FIRM = [on(path, organization="Birch & Lane Ltd", **PLACE) for path in ("", "contact")]
+
+
+@pytest.mark.parametrize(
+    "outsider",
+    [
+        on(
+            "imprint",
+            person="Ivo Kent",
+            job_title="Data Protection Officer",
+            emails=["ik@shield.test"],
+        ),
+        on("imprint", department="Datenschutz", street="2 Quay Street", postcode="M3 3HN"),
+        on("imprint", emails=["dpo@shield.test"], phones=["+441614960456"]),
+        on("privacy-policy", street="1600 Lakeside Parkway", city="Fairview"),
+    ],
+)
+def test_an_outsider_is_no_record_of_the_site(outsider):
+    assert rows(merge_contacts([*FIRM, outsider]), "street", "emails") == [("14 Mill Row", INFO)]
+
+
+def test_the_firms_own_officer_is_staff():
+    officer = on(
+        "privacy",
+        person="Ada Quill",
+        job_title="Data Protection Officer",
+        emails=["dpo@birch.test"],
+    )
+    assert rows(merge_contacts([*FIRM, officer]), "person", "organization")[1] == (
+        "Ada Quill",
+        "Birch & Lane Ltd",
+    )
+
+
+def test_records_get_the_sites_name_but_another_firm_keeps_its_own():
+    staff = [
+        on("team", person="Ada Quill", job_title="Director"),
+        on(
+            "ben", person="Ben Reed", job_title="Joiner", organization="Birch & Lane - fine joinery"
+        ),
+        on("stockists", organization="Oxlade Tools", street="8 Forge Street"),
+    ]
+    names = {c.person or c.street: c.organization for c in merge_contacts([*FIRM, *staff])}
+    assert names.pop("8 Forge Street") == "Oxlade Tools"
+    assert set(names.values()) == {"Birch & Lane Ltd"}
+
+
+def test_a_front_page_without_details_names_the_site():
+    front = "<h1>Birch &amp; Lane Ltd</h1><footer>© 2026 Birch &amp; Lane Ltd</footer>"
+    pages = {"": front, "contact": "<h1>Contact</h1><p>Tel: 0113 496 0123</p>"}
+    [contact] = read_site(pages, name="Home")
+    assert contact.organization == "Birch & Lane Ltd"
+    assert "Birch & Lane Ltd" in [proof["value"] for proof in contact.evidence]
+
+
+def test_the_firms_address_and_profiles_stay_with_the_firm():
+    social = {"facebook": [PROFILE]}
+    staff = [
+        on(
+            "ada", person="Ada Quill", social=social, **PLACE | {"emails": [INFO, "ada@birch.test"]}
+        ),
+        on("ben", person="Ben Reed", job_title="Joiner", social=social),
+    ]
+    firm, ada, ben = merge_contacts([*FIRM, *staff])
+    assert (firm.social, ada.social, ben.social) == (social, {}, {})
+    assert (ada.street, ada.phones, ada.emails) == (None, [], ["ada@birch.test"])
+
+
+def test_a_sole_trader_is_one_record():
+    [record] = merge_contacts([*FIRM, on("imprint", person="Ada Quill", **PLACE)])
+    assert (record.person, record.street) == ("Ada Quill", "14 Mill Row")
+
+
+def test_one_person_under_several_spellings_is_one_record():
+    names = ["Ada P. Quill", "Dr Ada Quill", "Quill", "B. Reed", "C. Reed"]
+    merged = merge_contacts(on(f"page{n}", person=name) for n, name in enumerate(names))
+    assert [contact.person for contact in merged] == ["Ada P. Quill", "B. Reed", "C. Reed"]
+
+
+def test_a_number_that_one_page_read_as_foreign_takes_the_sites_country():
+    pages = {
+        "": "<h1>Kontakt oss</h1><p>Havnegata 9<br>8009 Bodø<br>Norge</p><p>Telefon: 75 50 70 41</p>",
+        "ansatte": "<p>Tel: 75 50 70 41</p>",
+    }
+    records = read_site(pages, host="havnelegene.com", name="Havnelegene", lang="en")
+    assert {phone for record in records for phone in record.phones} == {"+4775507041"}
