@@ -2,6 +2,7 @@
 
 import logging
 from collections import defaultdict, deque
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Self
 
