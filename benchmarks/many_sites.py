@@ -1,4 +1,4 @@
-"""Crawl simulated sites with default settings, kill the crawl three times, and check every row.
+"""Crawl simulated sites through three kills and an outage, and check every row.
 
 python benchmarks/many_sites.py 1000 10000
 """
@@ -29,11 +29,13 @@ from simulated_sites import (
 )
 
 KILL_AT = (0.25, 0.5, 0.75)
+OUTAGE_AT, OUTAGE_SECONDS = 0.55, 30
 TARGET_SITES = 10_000
 TARGET_RATE = 25
 TARGET_MEGABYTES = 1000
 TARGET_GROWTH = 1.5
 COMMAND = ["crawl", "sites.csv", "-o", "contacts.jsonl", "--table", "table.csv", "--job", "job"]
+COMMAND += ["--allow-private", "-s", "TWISTED_DNS_RESOLVER=simulated_dns.Resolver"]
 
 
 @dataclass
@@ -41,6 +43,7 @@ class Run:
     sites: int
     seconds: float = 0.0
     peak_megabytes: float = 0.0
+    refusals: int = 0
     main_cpu: dict[int, float] = field(default_factory=dict)
     worker_cpu: dict[int, float] = field(default_factory=dict)
     mistakes: list[str] = field(default_factory=list)
@@ -61,8 +64,12 @@ def ask_job(folder: Path, query: str) -> list[int]:
     return []
 
 
-def crawl(folder: Path, run: Run, kill_at: float | None, deadline: float) -> None:
+def crawl(
+    folder: Path, sites: SimulatedSites, run: Run, kill_at: float | None, deadline: float
+) -> None:
     environment = {name: value for name, value in os.environ.items() if "proxy" not in name.lower()}
+    paths = (str(Path(__file__).parent), environment.get("PYTHONPATH"))
+    environment["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
     command = [sys.executable, "-m", "scrapy_webstruct", *COMMAND]
     with subprocess.Popen(command, cwd=folder, env=environment) as process:
         main = psutil.Process(process.pid)
@@ -72,8 +79,10 @@ def crawl(folder: Path, run: Run, kill_at: float | None, deadline: float) -> Non
                     sys.exit("the crawl took too long")
                 run.sample(main)
                 if kill_at is not None:
-                    done = ask_job(folder, "SELECT count(*) FROM reports")
-                    if sum(done) >= kill_at * run.sites:
+                    share = sum(ask_job(folder, "SELECT count(*) FROM reports")) / run.sites
+                    if kill_at > OUTAGE_AT and share >= OUTAGE_AT and not sites.down_until:
+                        sites.down_until = time.monotonic() + OUTAGE_SECONDS
+                    if share >= kill_at and not sites.is_down:
                         return
                 time.sleep(0.2)
         finally:
@@ -92,10 +101,11 @@ def measure(count: int) -> Run:
         hits_when_finished: dict[int, int] = {}
         start = time.monotonic()
         for kill_at in (*KILL_AT, None):
-            crawl(folder, run, kill_at, deadline=start + 300 + count / 4)
+            crawl(folder, sites, run, kill_at, deadline=start + 600 + count / 4)
             for number in ask_job(folder, "SELECT position FROM sites WHERE NOT is_due"):
                 hits_when_finished.setdefault(number, sites.hits[number])
-        run.seconds = time.monotonic() - start
+        run.seconds = time.monotonic() - start - OUTAGE_SECONDS
+        run.refusals = sites.refusals
         run.mistakes = wrong_rows(folder, count) + wrong_records(folder, count)
     run.mistakes += [
         f"site {number} was fetched again after it was finished"
@@ -122,7 +132,7 @@ def expected_row(number: int) -> dict[str, str]:
     values = {"email": email_of(number), "phone": phone_of(number), **place_of(number)}
     values |= {"country": "GB", "opening_hours": "Mo-Fr 09:00-17:00"}
     values |= {"other_emails": "", "other_phones": ""}
-    outcome = {"status": "found", "pages": "3"}
+    outcome = {"status": "found", "pages": "3", "reason": ""}
     if fault := fault_of(number):
         values, outcome = dict.fromkeys(values, ""), {"status": FAULTS[fault], "pages": "0"}
     return {"number": str(number), **outcome, **values}
@@ -157,15 +167,18 @@ def main() -> None:
     if not all(500 <= count <= MOST_SITES for count in counts):
         parser.error(f"the number of sites must be from 500 to {MOST_SITES:,}")
     runs = [measure(count) for count in counts]
-    print("| Sites | Seconds | Sites/s | Peak MB | CPU ms a site: main | workers | Mistakes |")
-    print("|---|---|---|---|---|---|---|")
+    print(
+        "| Sites | Seconds | Sites/s | Peak MB | CPU ms a site: main | workers | 503s | Mistakes |"
+    )
+    print("|---|---|---|---|---|---|---|---|")
     for run in runs:
         main_ms, worker_ms = (
             1000 * sum(seconds.values()) / run.sites for seconds in (run.main_cpu, run.worker_cpu)
         )
         print(
             f"| {run.sites:,} | {run.seconds:.0f} | {run.sites / run.seconds:.1f} "
-            f"| {run.peak_megabytes:.0f} | {main_ms:.0f} | {worker_ms:.0f} | {len(run.mistakes)} |"
+            f"| {run.peak_megabytes:.0f} | {main_ms:.0f} | {worker_ms:.0f} | {run.refusals} "
+            f"| {len(run.mistakes)} |"
         )
     problems = [each for run in runs for each in run.mistakes[:10]] + missed_targets(runs)
     if problems:

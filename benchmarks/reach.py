@@ -11,7 +11,6 @@ import argparse
 import asyncio
 import sys
 from collections import Counter
-from contextlib import nullcontext
 from importlib import import_module
 from pathlib import Path
 from types import SimpleNamespace
@@ -24,19 +23,20 @@ from scrapy.http import HtmlResponse, TextResponse
 from scrapy_webstruct import ContactExtractor
 from scrapy_webstruct.components.config import Config
 from scrapy_webstruct.inputs.targets import plan_sites
-from scrapy_webstruct.spider.download.failures import Failure, NotFollowed
+from scrapy_webstruct.spider.download.failures import ErrorPage, NotFollowed
 from scrapy_webstruct.spider.download.fetcher import Answer
 from scrapy_webstruct.spider.link_scorer import bundled_link_weights
 from scrapy_webstruct.spider.visit import Tools, Visit
+from scrapy_webstruct.workers.parsing import ParsedPage, parse_page
 
 
 class StoredSite:
     """Stands in for a visit's fetcher, extension and pipeline."""
 
-    rules = SimpleNamespace(retries=0)
+    rules = SimpleNamespace(follows_refresh=True)
+    retries = 0
     config = Config(workers=0)
     extractor = ContactExtractor()
-    clock_stopped = nullcontext
 
     def __init__(self, site, server):
         self.site, self.server = site, server
@@ -56,13 +56,22 @@ class StoredSite:
                 raise NotFollowed("http_error", "not followed")
             return await self.fetch(order._replace(url=url))
         if status != 200 or self.server.host(order.url) != self.server.host(self.site["url"]):
-            raise Failure("http_error", "not found")
+            raise ErrorPage("http_error", "not found")
         self.bodies.add(text)
         kind = HtmlResponse if "html" in headers["Content-Type"] else TextResponse
         return Answer(kind(order.url, headers=headers, body=text.encode()), False)
 
-    async def extract_response(self, response):
-        return self.extractor.extract(response.body, response.url, encoding="utf-8")
+    async def parse(self, response, url):
+        return parse_page(self.extractor, response.body, url, "utf-8", True)
+
+    async def outline_of(self, error_page):
+        return ParsedPage.empty().outline
+
+    def count(self, response, result):
+        pass
+
+    def has_left_out(self, key):
+        return False
 
     def fail(self, url, error):
         raise error

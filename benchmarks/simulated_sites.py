@@ -1,4 +1,4 @@
-"""Thousands of invented sites, each at a loopback address of its own, served by one thread.
+"""Thousands of invented sites, most at a loopback address of their own, served by one thread.
 
 Linux only: other systems answer at 127.0.0.1 alone.
 """
@@ -7,14 +7,20 @@ import asyncio
 import gzip
 import ipaddress
 import random
+import re
 import socket
 import threading
+import time
 from collections import Counter
 from contextlib import suppress
 from functools import cache
 
 FIRST_ADDRESS = ipaddress.IPv4Address("127.1.0.1")
 MOST_SITES = 100_000
+# A fifth of the sites have names, and a hundred of these share a server that allows this many.
+SHARED_REQUESTS = 10
+# These have front pages of 4 MB.
+HEAVY_SITES = range(100, 322)
 # Every tenth site has one of these faults, and should end with this status.
 FAULTS = {
     "dead": "unreachable",
@@ -49,6 +55,19 @@ _HUGE_BYTES = 12_000_000
 
 def fault_of(number: int) -> str | None:
     return list(FAULTS)[number // 10 % len(FAULTS)] if number % 10 == 9 else None
+
+
+def is_on_shared_server(number: int) -> bool:
+    return number % 10 in (3, 4)
+
+
+def shared_address_of(number: int) -> str:
+    return f"127.0.1.{1 + number // 500}"
+
+
+def number_named(host: str) -> int | None:
+    match = re.fullmatch(r"site(\d+)\.test", host)
+    return int(match[1]) if match else None
 
 
 def name_of(number: int) -> str:
@@ -92,6 +111,8 @@ def page_of(number: int, path: str) -> str:
             f'<a href="mailto:{email_of(number)}">{email_of(number)}</a></p>'
             "<p>Opening hours: Monday to Friday 9am - 5pm</p>"
         )
+    elif path == "/" and number in HEAVY_SITES:
+        main += _ballast()
     return (
         f'<!doctype html><html lang="en-GB"><head><title>{firm}</title><style>{_STYLE}</style>'
         f"</head><body><nav><ul>{menu}</ul></nav><main><h1>{firm}</h1>{main}</main><footer><p>"
@@ -100,11 +121,21 @@ def page_of(number: int, path: str) -> str:
     )
 
 
+@cache
+def _ballast() -> str:
+    """As a site builder makes it: a little text in many elements, and its data in a script."""
+    markup = f'<div class="{"cell " * 50}"><span>{_SENTENCES[0]}</span></div>' * 3000
+    return f"{markup}<script>state = [{'[1,2,3,4],' * 300_000}]</script>"
+
+
 class SimulatedSites:
-    """``hits`` counts the requests to each site."""
+    """``hits`` counts each site's requests for pages. Nothing answers before ``down_until``."""
 
     def __init__(self) -> None:
         self.hits: Counter[int] = Counter()
+        self.down_until = 0.0
+        self.refusals = 0
+        self._busy: Counter[str] = Counter()
         self._listener = _loopback_socket()
         self._unanswered = _loopback_socket()
         self._listener.listen(4096)
@@ -113,21 +144,45 @@ class SimulatedSites:
     def url_of(self, number: int) -> str:
         is_dead = (fault_of(number) or "").startswith("dead")
         port = (self._unanswered if is_dead else self._listener).getsockname()[1]
-        return f"http://{FIRST_ADDRESS + number}:{port}/"
+        host = f"site{number}.test" if is_on_shared_server(number) else FIRST_ADDRESS + number
+        return f"http://{host}:{port}/"
+
+    @property
+    def is_down(self) -> bool:
+        return time.monotonic() < self.down_until
 
     async def _serve(self) -> None:
         server = await asyncio.start_server(self._talk, sock=self._listener, backlog=4096)
         await server.serve_forever()
 
     async def _talk(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        address = ipaddress.IPv4Address(writer.get_extra_info("sockname")[0])
-        number = int(address) - int(FIRST_ADDRESS)
+        address = writer.get_extra_info("sockname")[0]
         with suppress(OSError, asyncio.IncompleteReadError):
             while True:
-                path = (await reader.readuntil(b"\r\n\r\n")).split()[1].decode()
-                self.hits[number] += 1
-                await _answer(number, path, writer)
+                head = (await reader.readuntil(b"\r\n\r\n")).decode()
+                if self.is_down:
+                    break
+                path = head.split()[1]
+                number = number_named(re.search(r"Host: ([^:]+)", head)[1])
+                if number is None:
+                    number = int(ipaddress.IPv4Address(address)) - int(FIRST_ADDRESS)
+                self.hits[number] += path != "/robots.txt"
+                if is_on_shared_server(number) and not await self._has_room(address):
+                    writer.write(_response(b"Busy", 503))
+                else:
+                    await _answer(number, path, writer)
+                if "Connection: close" in head:
+                    break
         writer.close()
+
+    async def _has_room(self, address: str) -> bool:
+        if self._busy[address] >= SHARED_REQUESTS:
+            self.refusals += 1
+            return False
+        self._busy[address] += 1
+        await asyncio.sleep(0.1)
+        self._busy[address] -= 1
+        return True
 
 
 async def _answer(number: int, path: str, writer: asyncio.StreamWriter) -> None:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from scrapy.settings import Settings
 
 from scrapy_webstruct.batch.outputs import Outputs
-from scrapy_webstruct.batch.progress import print_summary
+from scrapy_webstruct.batch.progress import print_retry_advice, print_summary
 from scrapy_webstruct.batch.runner import run_crawl
 from scrapy_webstruct.components.config import PREFIX, Config, setting_name
 from scrapy_webstruct.errors import InputError, WebstructError
@@ -60,13 +60,14 @@ def crawl_alone(
         go_on = "run the same command to go on" if folder else "with --job a crawl can go on later"
         try:
             with outputs.following(job) as on_finished:
-                was_interrupted = run_crawl(job, settings, on_finished)
+                was_interrupted = run_crawl(job, settings, on_finished, sources=sources)
             tally = outputs.write(job)
         except WebstructError as error:
             if folder and not isinstance(error, InputError | ImportError):
                 raise WebstructError(f"{error}; mend that, then {go_on}") from None
             raise
         print_summary(tally, outputs)
+        print_retry_advice(job.count_failed(), has_state=folder is not None)
         _check_is_done(*job.progress(), go_on, was_interrupted)
 
 
@@ -86,7 +87,7 @@ def crawl_shared(
         shared.mend()
         if retry_failed:
             shared.retry_failed()
-        was_interrupted = run_crawl(shared, settings)
+        was_interrupted = run_crawl(shared, settings, sources=sources)
     with open_shared_list(settings, name) as shared:
         collect(shared, outputs, was_interrupted)
 
@@ -109,6 +110,7 @@ def collect(shared: "SharedList", outputs: Outputs, was_interrupted: bool = Fals
             job.finish(outputs.omissions.of_report(report))
         shared.check_is_whole()
         print_summary(outputs.write(job), outputs)
+        print_retry_advice(job.count_failed(), has_state=True)
     _check_is_done(*progress, "a worker can go on with the rest", was_interrupted)
 
 

@@ -77,5 +77,14 @@ def print_summary(tally: Tally, outputs: Outputs) -> None:
     print(*lines, sep="\n", file=sys.stderr)
 
 
+def print_retry_advice(sites: int, *, has_state: bool) -> None:
+    if not sites:
+        return
+    how = "run the same crawl command with --retry-failed"
+    if not has_state:
+        how = "crawl with --job DIR, then run that command again with --retry-failed"
+    print(f"A retry could mend {_counted(sites, 'site')}: {how}", file=sys.stderr)
+
+
 def _counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"

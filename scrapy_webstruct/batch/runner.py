@@ -2,7 +2,7 @@
 
 import signal
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from typing import Any, Protocol
 
@@ -17,11 +17,10 @@ from scrapy_webstruct.errors import InputError, WebstructError
 from scrapy_webstruct.jobs.queues import SiteQueue
 from scrapy_webstruct.site.reports import SiteReport
 from scrapy_webstruct.spider.contact_spider import ContactSpider
+from scrapy_webstruct.spider.download.outages import NetworkDownError
 from scrapy_webstruct.workers.pool import usable_cores
 
 _COMMAND_SETTINGS = {
-    # Each site has a cookie jar of its own; Scrapy's one jar would grow with the list.
-    "COOKIES_ENABLED": False,
     "DNSCACHE_SIZE": 1000,
     "DNS_TIMEOUT": 20,
     "FEED_EXPORT_ENCODING": "utf-8",
@@ -46,6 +45,9 @@ class _QueueSpider(ContactSpider):
     def _finish(self, report: SiteReport) -> None:
         super()._finish(report)
         self.on_finished(report.key)
+
+    def _announce(self, message: str) -> None:
+        print(message, file=sys.stderr)
 
     def _log_error(self) -> None:
         """The command reports it, once."""
@@ -77,9 +79,16 @@ def command_settings(pairs: list[str], flags: Mapping[str, object]) -> Settings:
 
 
 def run_crawl(
-    queue: CountedQueue, settings: Settings, on_finished: Callable[[str], None] = lambda site: None
+    queue: CountedQueue,
+    settings: Settings,
+    on_finished: Callable[[str], None] = lambda site: None,
+    *,
+    sources: Iterable[str] = (),
 ) -> bool:
-    """Crawl, once in a process, and say whether a signal such as Ctrl-C ended it."""
+    """Crawl, once in a process, and say whether a signal such as Ctrl-C ended it.
+
+    ``sources`` are the command's arguments; a private address among them may be crawled.
+    """
     _allow_many_sockets()
     done, total = queue.progress()
     if total - done >= _LONG_LIST and "WEBSTRUCT_WORKERS" not in settings:
@@ -98,7 +107,7 @@ def run_crawl(
             ticker.start(1.0)
 
         crawler.signals.connect(start_ticking, signals.spider_opened)
-        crawl = process.crawl(crawler, sites=queue, on_finished=on_finished)
+        crawl = process.crawl(crawler, sites=queue, on_finished=on_finished, _typed=sources)
         try:
             process.start()
         finally:
@@ -107,7 +116,12 @@ def run_crawl(
             for number, handler in handlers.items():
                 signal.signal(number, handler)
         _raise_any(crawl.exception() if crawl.done() else None)
-        _raise_any(getattr(crawler.spider, "error", None))
+        cause = getattr(crawler.spider, "error", None)
+        # After an outage, as after Ctrl-C, the outputs are written with what there is.
+        if isinstance(cause, NetworkDownError):
+            print(f"stopped: {cause}", file=sys.stderr)
+        else:
+            _raise_any(cause)
         progress.show(*queue.progress())
     return not crawl.done() or crawler.stats.get_value("finish_reason") == "shutdown"
 

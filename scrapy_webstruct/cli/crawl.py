@@ -27,13 +27,16 @@ def command(
         Option("--job", metavar="DIR", help="Keep the crawl's state here, to go on after a stop."),
     ] = None,
     retry_failed: Annotated[
-        bool, Option("--retry-failed", help="Try the job's failed sites again.")
+        bool, Option("--retry-failed", help="Try again the sites that failed or lost a page.")
     ] = False,
     no_pages: Annotated[
         bool, Option("--no-pages", help="Keep no pages in the job; review then cannot show them.")
     ] = False,
     no_people: options.NoPeople = False,
     exclude: options.Exclude = None,
+    allow_private: Annotated[
+        bool, Option("--allow-private", help="Crawl listed addresses in private networks too.")
+    ] = False,
     render: Annotated[
         bool, Option("--render", help="Open pages that need JavaScript in Chromium.")
     ] = False,
@@ -61,6 +64,7 @@ def command(
     flags = {
         "WEBSTRUCT_NO_PEOPLE": no_people,
         "WEBSTRUCT_EXCLUDE": exclude and str(exclude.absolute()),
+        "WEBSTRUCT_ALLOW_PRIVATE": allow_private,
         "WEBSTRUCT_RENDER": render,
         "REDIS_URL": redis,
     }

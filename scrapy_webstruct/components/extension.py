@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from concurrent.futures import Future
-from typing import Self
+from typing import Self, TypeVar
 
 from scrapy import signals
 from scrapy.crawler import Crawler
@@ -12,16 +12,19 @@ from scrapy.utils.asyncio import is_asyncio_available
 from scrapy.utils.defer import deferred_from_coro
 from scrapy.utils.httpobj import urlparse_cached
 from twisted.internet.defer import Deferred
-from w3lib.encoding import http_content_type_encoding
+from w3lib.encoding import http_content_type_encoding, resolve_encoding
 
 from scrapy_webstruct.components.config import Config, setting_name
 from scrapy_webstruct.components.feeds import check_feeds
 from scrapy_webstruct.contacts.extractor import ContactExtractor
 from scrapy_webstruct.contacts.items import Result
 from scrapy_webstruct.errors import InputError, PageTooLargeError, WebstructError
+from scrapy_webstruct.workers.parsing import ParsedPage, parse_page
 from scrapy_webstruct.workers.pool import WorkerPool, WorkerStartError
 
 logger = logging.getLogger(__name__)
+
+T = TypeVar("T")
 
 
 class WebstructExtension:
@@ -53,15 +56,10 @@ class WebstructExtension:
         """None where the response is skipped or fails; the stats say which."""
         if urlparse_cached(response).path == "/robots.txt":
             return None
-        if not 200 <= response.status < 300:
-            self.skip("status")
-        elif not isinstance(response, HtmlResponse):
-            self.skip("not_html")
-        elif not self.config.wants_url(response.url):
-            self.skip("url")
-        else:
-            return await self.extract(response.body, response.url, header_encoding(response))
-        return None
+        if reason := self._reason_to_skip(response, response.url):
+            self.skip(reason)
+            return None
+        return await self.extract(response.body, response.url, declared_encoding(response))
 
     async def extract(
         self, html: bytes | str, url: str | None, encoding: str | None = None
@@ -70,16 +68,51 @@ class WebstructExtension:
             if len(html) > self.config.max_bytes:
                 raise PageTooLargeError
             result = await _wait(self._pool.submit(html, url, encoding))
-        except PageTooLargeError:
+        except Exception as error:
+            self._note_error(url, error)
+            return None
+        self._count(result)
+        return result
+
+    async def parse_response(self, response: Response, url: str) -> ParsedPage:
+        """For the contacts spider, which calls ``count`` for the pages that it then uses."""
+        if not isinstance(response, HtmlResponse):
+            return ParsedPage.empty()
+        extracts = not self._reason_to_skip(response, url)
+        return await self.parse(response.body, url, declared_encoding(response), extracts=extracts)
+
+    async def parse(
+        self, html: bytes | str, url: str, encoding: str | None = None, *, extracts: bool = False
+    ) -> ParsedPage:
+        try:
+            return await _wait(self._pool.call(parse_page, html, url, encoding, extracts))
+        except Exception as error:
+            self._note_error(url, error)
+            return ParsedPage.empty(f"{error!s:.200}" or type(error).__name__)
+
+    def count(self, response: Response, result: Result | None) -> None:
+        if result:
+            self._count(result)
+        else:
+            self.skip(self._reason_to_skip(response, response.url) or "url")
+
+    def _reason_to_skip(self, response: Response, url: str) -> str | None:
+        if not 200 <= response.status < 300:
+            return "status"
+        if not isinstance(response, HtmlResponse):
+            return "not_html"
+        return None if self.config.wants_url(url) else "url"
+
+    def _note_error(self, url: str | None, error: Exception) -> None:
+        if isinstance(error, PageTooLargeError):
             logger.info("Skipped %s: it is larger than WEBSTRUCT_MAX_BYTES", url)
             self.skip("too_large")
-            return None
-        except WorkerStartError as error:
+        elif isinstance(error, WorkerStartError):
             self._stop_crawl(error)
-            return None
-        except Exception as error:
+        else:
             self.fail(url, error)
-            return None
+
+    def _count(self, result: Result) -> None:
         self._stats.inc_value("webstruct/pages")
         self._stats.inc_value("webstruct/entities", len(result.entities))
         for entity in result.entities:
@@ -87,7 +120,6 @@ class WebstructExtension:
         self._stats.inc_value("webstruct/contacts", len(result.contacts))
         if result.groups:
             self._stats.inc_value("webstruct/groups", len(result.groups))
-        return result
 
     def skip(self, reason: str) -> None:
         self._stats.inc_value("webstruct/skipped")
@@ -118,7 +150,11 @@ def yields_only_contacts(crawler: Crawler) -> bool:
     return bool(getattr(crawler.spider, "yields_only_contacts", False))
 
 
-def header_encoding(response: Response) -> str | None:
+def declared_encoding(response: Response) -> str | None:
+    """The one that the response was built with, or else its header's."""
+    # The public ``encoding`` cannot tell that from a guess, for which it would decode the page.
+    if own := getattr(response, "_encoding", None):
+        return resolve_encoding(own)
     content_type = response.headers.get("Content-Type") or b""
     return http_content_type_encoding(content_type.decode("latin-1"))
 
@@ -150,7 +186,7 @@ def _start_pool(config: Config) -> WorkerPool:
     return pool
 
 
-async def _wait(future: Future[Result]) -> Result:
+async def _wait(future: Future[T]) -> T:
     if future.done():
         return future.result()
     if is_asyncio_available():

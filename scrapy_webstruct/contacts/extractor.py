@@ -90,11 +90,14 @@ class ContactExtractor:
             raise TypeError(f"html must be bytes or str, not {type(html).__name__}")
         if len(html) > self._max_bytes:
             raise PageTooLargeError(f"the page is over the limit of {self._max_bytes:,} bytes")
-        return self._read(decode_html(html, encoding), url, _checked_region(region))
+        region = _checked_region(region)
+        return self._read(self._parse(decode_html(html, encoding), url), region)
 
-    def _read(self, html: str, url: str | None, region: str | None) -> Result:
+    def _parse(self, html: str, url: str | None) -> Page:
         max_tokens = max(self._max_bytes // _BYTES_A_TOKEN, _LEAST_TOKEN_LIMIT)
-        page = Page(html, url, abridged=self._model is None, max_tokens=max_tokens)
+        return Page(html, url, abridged=self._model is None, max_tokens=max_tokens)
+
+    def _read(self, page: Page, region: str | None = None) -> Result:
         return read_page(
             page,
             self._tagger,

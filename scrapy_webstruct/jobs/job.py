@@ -32,7 +32,15 @@ from scrapy_webstruct.jobs.job_file import (
     wipe_free_space,
 )
 from scrapy_webstruct.site.omissions import Omissions
-from scrapy_webstruct.site.reports import FAILURES, INVALID_URL, Record, SiteReport, unpack
+from scrapy_webstruct.site.reports import (
+    EXCLUDED,
+    FAILURES,
+    FOUND,
+    INVALID_URL,
+    Record,
+    SiteReport,
+    unpack,
+)
 from scrapy_webstruct.site.row import SiteOutcome, summarize
 
 NOT_CRAWLED = "not crawled yet"
@@ -41,6 +49,8 @@ _REPORTS = (
     "SELECT coalesce(corrections.report, reports.report) FROM sites"
     " JOIN reports ON reports.site = key LEFT JOIN corrections ON corrections.site = key"
 )
+_REASON = "json_extract(summary, '$.reason')"
+_HAS_FAILED = f"(status IN {FAILURES!r} OR (status = {FOUND!r} AND {_REASON} != ''))"
 
 
 class Row(NamedTuple):
@@ -374,8 +384,12 @@ class RunningJob(Job):
 
     def retry_failed(self) -> None:
         with self._explained(), self._db as db:
-            marks = ", ".join("?" * len(FAILURES))
-            db.execute(f"UPDATE sites SET is_due = 1 WHERE status IN ({marks})", FAILURES)
+            db.execute(f"UPDATE sites SET is_due = 1 WHERE {_HAS_FAILED}")
+
+    def count_failed(self) -> int:
+        """How many finished sites a retry could mend."""
+        query = f"SELECT count(*) FROM sites WHERE position >= 0 AND NOT is_due AND {_HAS_FAILED}"
+        return int(self._value(f"{query} AND {_REASON} != ?", EXCLUDED))
 
     def progress(self) -> tuple[int, int]:
         """How many sites are done, and how many there are."""
@@ -403,9 +417,11 @@ class RunningJob(Job):
         pages = ((page.url, unpack(page.packed_html)) for page in report.kept_pages)
         if self.omissions.forbid_pages(pages):
             report = replace(report, kept_pages=[])
+        earlier = self.crawled_report(report.key)
         with self._explained(), self._db as db:
             db.execute("UPDATE sites SET is_due = 0 WHERE key = ?", (report.key,))
-            self._store(report)
+            if not (earlier and report.is_worse_than(earlier)):
+                self._store(report)
 
     def _store(self, report: SiteReport) -> None:
         db = self._db

@@ -3,12 +3,17 @@
 import asyncio
 from collections import Counter, defaultdict, deque
 from collections.abc import Awaitable, Callable, Iterable
-from typing import Protocol
+from functools import partial
+from typing import NamedTuple, Protocol, TypeAlias
 
 from scrapy_webstruct.inputs.targets import Target
 from scrapy_webstruct.site.reports import SiteReport
 
+LastTry: TypeAlias = Callable[[], Awaitable[None]]
+
 _POLL_SECONDS = 0.5
+# Sites that wait for their last try are in memory, and a stop would have them start afresh.
+_MOST_POSTPONED = 500
 
 
 class SiteQueue(Protocol):
@@ -41,24 +46,48 @@ class ListQueue:
         pass
 
 
+class _Try(NamedTuple):
+    host: str
+    run: Callable[[], Awaitable[LastTry | None]]
+    is_last: bool = False
+
+
 async def visit_all(
-    queue: SiteQueue, visit: Callable[[Target], Awaitable[None]], *, at_once: int, a_host: int
+    queue: SiteQueue,
+    visit: Callable[[Target], Awaitable[LastTry | None]],
+    *,
+    at_once: int,
+    a_host: int,
 ) -> None:
-    """Keep ``at_once`` visits going, of which one host gets at most ``a_host``."""
-    running: dict[asyncio.Future[None], str] = {}
-    done: asyncio.Queue[asyncio.Future[None]] = asyncio.Queue()
+    """Keep ``at_once`` visits going, of which one host gets at most ``a_host``.
+
+    A visit may give a last try, which is made once all other sites have had their first.
+    """
+    running: dict[asyncio.Future[LastTry | None], _Try] = {}
+    done: asyncio.Queue[asyncio.Future[LastTry | None]] = asyncio.Queue()
     on_host: Counter[str] = Counter()
     # Sites of a busy host wait aside, so that their places go to other hosts.
-    set_aside: defaultdict[str, deque[Target]] = defaultdict(deque)
+    set_aside: defaultdict[str, deque[_Try]] = defaultdict(deque)
+    postponed: deque[_Try] = deque()
 
-    def begin(target: Target) -> None:
-        task = asyncio.ensure_future(visit(target))
+    def take() -> _Try | None:
+        if len(postponed) > _MOST_POSTPONED:
+            return postponed.popleft()
+        if target := queue.take():
+            return _Try(target.scope.host, partial(visit, target))
+        if postponed and all(each.is_last for each in running.values()):
+            return postponed.popleft()
+        return None
+
+    def begin(attempt: _Try) -> None:
+        task = asyncio.ensure_future(attempt.run())
         task.add_done_callback(done.put_nowait)
-        running[task] = target.scope.host
+        running[task] = attempt
 
-    def end(task: asyncio.Future[None]) -> None:
-        host = running.pop(task)
-        task.result()
+    def end(task: asyncio.Future[LastTry | None]) -> None:
+        host = running.pop(task).host
+        if last_try := task.result():
+            postponed.append(_Try(host, last_try, is_last=True))
         if set_aside[host]:
             begin(set_aside[host].popleft())
             return
@@ -69,12 +98,12 @@ async def visit_all(
 
     try:
         while True:
-            while len(running) < at_once and (target := queue.take()):
-                if on_host[target.scope.host] < a_host:
-                    on_host[target.scope.host] += 1
-                    begin(target)
+            while len(running) < at_once and (attempt := take()):
+                if on_host[attempt.host] < a_host:
+                    on_host[attempt.host] += 1
+                    begin(attempt)
                 else:
-                    set_aside[target.scope.host].append(target)
+                    set_aside[attempt.host].append(attempt)
             if not running and not queue.may_get_more():
                 return
             try:

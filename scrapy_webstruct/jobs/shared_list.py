@@ -32,6 +32,7 @@ except ImportError:
 # 2 has what the list leaves out among its facts, which an older worker would not obey.
 FORMAT_VERSION = 2
 _OUTAGE_SECONDS = 600
+_INCOMPLETE = "incomplete"  # among the statuses, for a site that is found but lost a page
 _PARTS = ("facts", "targets", "queue", "leases", "owners", "statuses", "reports")
 # Leases go by the server's clock, as the workers' clocks may differ.
 _PRELUDE = f"""
@@ -236,7 +237,7 @@ class SharedList:
                 yield SiteReport.from_bytes(data)
 
     def retry_failed(self) -> None:
-        self._run("retry", *FAILURES)
+        self._run("retry", _INCOMPLETE, *FAILURES)
 
     def progress(self) -> tuple[int, int]:
         """During an outage, as it last was."""
@@ -286,9 +287,16 @@ class SharedList:
 
     def _send_reports(self) -> None:
         while self._unsent:
-            report = self.omissions().of_report(self._unsent[0])
-            self._run("finish", report.key, report.status, report.to_bytes())
+            report = self.omissions().of_report(self._better_of(self._unsent[0]))
+            status = _INCOMPLETE if report.is_incomplete else report.status
+            self._run("finish", report.key, status, report.to_bytes())
             self._held.discard(self._unsent.popleft().key)
+
+    def _better_of(self, report: SiteReport) -> SiteReport:
+        with self._explained():
+            data = report.reason and self._redis.hget(self._keys["reports"], report.key)
+        earlier = SiteReport.from_bytes(data) if data else None
+        return earlier if earlier and report.is_worse_than(earlier) else report
 
     def _keep_leases(self) -> None:
         """Also sees an outage end, as a call that hangs must not hold up the visits."""

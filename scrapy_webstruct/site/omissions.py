@@ -13,7 +13,7 @@ from scrapy_webstruct.site.privacy import (
     without_people,
     without_phones,
 )
-from scrapy_webstruct.site.reports import BLOCKED, Record, SiteReport, contacts_among
+from scrapy_webstruct.site.reports import BLOCKED, EXCLUDED, Record, SiteReport, contacts_among
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ class Omissions:
         if not self:
             return report
         if any(map(self.exclusions.blocks_url, (report.key, report.final_url))):
-            return SiteReport(report.key, BLOCKED, "on the list of exclusions")
+            return SiteReport(report.key, BLOCKED, EXCLUDED)
         mobiles = personal_mobiles(contacts_among(report.records)) if self.no_people else set()
         kept = (
             without_mobiles(record, mobiles)

@@ -21,6 +21,8 @@ HTTP_ERROR = "http_error"
 UNREACHABLE = "unreachable"
 INVALID_URL = "invalid_url"
 
+EXCLUDED = "on the list of exclusions"  # a reason
+
 FAILURES = (NEEDS_JAVASCRIPT, BLOCKED, HTTP_ERROR, UNREACHABLE)
 STATUSES = (FOUND, NO_CONTACTS, PARKED, PLATFORM, *FAILURES, INVALID_URL)
 
@@ -40,7 +42,10 @@ class KeptPage(NamedTuple):
 
 @dataclass
 class SiteReport:
-    """``key`` names the site as listed, ``home`` as found, after any redirect."""
+    """``key`` names the site as listed, ``home`` as found, after any redirect.
+
+    The ``reason`` of a site that is ``found`` names the pages that were lost.
+    """
 
     key: str
     status: str
@@ -51,6 +56,15 @@ class SiteReport:
     home: str = ""
     records: list[Record] = field(default_factory=list)
     kept_pages: list[KeptPage] = field(default_factory=list)
+
+    @property
+    def is_incomplete(self) -> bool:
+        return self.status == FOUND and bool(self.reason)
+
+    def is_worse_than(self, earlier: "SiteReport") -> bool:
+        """Whether a retry lost more pages than the visit that it was to mend."""
+        has_failed = self.status in FAILURES or self.is_incomplete
+        return earlier.is_incomplete and has_failed and self.pages < earlier.pages
 
     def outcome(self) -> SiteOutcome:
         return SiteOutcome(
@@ -65,7 +79,8 @@ class SiteReport:
     def with_records(self, records: list[Record]) -> Self:
         """With the status that goes with them."""
         if records:
-            return replace(self, status=FOUND, reason="", records=records)
+            reason = self.reason if self.status == FOUND else ""
+            return replace(self, status=FOUND, reason=reason, records=records)
         return replace(
             self, status=NO_CONTACTS if self.status == FOUND else self.status, records=[]
         )

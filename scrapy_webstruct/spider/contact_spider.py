@@ -2,9 +2,12 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Iterable
+from contextlib import suppress
+from functools import partial
 from importlib.metadata import version
 from os import PathLike
 from typing import Any, Self
+from urllib.parse import urlsplit
 
 from scrapy import Spider, signals
 from scrapy.crawler import Crawler
@@ -17,14 +20,15 @@ from scrapy_webstruct.components.config import Config
 from scrapy_webstruct.components.extension import WebstructExtension
 from scrapy_webstruct.components.pipelines import ContactPipeline
 from scrapy_webstruct.errors import InputError, WebstructError
-from scrapy_webstruct.inputs.sources import read_inputs, split_sites
+from scrapy_webstruct.inputs.sources import is_file, read_inputs, split_sites
 from scrapy_webstruct.inputs.targets import Target, plan_sites
-from scrapy_webstruct.jobs.queues import ListQueue, SiteQueue, visit_all
+from scrapy_webstruct.jobs.queues import LastTry, ListQueue, SiteQueue, visit_all
 from scrapy_webstruct.site.reports import INVALID_URL, SiteReport
-from scrapy_webstruct.site.urls import BadAddress
-from scrapy_webstruct.spider.download.fetcher import Fetcher, Rules
-from scrapy_webstruct.spider.download.guard import AddressGuardMiddleware
+from scrapy_webstruct.site.urls import BadAddress, read_address
+from scrapy_webstruct.spider.download.fetcher import Fetcher
+from scrapy_webstruct.spider.download.guard import AddressGuardMiddleware, is_written_as_private
 from scrapy_webstruct.spider.download.handlers import ManyHostsHandler
+from scrapy_webstruct.spider.download.rules import Rules
 from scrapy_webstruct.spider.visit import Tools, Visit
 
 # Above Scrapy's own defaults, below the project's settings.
@@ -49,6 +53,7 @@ class ContactSpider(Spider):
 
     name = "contacts"
     yields_only_contacts = True
+    _typed: Iterable[str] = ()
 
     def __init__(
         self,
@@ -58,6 +63,8 @@ class ContactSpider(Spider):
         **kwargs: Any,
     ) -> None:
         super().__init__(name, **kwargs)
+        if isinstance(domains := getattr(self, "allowed_domains", None), str):
+            self.allowed_domains = domains.split(",")
         self._invalid: list[tuple[str, BadAddress]] = []
         self._queue = self._make_queue(sites or getattr(self, "sites", self.start_urls), column)
         self._visits: asyncio.Future[None] | None = None
@@ -66,7 +73,8 @@ class ContactSpider(Spider):
     def _make_queue(self, sites: Any, column: str | None) -> SiteQueue:
         if not sites:
             raise InputError("the contacts spider needs sites: -a sites=URL,URL or -a sites=FILE")
-        addresses = read_inputs(split_sites(sites), column).addresses
+        self._typed = sources = split_sites(sites)
+        addresses = read_inputs(sources, column).addresses
         plan = plan_sites(addresses)
         rows = zip(addresses, plan.rows, strict=True)
         self._invalid = [(typed, row) for typed, row in rows if isinstance(row, BadAddress)]
@@ -107,24 +115,46 @@ class ContactSpider(Spider):
             from scrapy_webstruct.spider.download.render import Renderer
 
             renderer = Renderer(crawler)
-        tools = Tools(extension, pipeline, renderer, self._queue.keeps_pages)
-        rules = Rules(crawler)
+        typed_private = _private_among(self._typed)
+        tools = Tools(extension, pipeline, renderer, self._queue.keeps_pages, typed_private)
+        rules = Rules(crawler, extension.config, self._announce)
 
-        async def visit(target: Target) -> None:
-            report = await Visit(target, Fetcher(crawler, extension.config, rules), tools).run()
+        async def first_try(target: Target) -> LastTry | None:
+            fetcher = Fetcher(crawler, rules, target.scope.host)
+            visit = Visit(target, fetcher, tools)
+            with fetcher:
+                await visit.read()
+            if visit.had_passing_failure() and fetcher.plan_last_try():
+                return partial(last_try, visit, fetcher)
+            await conclude(visit)
+            return None
+
+        async def last_try(visit: Visit, fetcher: Fetcher) -> None:
+            await rules.network.wait_if_none_answered()
+            with fetcher:
+                await visit.read()
+            await conclude(visit)
+
+        async def conclude(visit: Visit) -> None:
             if extension.error:
                 raise extension.error
             if pipeline.is_flushed:
                 return  # The crawl is closing, and the report lacks what was flushed.
-            self._finish(report)
+            self._finish(visit.conclude())
             await asyncio.shield(pipeline.send())
 
-        await visit_all(
-            self._queue,
-            visit,
-            at_once=settings.getint("CONCURRENT_REQUESTS") or 200,
-            a_host=max(1, settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")),
-        )
+        try:
+            await visit_all(
+                self._queue,
+                first_try,
+                at_once=settings.getint("CONCURRENT_REQUESTS") or 200,
+                a_host=max(1, settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")),
+            )
+        finally:
+            rules.network.close()
+
+    def _announce(self, message: str) -> None:
+        self.logger.warning("%s", message)
 
     def _finish(self, report: SiteReport) -> None:
         self._queue.finish(report)
@@ -141,6 +171,17 @@ class ContactSpider(Spider):
     async def _stop_visits(self) -> None:
         if self._visits and self._visits.cancel():
             await asyncio.wait([self._visits])
+
+
+def _private_among(sources: Iterable[str]) -> frozenset[str]:
+    """The addresses that are private to the eye of whoever typed them."""
+    addresses = set()
+    for source in sources:
+        with suppress(BadAddress):
+            address = read_address(source)
+            if is_written_as_private(urlsplit(address).hostname or "") and not is_file(source):
+                addresses.add(address)
+    return frozenset(addresses)
 
 
 def _runs_on_asyncio() -> bool:

@@ -54,6 +54,7 @@ class Link(NamedTuple):
     floor: float
     chances: dict[str, float]
     language: str = ""
+    referrer: str = ""
 
 
 class Source(NamedTuple):
@@ -62,6 +63,7 @@ class Source(NamedTuple):
     base: str
     kind: str = ""
     contacts: Sequence[Contact] = ()
+    url: str = ""
 
 
 class Frontier:
@@ -92,12 +94,12 @@ class Frontier:
         for key, url, text, placing in links:
             self._known.add(key)
             if link := _rated(url, text, placing, members.get(key)):
-                self._put(key, link)
+                self._put(key, link._replace(referrer=source.url))
 
-    def add(self, href: str, base: str, worth: float, kind: str = ENTRANCE) -> None:
-        url = web_url(href, base)
+    def add(self, href: str, source: Source, worth: float, kind: str = ENTRANCE) -> None:
+        url = web_url(href, source.base)
         if url and self.scope.contains(url) and page_key(url) not in self._taken:
-            self._put(page_key(url), Link(url, kind, worth, {}))
+            self._put(page_key(url), Link(url, kind, worth, {}, referrer=source.url))
 
     def narrow_to(self, section: Scope) -> None:
         """Stay in a section of the host if it has a contact page of its own."""

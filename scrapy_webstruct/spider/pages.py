@@ -1,20 +1,22 @@
 """Fetching one page, through whatever forwards the reader to it, and with its included parts."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import NamedTuple, Self
 from urllib.parse import urldefrag
 
-from scrapy.http import HtmlResponse, Response
+from scrapy.http import Response
 
-from scrapy_webstruct.components.extension import header_encoding
+from scrapy_webstruct.components.extension import declared_encoding
+from scrapy_webstruct.contacts.items import Result
 from scrapy_webstruct.page.decoding import decode_html
 from scrapy_webstruct.page.outline import Outline, refresh_target
 from scrapy_webstruct.site import reports
 from scrapy_webstruct.site.scope import page_key
 from scrapy_webstruct.site.urls import web_url
 from scrapy_webstruct.spider import scripts
-from scrapy_webstruct.spider.download.failures import BOT_WALL, Failure
+from scrapy_webstruct.spider.download.failures import BotWall, DeadEnd, Failure
 from scrapy_webstruct.spider.download.fetcher import Fetcher, Order
+from scrapy_webstruct.spider.download.memory import SMALL_PAGE
 
 _MAX_FORWARDS = 3
 _MAX_SCRIPTS = 2
@@ -29,12 +31,14 @@ class FetchedPage(NamedTuple):
     private: bool
     html: str
     outline: Outline
+    result: Result | None
 
     @classmethod
-    def of(cls, url: str, response: Response, private: bool) -> "FetchedPage":
-        is_html = isinstance(response, HtmlResponse)
-        html = decode_html(response.body, header_encoding(response)) if is_html else ""
-        return cls(url, response, private, html, Outline(html))
+    async def of(cls, fetcher: Fetcher, url: str, response: Response, private: bool) -> Self:
+        parsed = await fetcher.parse(response, url)
+        if parsed.error:
+            raise Failure(reports.HTTP_ERROR, f"could not be read: {parsed.error}", url)
+        return cls(url, response, private, parsed.html, parsed.outline, parsed.result)
 
     @property
     def base(self) -> str:
@@ -54,24 +58,27 @@ async def fetch_page(
             if page is None or not may_stay:
                 raise
             return page
-        page = FetchedPage.of(
-            f"{response.url}#{route}" if route else response.url, response, private
-        )
+        page_url = f"{response.url}#{route}" if route else response.url
+        page = await FetchedPage.of(fetcher, page_url, response, private)
         if page.outline.is_bot_wall():
-            raise Failure(reports.BLOCKED, BOT_WALL, page.url, refusal=True)
+            raise BotWall(page.url)
         header = (response.headers.get("Refresh") or b"").decode("latin-1")
-        href = refresh_target(header) or page.outline.refresh_target() or forward(page)
+        refresh = refresh_target(header) or page.outline.refresh
+        href = refresh if refresh and fetcher.rules.follows_refresh else forward(page)
         url = urldefrag(web_url(href, page.url) or "").url if href else None
         # A full page that forwards to a dead address is still worth reading.
         may_stay = not page.outline.is_short()
         if not url or url == response.url or not order.follows(url):
             return page
-        order = order._replace(url=url, private=private)
-    raise Failure(reports.HTTP_ERROR, "too many redirects", order.url)
+        order = order._replace(url=url, private=private, referrer=response.url)
+    raise DeadEnd("too many redirects", order.url)
 
 
 async def with_included_parts(
-    fetcher: Fetcher, page: FetchedPage, is_own: Callable[[str], bool]
+    fetcher: Fetcher,
+    page: FetchedPage,
+    is_own: Callable[[str], bool],
+    note_failure: Callable[[str, Failure], None],
 ) -> FetchedPage:
     """The page, followed by the footer and the header that its scripts would bring in."""
 
@@ -80,11 +87,13 @@ async def with_included_parts(
         return [url for url in urls if is_own(url) and page_key(url) != page_key(page.url)]
 
     async def text_of(url: str) -> str:
+        order = Order(url, page.private, is_own, referrer=page.url, own_limit=SMALL_PAGE)
         try:
-            response, _ = await fetcher.fetch(Order(url, page.private, is_own))
-        except Failure:
+            response, _ = await fetcher.fetch(order)
+        except Failure as failure:
+            note_failure(url, failure)
             return ""
-        text = decode_html(response.body, header_encoding(response))
+        text = decode_html(response.body, declared_encoding(response))
         # Some servers answer every path with the front page.
         return "" if text == page.html else text
 
@@ -103,4 +112,4 @@ async def with_included_parts(
     headers = {"Content-Type": "text/html; charset=utf-8"}
     body = html.encode("utf-8", "replace")
     response = page.response.replace(body=body, headers=headers, encoding="utf-8")
-    return FetchedPage.of(page.url, response, page.private)
+    return await FetchedPage.of(fetcher, page.url, response, page.private)

@@ -5,13 +5,11 @@ No script is run.
 
 import re
 from collections.abc import Iterator
-from itertools import islice
 
-from scrapy_webstruct.page.outline import Outline
+from scrapy_webstruct.page.outline import LONGEST_SCRIPT, Outline
 
 _ONE_LINE = 300
 _LONGEST_FORWARDER = 1500
-_LONGEST_INCLUDER = 200_000
 _FORWARD = re.compile(
     r"""\blocation(?:(?:\.href)?\s{0,9}=|\.(?:replace|assign)\s{0,9}\()\s{0,9}"""
     r"""(["'`])([^"'`\s$]{1,2000})\1(?!\s{0,9}\+)"""
@@ -27,10 +25,6 @@ _LIBRARY = re.compile(
 _FILE_NAME = re.compile(r"""["'`}]([\w./-]{1,200}\.(?:s?html?|php|inc|tpl))(?=["'`?\s#])""")
 _LOADS = re.compile(r"fetch\s{0,9}\(|\.load\s{0,9}\(|\$\.(?:get|ajax)\b|XMLHttpRequest")
 _WRITES = re.compile(r"(?:inner|outer|Adjacent)HTML|document\.write|\.(?:html|append)\(")
-_INCLUDE_ATTRIBUTES = (
-    "w3-include-html", "include-html", "data-include", "data-include-html", "data-load",
-    "data-partial", "include", "ng-include", "hx-get",
-)  # fmt: skip
 _LITERAL = re.compile(
     r"""`(?:[^`\\]|\\.)*+`?|"(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?|//[^\n]*+""", re.DOTALL
 )
@@ -40,9 +34,7 @@ _ESCAPE = re.compile(r"\\(.)|\$\{[^{}]{0,200}\}", re.DOTALL)
 
 def script_target(outline: Outline) -> tuple[str, bool] | None:
     """Where a short script sends the reader, and whether that may be on some condition."""
-    scripts = [script.text or "" for script in islice(outline.programs(), 20)]
-    scripts += [body.get("onload", "") for body in islice(outline.elements("body"), 1)]
-    for script in scripts:
+    for script in [*(each.text for each in outline.scripts[:20]), outline.onload]:
         if len(script) <= _LONGEST_FORWARDER and (match := _FORWARD.search(script)):
             does_more = len(script.strip()) > _ONE_LINE or bool(_CONDITION.search(script))
             return match[2].replace("\\/", "/"), does_more
@@ -51,21 +43,16 @@ def script_target(outline: Outline) -> tuple[str, bool] | None:
 
 def included_files(outline: Outline) -> list[str]:
     """The parts that the page's attributes and inline scripts name, a footer first."""
-    named = [
-        value.strip("'")
-        for element in outline.elements("div", "span", "section", "footer", "header", "nav")
-        for attribute in _INCLUDE_ATTRIBUTES
-        if (value := element.get(attribute)) and _PART_NAME.search(value[:200])
-    ]
+    named = [value.strip("'") for value in outline.includes if _PART_NAME.search(value[:200])]
     # A bare name stands for a file of that name.
     files = [name if "." in name or "/" in name else f"{name}.html" for name in named]
-    for script in islice(outline.programs(), 50):
-        files += files_loaded_by(script.text or "")
+    for script in outline.scripts:
+        files += files_loaded_by(script.text)
     return _footer_first(files)
 
 
 def files_loaded_by(script: str) -> list[str]:
-    if len(script) > _LONGEST_INCLUDER or not _LOADS.search(script):
+    if len(script) > LONGEST_SCRIPT or not _LOADS.search(script):
         return []
     names = (match[1] for match in _FILE_NAME.finditer(script))
     # A form's handler and a page that a menu links to are no parts of this page.
@@ -74,15 +61,8 @@ def files_loaded_by(script: str) -> list[str]:
 
 def includer_scripts(outline: Outline) -> list[str]:
     """The script files that may fill an empty footer, header or menu, the likeliest first."""
-    bare = (each for each in outline.elements("footer", "header", "nav") if len(each) == 0)
-    has_gap = any(map(_PART_NAME.search, outline.mount_points())) or any(
-        not (each.text or "").strip() for each in bare
-    )
-    sources = [
-        source
-        for script in islice(outline.programs(), 50)
-        if (source := script.get("src", "")[:500]) and not _LIBRARY.search(source)
-    ]
+    has_gap = outline.has_empty_margin or any(map(_PART_NAME.search, outline.mount_points))
+    sources = [source for source, _ in outline.scripts if source and not _LIBRARY.search(source)]
     names = {source: source.rpartition("/")[2].lower() for source in sources}
     if not has_gap:
         return [source for source in sources if names[source].startswith("footer")]
@@ -93,7 +73,7 @@ def includer_scripts(outline: Outline) -> list[str]:
 
 def markup_written_by(script: str) -> str:
     """The HTML in the strings of a script that writes a footer, a header or a menu."""
-    if len(script) > _LONGEST_INCLUDER or not _WRITES.search(script):
+    if len(script) > LONGEST_SCRIPT or not _WRITES.search(script):
         return ""
     markup = "".join(_strings_with_tags(script))
     return markup if re.search(r"<(?:a|address|footer|br)\b", markup, re.IGNORECASE) else ""

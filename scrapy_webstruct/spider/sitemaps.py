@@ -1,8 +1,10 @@
 """Looking for contact pages in a site's sitemap."""
 
+import codecs
 import html
 import re
 import zlib
+from collections.abc import Callable
 from itertools import islice
 from urllib.parse import urljoin
 
@@ -13,13 +15,24 @@ from scrapy_webstruct.spider.download.fetcher import Fetcher, Order
 
 _MAX_FILES = 4
 _MAX_URLS = 50_000
+_MAX_BYTES = 50 * 1024 * 1024
 # No XML parser: real sitemaps are often malformed, and entities must not expand.
-_LOCATION = re.compile(rb"<(?:\w{1,9}:)?loc>\s{0,99}(?:<!\[CDATA\[)?([^<\]\s]{1,2000})")
-_TEXT_LINE = re.compile(rb"^(https?://\S{1,2000})", re.MULTILINE)
+_LOCATION = re.compile(
+    rb"<(?:\w{1,9}:)?loc>\s{0,999}+(?:<!\[CDATA\[\s{0,999}+([^<>\s]{1,2000}?)\s{0,999}+\]\]>"
+    rb"|([^<\s]{1,2000}))"
+)
+_TEXT_LINE = re.compile(rb"^[ \t]{0,9}(https?://\S{1,2000})", re.MULTILINE)
+# XML has these only, and always with a semicolon: "&section=" is a parameter.
+_REFERENCE = re.compile(r"&(?:amp|lt|gt|quot|apos|#\d{1,7}|#x[0-9a-fA-F]{1,6});")
 
 
 async def sitemap_urls(
-    fetcher: Fetcher, scope: Scope, home: str, *, private: bool, max_bytes: int
+    fetcher: Fetcher,
+    scope: Scope,
+    home: str,
+    *,
+    private: bool,
+    note_failure: Callable[[str, Failure], None],
 ) -> list[str]:
     named = (web_url(url, home) for url in fetcher.sitemaps_of(home))
     waiting = [url for url in named if url and scope.contains(url)]
@@ -30,15 +43,15 @@ async def sitemap_urls(
         waiting.sort(key=lambda url: "page" not in url.rpartition("/")[2])
         if not waiting or len(found) >= _MAX_URLS or not scope.contains(waiting[0]):
             break
+        order = Order(waiting.pop(0), private, scope.contains, own_limit=_MAX_BYTES)
         try:
-            answer = await fetcher.fetch(Order(waiting.pop(0), private, scope.contains))
-        except OutOfBudget:
-            break
-        except Failure:
+            is_index, urls = read_sitemap((await fetcher.fetch(order)).response.body)
+        except Failure as failure:
+            note_failure(order.url, failure)
+            if isinstance(failure, OutOfBudget):
+                break
             continue
-        body = _unzipped(answer.response.body, max_bytes)
-        urls = _urls_in(body)
-        if b"sitemapindex" in body[:2000]:
+        if is_index:
             parts = (web_url(url, home) for url in urls[:200])
             waiting += [url for url in parts if url and scope.contains(url)]
         else:
@@ -46,16 +59,27 @@ async def sitemap_urls(
     return found[:_MAX_URLS]
 
 
-def _unzipped(body: bytes, max_bytes: int) -> bytes:
+def read_sitemap(body: bytes) -> tuple[bool, list[str]]:
+    """Whether it is an index of other sitemaps, and its URLs."""
+    body = _unzipped(body).removeprefix(codecs.BOM_UTF8)
+    if body.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        body = body.decode("utf-16", "replace").encode()
+    pattern = _LOCATION if b"<" in body[:2000] else _TEXT_LINE
+    urls = [
+        match[1].decode("utf-8", "replace") if match[1] else _unescaped(match[2])
+        for match in islice(pattern.finditer(body), _MAX_URLS)
+    ]
+    return b"sitemapindex" in body[:2000], urls
+
+
+def _unzipped(body: bytes) -> bytes:
     if not body.startswith(b"\x1f\x8b"):
         return body
     try:
-        return zlib.decompressobj(wbits=31).decompress(body, max_bytes)
+        return zlib.decompressobj(wbits=31).decompress(body, _MAX_BYTES)
     except zlib.error:
         return b""
 
 
-def _urls_in(body: bytes) -> list[str]:
-    pattern = _LOCATION if b"<" in body[:200] else _TEXT_LINE
-    matches = islice(pattern.finditer(body), _MAX_URLS)
-    return [html.unescape(match[1].decode("utf-8", "replace")) for match in matches]
+def _unescaped(url: bytes) -> str:
+    return _REFERENCE.sub(lambda match: html.unescape(match[0]), url.decode("utf-8", "replace"))

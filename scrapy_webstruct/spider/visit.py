@@ -1,6 +1,7 @@
 """The visit of one site: find its front page, read its best pages, and say how it went."""
 
 from dataclasses import dataclass
+from functools import partial
 from heapq import nlargest
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
@@ -18,12 +19,19 @@ from scrapy_webstruct.site.page_kinds import MAIN_KINDS, rate_path
 from scrapy_webstruct.site.reports import KeptPage, SiteReport
 from scrapy_webstruct.site.scope import page_key, section_of
 from scrapy_webstruct.site.urls import web_url
-from scrapy_webstruct.spider.download.failures import Failure, NotFollowed, OutOfBudget
+from scrapy_webstruct.spider.download.failures import (
+    Failure,
+    NotFollowed,
+    OutOfBudget,
+    WrongCertificate,
+)
 from scrapy_webstruct.spider.download.fetcher import Fetcher, Order
+from scrapy_webstruct.spider.download.outages import NetworkDownError
 from scrapy_webstruct.spider.findings import Findings
 from scrapy_webstruct.spider.front_page import open_front_page
 from scrapy_webstruct.spider.frontier import ENTRANCE, GUESS, OTHER, Frontier, Link, Source
 from scrapy_webstruct.spider.guesses import entrances, usual_paths
+from scrapy_webstruct.spider.mishaps import PART, SITEMAP, Mishaps
 from scrapy_webstruct.spider.pages import FetchedPage, fetch_page, with_included_parts
 from scrapy_webstruct.spider.platforms import is_lodger
 from scrapy_webstruct.spider.sitemaps import sitemap_urls
@@ -39,12 +47,13 @@ _MAX_SITEMAP_LINKS = 200
 
 @dataclass(frozen=True)
 class Tools:
-    """What all visits of a crawl share."""
+    """What all visits of a crawl share. ``typed_private`` are private addresses from no list."""
 
     extension: WebstructExtension
     pipeline: ContactPipeline
     renderer: "Renderer | None"
     keeps_pages: bool
+    typed_private: frozenset[str] = frozenset()
 
 
 class Visit:
@@ -60,32 +69,57 @@ class Visit:
         self._private = True
         self._has_read_main_page = False
         self._front_page: KeptPage | None = None
-        self._mishap: Failure | None = None
+        self._pages_left = self._config.site_pages - 1
+        self._has_searched = False
+        self._front_failure: Failure | None = None
+        self._mishaps = Mishaps()
 
     async def run(self) -> SiteReport:
-        report = self._report
+        await self.read()
+        return self.conclude()
+
+    async def read(self) -> None:
+        """Called again, it goes for what a passing failure has cost."""
         try:
-            await self._read_front_page()
+            if self._report.pages:
+                await self._read_lost_pages()
+            else:
+                await self._read_front_page()
             await self._read_best_pages()
         except Failure as failure:
-            report.final_url = report.final_url or failure.url
-            self._mishap = failure
+            self._report.final_url = self._report.final_url or failure.url
+            # A copy, as the failure's frames hold pages.
+            self._front_failure = Failure(failure.status, failure.reason, retries=failure.retries)
+        except NetworkDownError:
+            raise
         except Exception as error:
             self._tools.extension.fail(self._target.key, error)
-            self._mishap = Failure(reports.HTTP_ERROR, f"could not be read: {error!r:.200}")
+            self._front_failure = Failure(reports.HTTP_ERROR, f"could not be read: {error!r:.200}")
+
+    def had_passing_failure(self) -> bool:
+        if self._front_failure:
+            return self._front_failure.retries > 0 and not self._report.pages
+        return bool(self._mishaps.passing_losses())
+
+    def conclude(self) -> SiteReport:
+        report, failure = self._report, self._front_failure
         if self._tools.pipeline.has_left_out(report.key):
             report.kept_pages, self._front_page = [], None
         report.records = self._tools.pipeline.release(report.key, report.home)
-        if self._mishap and not report.records:
-            report.status, report.reason = self._mishap.status, self._mishap.reason
-        elif report.records:
-            report.status = reports.FOUND
+        report.status, report.reason = self._mishaps.verdict(has_records=bool(report.records))
+        if failure:
+            report.status = reports.FOUND if report.records else failure.status
+            report.reason = failure.reason
         if self._front_page and not report.kept_pages:
             report.kept_pages.append(self._front_page)
         return report
 
+    def _may_be_private(self, address: str) -> bool:
+        return self._config.allow_private or address in self._tools.typed_private
+
     async def _read_front_page(self) -> None:
-        page = await open_front_page(self._target, self._fetcher)
+        self._front_failure, self._report.final_url = None, ""
+        page = await open_front_page(self._target, self._fetcher, self._may_be_private)
         self._report.final_url = page.url
         scope = self._target.scope.moved_to(page.url)
         if scope is None:
@@ -99,7 +133,7 @@ class Visit:
         own_links = self._own_links(page)
         if self._findings.lacks_a_way_to_reach():
             for href in entrances(page.outline, own_links):
-                self._frontier.add(href, page.base, _WORTH_OF_ENTRANCE)
+                self._frontier.add(href, Source(page.base, url=page.url), _WORTH_OF_ENTRANCE)
         if section:
             self._frontier.narrow_to(section)
         self._usual_paths = usual_paths(page.outline, page.url, own_links)[:_MAX_GUESSES]
@@ -115,34 +149,56 @@ class Visit:
         ]
 
     async def _read_best_pages(self) -> None:
-        has_searched = False
-        for pages_left in range(self._config.site_pages - 1, 0, -1):
+        while self._pages_left > 0:
             best = self._frontier.best()
-            is_stuck = not best or best.kind == OTHER or pages_left <= _PAGES_SAVED_FOR_SEARCH
+            is_stuck = not best or best.kind == OTHER or self._pages_left <= _PAGES_SAVED_FOR_SEARCH
             has_lead = self._has_read_main_page or self._frontier.has_main_page()
-            if is_stuck and not (has_lead or has_searched or self._findings.is_complete()):
-                has_searched = True
+            if is_stuck and not (has_lead or self._has_searched or self._findings.is_complete()):
                 await self._search_for_contact_page()
             link = self._frontier.pop()
             if link is None:
                 return
-            order = Order(link.url, self._private, self._frontier.accepts)
-            try:
-                page = await fetch_page(self._fetcher, order)
-            except NotFollowed:
-                continue
-            except Failure as failure:
-                self._note_lost_page(link, failure)
-                if isinstance(failure, OutOfBudget):
-                    return
-            else:
-                await self._read(page, link.kind)
+            self._pages_left -= 1
+            await self._follow(link)
+
+    async def _read_lost_pages(self) -> None:
+        for loss in self._mishaps.passing_losses():
+            self._mishaps.forget(loss)
+            if loss.link.kind == SITEMAP:
+                self._pages_left = max(1, self._pages_left)
+                await self._search_for_contact_page()
+            elif self._frontier.accepts(loss.link.url):
+                await self._follow(loss.link)
+
+    async def _follow(self, link: Link) -> None:
+        order = Order(link.url, self._private, self._frontier.accepts, referrer=link.referrer)
+        try:
+            await self._read(await self._fetch_in_any_scheme(order), link.kind)
+        except NotFollowed:
+            pass
+        except Failure as failure:
+            self._mishaps.note(link, failure)
+            if isinstance(failure, OutOfBudget):
+                self._pages_left = 0
+
+    async def _fetch_in_any_scheme(self, order: Order) -> FetchedPage:
+        try:
+            return await fetch_page(self._fetcher, order)
+        except WrongCertificate:
+            if not order.url.startswith("https:"):
+                raise
+        return await fetch_page(self._fetcher, order._replace(url=f"http{order.url[5:]}"))
+
+    def _note_failure(self, kind: str, url: str, failure: Failure) -> None:
+        self._mishaps.note(Link(url, kind, 0.0, {}), failure)
 
     async def _search_for_contact_page(self) -> None:
         """In the sitemap, or else under the usual paths."""
+        self._has_searched = True
         home, scope = self._report.final_url, self._frontier.scope
+        note = partial(self._note_failure, SITEMAP)
         urls = await sitemap_urls(
-            self._fetcher, scope, home, private=self._private, max_bytes=self._config.max_bytes
+            self._fetcher, scope, home, private=self._private, note_failure=note
         )
         ratings = {url: rate_path(*url.partition("?")[::2])[0] for url in urls}
         best = nlargest(_MAX_SITEMAP_LINKS, filter(ratings.get, ratings), key=ratings.__getitem__)
@@ -151,7 +207,7 @@ class Visit:
             # A site in a folder has its pages there.
             folder = f"{scope.path}/" if scope.path else "./"
             for path in self._usual_paths:
-                self._frontier.add(folder + path, home, _WORTH_OF_GUESS, GUESS)
+                self._frontier.add(folder + path, Source(home), _WORTH_OF_GUESS, GUESS)
 
     async def _read(self, page: FetchedPage, kind: str) -> FetchedPage:
         self._private &= page.private
@@ -159,14 +215,15 @@ class Visit:
         self._report.pages += 1
         self._has_read_main_page |= kind in MAIN_KINDS
         if self._report.pages == 1 or kind == ENTRANCE:
-            page = await with_included_parts(self._fetcher, page, self._frontier.scope.contains)
-        result = await self._extract(page)
+            is_own, note = self._frontier.scope.contains, partial(self._note_failure, PART)
+            page = await with_included_parts(self._fetcher, page, is_own, note)
+        result = self._result_of(page)
         is_rendered = False
         is_shell = not (result and records_of(result)) and page.outline.needs_javascript()
         if is_shell and kind != GUESS and (rendered := await self._render(page)):
             page, is_rendered = rendered, True
             self._frontier.mark_read(page.url)
-            result = await self._extract(page)
+            result = self._result_of(page)
         contacts = result.contacts if result else []
         if self._findings.add(contacts) or (result and result.groups):
             self._frontier.mark_fruitful(kind)
@@ -177,38 +234,33 @@ class Visit:
             or (kind == "contact" and self._report.contact_form_url == self._report.final_url)
         ):
             self._report.contact_form_url = page.url
-        source = Source(page.base, kind, contacts)
+        source = Source(page.base, kind, contacts, page.url)
         self._frontier.offer(page.outline.links, source, routes=is_rendered)
         for frame in page.outline.frames():
-            self._frontier.add(frame, page.base, _WORTH_OF_FRAME)
+            self._frontier.add(frame, source, _WORTH_OF_FRAME)
         return page
 
-    async def _extract(self, page: FetchedPage) -> Result | None:
-        response = page.response
-        if page.url != response.url:
-            response = response.replace(url=page.url)
-        with self._fetcher.clock_stopped():
-            result = await self._tools.extension.extract_response(response)
-        if result is None and not isinstance(response, HtmlResponse):
-            self._note(Failure(reports.NO_CONTACTS, f"{page.url} is not an HTML page"))
-        elif result is None and self._config.wants_url(page.url):
-            self._note(Failure(reports.NO_CONTACTS, f"extraction failed on {page.url}"))
-        return result
+    def _result_of(self, page: FetchedPage) -> Result | None:
+        self._tools.extension.count(page.response, page.result)
+        if not isinstance(page.response, HtmlResponse):
+            self._mishaps.remark(reports.NO_CONTACTS, f"{page.url} is not an HTML page")
+        return page.result
 
     async def _render(self, page: FetchedPage) -> FetchedPage | None:
         if self._tools.renderer is None:
-            self._note(Failure(reports.NEEDS_JAVASCRIPT, "the page is built by scripts"))
+            self._mishaps.remark(reports.NEEDS_JAVASCRIPT, "the page is built by scripts")
             return None
         order = Order(page.url, page.private, self._frontier.scope.contains)
         try:
             response = await self._tools.renderer.render(self._fetcher, order, page.html)
         except Failure as failure:
-            self._note(failure)
+            self._mishaps.remark(failure.status, failure.reason)
             return None
         moved = page_key(response.url).partition("#")[0] != page_key(page.url).partition("#")[0]
-        page = FetchedPage.of(response.url if moved else page.url, response, page.private)
+        url = response.url if moved else page.url
+        page = await FetchedPage.of(self._fetcher, url, response, page.private)
         if page.outline.is_blank():
-            self._note(Failure(reports.NEEDS_JAVASCRIPT, "the page stays blank in the browser"))
+            self._mishaps.remark(reports.NEEDS_JAVASCRIPT, "the page stays blank in the browser")
         return page
 
     def _keep(self, page: FetchedPage, result: Result, kind: str) -> None:
@@ -220,18 +272,3 @@ class Visit:
             self._report.kept_pages.append(KeptPage.of(page.url, result.html, records))
         elif self._report.pages == 1:
             self._front_page = KeptPage.of(page.url, result.html, records)
-
-    def _note_lost_page(self, link: Link, failure: Failure) -> None:
-        """A site counts as failed if another try could bring the page, or its contacts are shut."""
-        if link.kind in (GUESS, OTHER) and not isinstance(failure, OutOfBudget):
-            return
-        may_pass = failure.retries or isinstance(failure, OutOfBudget)
-        is_shut = failure.status == reports.BLOCKED and link.kind in MAIN_KINDS
-        status = failure.status if may_pass or is_shut else reports.NO_CONTACTS
-        self._note(Failure(status, f"{link.url}: {failure.reason}"))
-
-    def _note(self, mishap: Failure) -> None:
-        """Keep the first thing that may explain an empty result; a failure outranks a remark."""
-        is_graver = self._mishap and self._mishap.status == reports.NO_CONTACTS != mishap.status
-        if self._mishap is None or is_graver:
-            self._mishap = mishap

@@ -1,24 +1,26 @@
 """One crawl of many kinds of site, each on a port of its own; each test looks at one of them."""
 
-import datetime as dt
 import gzip
-import ssl
 from contextlib import ExitStack
+from functools import partial
 from itertools import pairwise
 from types import SimpleNamespace
 
 import pytest
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
 
 from scrapy_webstruct.jobs.job import Job
+from scrapy_webstruct.site.reports import FAILURES
+from tests.support.certificates import self_signed
 from tests.support.firms import PROSE, card, emails_in, firm, links, mailbox, read_table
 from tests.support.server import Page, Server, dead_port, html, read_lines, redirect, run_cli, text
 
 LIMIT = 200_000
 SIX_PAGES = links(contact="Contact", imprint="Imprint", about="About", team="Team", map="Find us")
 TOO_LONG = {"Content-Length": 9000, "Connection": "close"}
+PADDING = "# padding\n" * 1_200_000
+WITH_FOOTER = {
+    "/": html(f"{PROSE}{links(contact='Contact')}<footer>Phone: +44 20 7946 0123</footer>")
+}
 FORM = '<form action="/send"><input name="email"><textarea></textarea></form>'
 
 
@@ -110,6 +112,29 @@ SITES = {
         path: Page(page.encode("utf-16"), headers={"Content-Type": "text/html"})
         for path, page in firm("wide").items()
     },
+    "lost_contact": WITH_FOOTER | {"/contact": Page(status=503)},
+    "late_contact": WITH_FOOTER | {"/contact": [*[Page(status=503)] * 3, html(card("late"))]},
+    "late_front": {"/": [*[Page(status=503)] * 3, html(card("later"))]},
+    "dead_link": WITH_FOOTER,
+    "walled_contact": WITH_FOOTER | {"/contact": html("Checking your browser")},
+    "huge_contact": WITH_FOOTER | {"/contact": html("x" * 2 * LIMIT)},
+    "slow_pace": WITH_FOOTER | {"/robots.txt": text("User-agent: *\nCrawl-delay: 9000")},
+    "lost_sitemap": {"/": html(PROSE), "/sitemap.xml": Page(status=503)},
+    "wall_202": {"/": Page(status=202, headers={"x-amzn-waf-action": "challenge"})},
+    "robots_503": firm("x") | {"/robots.txt": Page(status=503)},
+    "robots_429": firm("x") | {"/robots.txt": Page(status=429)},
+    "robots_403": firm("open") | {"/robots.txt": Page(status=403)},
+    "robots_huge": firm("x") | {"/robots.txt": text(f"User-agent: *\nDisallow: /\n{PADDING}")},
+    "robots_tail": firm("tail") | {"/robots.txt": text(f"User-agent: *\n{PADDING}Disallow: /")},
+    "robots_other": firm("other") | {"/robots.txt": text("User-agent: scrapy\nDisallow: /")},
+    "big_sitemap": {
+        "/": html(PROSE),
+        "/sitemap.xml": lambda hit: sitemap(
+            " " * 12_000_000, own_url(hit, "/?a=1&section=contact")
+        ),
+        "/?a=1&section=contact": html(card("big")),
+    },
+    "deep": firm("deep") | {"/": "<div>" * 6000 + firm("deep")["/"]},
     "new_home": firm("moved"),
     "neighbour": firm("neighbour"),
     "shared": {
@@ -123,19 +148,18 @@ SITES = {
 }
 
 
-def self_signed(folder):
-    key = ec.generate_private_key(ec.SECP256R1())
-    name = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, "secure.test")])
-    start = dt.datetime(2020, 1, 1)
-    builder = x509.CertificateBuilder(name, name, key.public_key(), 1, start, start.replace(2099))
-    pem = serialization.Encoding.PEM
-    (folder / "tls.pem").write_bytes(
-        builder.sign(key, hashes.SHA256()).public_bytes(pem)
-        + key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
-    )
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.load_cert_chain(folder / "tls.pem")
-    return context
+# What a host shows over https under a name that its certificate lacks.
+DEFAULT_PAGES = {
+    "hosted": lambda servers: html(card("host")),
+    "forwarded": lambda servers: redirect(servers["neighbour"].url),
+}
+TLS_SITES = (*DEFAULT_PAGES, "misnamed")
+
+
+def named_or_default(name, default_page, hit):
+    if hit.path != "/":
+        return Page(status=404)
+    return html(card(name)) if hit.headers["Host"].startswith("www.") else default_page
 
 
 @pytest.fixture(scope="module")
@@ -156,7 +180,11 @@ def crawl(tmp_path_factory):
             }
         )
         addresses = {name: server.url for name, server in servers.items()}
-        servers["secure"] = serve(firm("secure"), tls=self_signed(folder))
+        servers["secure"] = serve(firm("secure"), tls=self_signed(folder, "secure.test"))
+        for name, default_page in DEFAULT_PAGES.items():
+            pages = {"*": partial(named_or_default, name, default_page(servers))}
+            servers[name] = serve(pages, tls=self_signed(folder, f"www.{name}.test"))
+        servers["misnamed"] = serve(firm("misnamed"), tls=self_signed(folder, "host.test"))
         servers |= {name: serve(firm(name)) for name in ("bare", "www", "idn")}
         servers["bare_403"] = serve({"*": Page(status=403)})
         shared = addresses.pop("shared")
@@ -167,6 +195,7 @@ def crawl(tmp_path_factory):
             "tenant_b": f"{shared}/view/b/",
             "tenant_gone": f"{shared}/view/gone/",
             "secure": f"secure.test:{servers['secure'].port}",
+            **{name: f"https://{name}.test:{servers[name].port}" for name in TLS_SITES},
             "bare": f"bare.test:{servers['bare'].port}",
             "www": f"only-www.test:{servers['www'].port}",
             "idn": f"http://Müller.test:{servers['idn'].port}",
@@ -179,6 +208,7 @@ def crawl(tmp_path_factory):
         lines = [f"{name},{address}" for name, address in addresses.items()]
         (folder / "list.csv").write_text("\n".join(["name,website", *lines]), encoding="utf-8")
         names = ("secure.test", "bare.test", "www.only-www.test", "xn--mller-kva.test")
+        names += tuple(f"{www}{name}.test" for name in TLS_SITES for www in ("", "www."))
         settings = {
             "FAKE_DNS": {name: ["127.0.0.1"] for name in names},
             "DOWNLOAD_TIMEOUT": 100,
@@ -221,16 +251,37 @@ FOUND = {
     "latin": "cafe",
     "sitemap": "sitemap",
     "sitemap_index": "index",
+    "late_contact": "late",
+    "late_front": "later",
+    "robots_403": "open",
+    "robots_tail": "tail",
+    "robots_other": "other",
+    "big_sitemap": "big",
+    "deep": "deep",
     "new_home": "moved",
     "old_home": "moved",
     "tenant_a": "tenant-a",
     "tenant_b": "tenant-b",
     "secure": "secure",
+    **{name: name for name in TLS_SITES},
     "bare": "bare",
     "www": "www",
     "idn": "idn",
 }
+# Sites with a phone in their footer, and what their reason says of /contact.
+LOST = {
+    "lost_contact": "/contact: HTTP 503 Service Unavailable",
+    "walled_contact": "/contact: a bot wall",
+    "huge_contact": "/contact: the page is larger than",
+    "slow_pace": "/contact: asks to wait",
+    "dead_link": "",
+}
 NOT_FOUND = {
+    "lost_sitemap": ("http_error", "/sitemap.xml: HTTP 503"),
+    "wall_202": ("blocked", "bot wall"),
+    "robots_503": ("blocked", "robots.txt cannot be had, which forbids the site for now (HTTP 503"),
+    "robots_429": ("blocked", "for now (HTTP 429"),
+    "robots_huge": ("blocked", "forbidden by robots.txt"),
     "empty": ("no_contacts", ""),
     "outward": ("no_contacts", ""),
     "endless": ("no_contacts", ""),
@@ -270,7 +321,7 @@ NOT_FOUND = {
 
 def test_one_row_for_each_input_row_in_order(crawl):
     assert [row["name"] for row in crawl.table] == crawl.names
-    assert set(crawl.names) == FOUND.keys() | NOT_FOUND.keys()
+    assert set(crawl.names) == FOUND.keys() | LOST.keys() | NOT_FOUND.keys()
 
 
 def test_sites_that_give_contacts(crawl):
@@ -287,6 +338,21 @@ def test_sites_that_give_none_say_why(crawl):
     assert seen == NOT_FOUND
 
 
+def test_a_site_that_is_found_names_the_pages_that_it_lost(crawl):
+    for name, reason in LOST.items():
+        row = crawl.rows[name]
+        assert (name, row["status"], row["phone"]) == (name, "found", "+442079460123")
+        assert reason in row["reason"] if reason else not row["reason"]
+    assert [name for name in FOUND if crawl.rows[name]["reason"]] == []
+
+
+def test_the_last_try_asks_only_for_what_was_lost(crawl):
+    paths = crawl.servers["late_contact"].paths
+    assert (paths.count("/"), paths.count("/contact"), paths[-1]) == (1, 4, "/contact")
+    assert crawl.servers["dead_link"].paths.count("/contact") == 1
+    assert crawl.servers["robots_503"].paths == crawl.servers["robots_429"].paths == []
+
+
 def test_no_record_is_lost_or_doubled(crawl):
     assert emails_in(crawl.records) == sorted(map(mailbox, set(FOUND.values())))
 
@@ -295,6 +361,7 @@ def test_a_site_listed_twice_is_crawled_once(crawl):
     server = crawl.servers["plain"]
     assert [hit.path for hit in server.hits] == ["/robots.txt", "/", "/contact"]
     assert server.hits[0].headers["User-Agent"].startswith("scrapy-webstruct/")
+    assert [hit.headers.get("Referer") for hit in server.hits] == [None, None, f"{server.url}/"]
     row = crawl.rows["plain_again"]
     assert (row["pages"], row["phone"]) == ("2", "+442079460123")
     assert row["contact_form_url"] == row["source_url"] == f"{server.url}/contact"
@@ -316,9 +383,9 @@ def test_the_crawl_stays_on_the_site(crawl):
 def test_limits_and_refusals_end_the_requests(crawl):
     paths = {name: server.paths for name, server in crawl.servers.items()}
     assert len(paths["endless"]) == 8
-    assert len(crawl.servers["heavy"].hits) == 4
+    assert len(paths["heavy"]) == 4
     assert len(paths["loop"]) == 11
-    assert paths["500"] == ["/"] * 3
+    assert paths["500"] == ["/"] * 4
     assert paths["robots"] == []
     assert paths["come_back_tomorrow"] == paths["long_delay"] == paths["wall"] == ["/"]
     assert "/contact" not in paths["robots_page"]
@@ -345,8 +412,16 @@ def test_the_job_keeps_the_pages_that_evidence_indexes(crawl):
 
 def test_stderr_has_progress_and_a_summary_and_no_noise(crawl):
     lines = [" ".join(line.split()) for line in crawl.stderr.splitlines()]
-    *progress, found = lines[:-8]
+    *progress, found = lines[:-9]
     assert progress
     assert all("sites/s" in line and line.endswith("left") for line in progress)
-    assert found == f"found {len(FOUND)}"
+    assert found == f"found {len(FOUND) + len(LOST)}"
     assert "invalid_url 2" in lines
+    failed = [
+        row
+        for row in crawl.table
+        if row["status"] in FAILURES or (row["status"] == "found" and row["reason"])
+    ]
+    assert lines[-1] == (
+        f"A retry could mend {len(failed)} sites: run the same crawl command with --retry-failed"
+    )

@@ -15,9 +15,11 @@ from typing import NamedTuple
 
 ROOT = Path(__file__).parents[2]
 # No pause between requests, no worker to start, and no name that is really looked up.
+# The lists name servers on loopback.
 QUICK = {
     "DOWNLOAD_DELAY": 0,
     "WEBSTRUCT_WORKERS": 0,
+    "WEBSTRUCT_ALLOW_PRIVATE": True,
     "TWISTED_DNS_RESOLVER": "tests.support.resolver.FakeResolver",
 }
 
@@ -55,12 +57,12 @@ class Server:
     """Serves ``pages``: a path, or for a proxy a whole URL, gives a Page, HTML, or a function of
     the Hit. A list gives its members in turn, and the last one from then on."""
 
-    def __init__(self, pages=None, tls=None):
+    def __init__(self, pages=None, tls=None, address="127.0.0.1"):
         self.pages = dict(pages or {})
         self.hits = []
         self.connections = 0
         self.closing = threading.Event()
-        self._http = _Listener(("127.0.0.1", 0), _Handler)
+        self._http = _Listener((address, 0), _Handler)
         self._http.site = self
         if tls:
             self._http.socket = tls.wrap_socket(
@@ -94,6 +96,10 @@ class Server:
 
 class _Listener(ThreadingHTTPServer):
     request_queue_size = 128
+
+    def __init__(self, address, handler):
+        self.address_family = socket.AF_INET6 if ":" in address[0] else socket.AF_INET
+        super().__init__(address, handler)
 
     def server_bind(self):
         # HTTPServer's own would look up the machine's name.

@@ -3,24 +3,40 @@
 import time
 from email.utils import mktime_tz, parsedate_tz
 from http import HTTPStatus
+from urllib.parse import urlsplit
 
-from scrapy import exceptions
+from scrapy import Request, exceptions
 from scrapy.core.downloader.handlers.http11 import TunnelError
 from scrapy.http import Response
+from service_identity import CertificateError, VerificationError
+from service_identity.cryptography import verify_certificate_hostname
+from twisted.internet.error import ConnectError
 
-from scrapy_webstruct.components.extension import header_encoding
+from scrapy_webstruct.components.extension import declared_encoding
 from scrapy_webstruct.page.decoding import decode_html
-from scrapy_webstruct.page.outline import Outline
 from scrapy_webstruct.site.reports import BLOCKED, HTTP_ERROR, UNREACHABLE
+from scrapy_webstruct.site.urls import is_ip_address
 from scrapy_webstruct.spider.download.guard import PrivateAddress
+from scrapy_webstruct.spider.download.outages import Reach
 
 ALWAYS = 1000
-BOT_WALL = "a bot wall"
+WALL_CODES = (403, 405, 429, 503)
+_WALL_HEADERS = ("cf-mitigated", "x-amzn-waf-action")
+_NOT_CONNECTED = (
+    ConnectError,
+    exceptions.CannotResolveHostError,
+    exceptions.DownloadConnectionRefusedError,
+)
 _PHRASES = {status.value: status.phrase for status in HTTPStatus}
 
 
 class Failure(Exception):
-    """``retries`` is how often it is worth another try. A ``refusal`` holds for the whole site."""
+    """``retries`` is how often it is worth another try. A ``refusal`` holds for the whole site.
+
+    ``is_elsewhere`` says that it came from an origin that has never answered.
+    """
+
+    is_elsewhere = False
 
     def __init__(
         self, status: str, reason: str, url: str = "", *, retries: int = 0, refusal: bool = False
@@ -40,6 +56,28 @@ class ErrorPage(Failure):
     html = ""
 
 
+class BotWall(Failure):
+    def __init__(self, url: str, status_line: str = "") -> None:
+        reason = f"a bot wall ({status_line})" if status_line else "a bot wall"
+        super().__init__(BLOCKED, reason, url, refusal=True)
+
+
+class WrongCertificate(Failure):
+    def __init__(self) -> None:
+        super().__init__(UNREACHABLE, "the certificate is for another name")
+
+
+class NotPublic(Failure):
+    def __init__(self, error: PrivateAddress, address: str) -> None:
+        super().__init__(BLOCKED, f"not followed: {error}")
+        self.address = address
+
+
+class TimedOut(Failure):
+    def __init__(self) -> None:
+        super().__init__(UNREACHABLE, "timed out", retries=1)
+
+
 class TooLarge(Failure):
     pass
 
@@ -53,6 +91,13 @@ class OutOfBudget(Failure):
     """The site has used up its time or its bytes, or asks for a longer wait than is left."""
 
 
+class DeadEnd(Failure):
+    """A redirect that goes round in a circle, leads to no web address or may not be followed."""
+
+    def __init__(self, reason: str, url: str) -> None:
+        super().__init__(HTTP_ERROR, reason, url)
+
+
 class NotFollowed(Failure):
     """A redirect leads off the site, or to a page that was read already."""
 
@@ -60,7 +105,7 @@ class NotFollowed(Failure):
 def failure_of_error(error: Exception, url: str, byte_limit: int) -> Failure:
     message = str(error)
     if isinstance(error, PrivateAddress):
-        return Failure(BLOCKED, f"not followed: {error}")
+        return NotPublic(error, url)
     if isinstance(error, exceptions.DownloadCancelledError) or "DOWNLOAD_MAXSIZE" in message:
         return TooLarge(HTTP_ERROR, f"the page is larger than {byte_limit:,} bytes", url)
     if isinstance(error, exceptions.IgnoreRequest):
@@ -70,7 +115,7 @@ def failure_of_error(error: Exception, url: str, byte_limit: int) -> Failure:
     if isinstance(error, exceptions.DownloadConnectionRefusedError):
         return Failure(UNREACHABLE, "connection refused", retries=1)
     if isinstance(error, exceptions.DownloadTimeoutError):
-        return Failure(UNREACHABLE, "timed out", retries=1)
+        return TimedOut()
     if isinstance(error, TunnelError):
         return Failure(UNREACHABLE, "the proxy refused to connect", retries=1)
     if "SSL" in message:
@@ -92,25 +137,56 @@ def is_cut_short(response: Response) -> bool:
     return "dataloss" in response.flags and b"</html>" not in response.body[-1000:].lower()
 
 
+def has_wrong_certificate(response: Response) -> bool:
+    """Only the name counts. An expired or self-signed certificate is still the site's own."""
+    certificate = getattr(response.certificate, "original", None)
+    host = urlsplit(response.url).hostname or ""
+    if certificate is None or is_ip_address(host):
+        return False
+    try:
+        verify_certificate_hostname(certificate.to_cryptography(), host)
+    except (CertificateError, VerificationError, ValueError):
+        return True
+    return False
+
+
+def is_marked_as_wall(response: Response) -> bool:
+    return any(name in response.headers for name in _WALL_HEADERS)
+
+
 def failure_of_response(response: Response, *, proxied: bool, passing: bool) -> Failure:
     """For a response that is neither a success nor a redirect."""
     code, url = response.status, response.url
     reason = f"HTTP {code} {_PHRASES.get(code, '')}".strip()
     if proxied and _comes_from_proxy(response):
         return Failure(UNREACHABLE, f"the proxy refused to connect ({reason})", retries=1)
-    html = decode_html(response.body[:200_000], header_encoding(response))
-    is_wall = "cf-mitigated" in response.headers
-    if code in (403, 405, 429, 503) and (is_wall or Outline(html).is_bot_wall()):
-        return Failure(BLOCKED, f"{BOT_WALL} ({reason})", url, refusal=True)
     status = BLOCKED if code in (401, 403, 429) else HTTP_ERROR
     failure = ErrorPage(status, reason, url, retries=ALWAYS if passing else 0, refusal=code == 429)
-    failure.code, failure.html = code, html
+    failure.code = code
+    failure.html = decode_html(response.body[:200_000], declared_encoding(response))
     return failure
+
+
+def reach_of(request: Request, outcome: Response | Exception) -> Reach:
+    """What a download tells of our own network."""
+    proxied = bool(request.meta.get("proxy"))
+    if isinstance(outcome, Response):
+        # Not all proxies mark a 503 as their own.
+        is_proxys = _comes_from_proxy(outcome) or (outcome.status == 503 and _is_plain(outcome))
+        return Reach.SILENCE if proxied and is_proxys else Reach.ANSWER
+    if proxied and isinstance(outcome, _NOT_CONNECTED):
+        return Reach.NO_PROXY
+    is_silent = failure_of_error(outcome, request.url, 0).status == UNREACHABLE
+    return Reach.SILENCE if is_silent else Reach.ANSWER
+
+
+def _is_plain(response: Response) -> bool:
+    return response.url.startswith("http:")
 
 
 def _comes_from_proxy(response: Response) -> bool:
     """Over https a proxy refuses the tunnel; over http it answers in the site's place."""
-    if response.url.startswith("https:"):
+    if not _is_plain(response):
         return False
     is_marked = b"error=" in (response.headers.get("Proxy-Status") or b"")
     return is_marked or "X-Squid-Error" in response.headers or response.status in (407, 502, 504)

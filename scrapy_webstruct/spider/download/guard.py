@@ -1,29 +1,36 @@
 """Keeps a public site from sending the crawl to a private address."""
 
+import asyncio
 import ipaddress
 import socket
 from collections import OrderedDict
-from collections.abc import Sequence
-from typing import Any, TypeAlias
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Any, Self, TypeAlias
 
 from scrapy import Request
+from scrapy.crawler import Crawler
 from scrapy.exceptions import CannotResolveHostError, IgnoreRequest
-from scrapy.resolver import HostResolution
+from scrapy.resolver import CachingThreadedResolver, HostResolution
 from scrapy.utils.defer import maybe_deferred_to_future
 from scrapy.utils.httpobj import urlparse_cached
+from scrapy.utils.misc import load_object
 from twisted.internet.address import IPv4Address, IPv6Address
 from twisted.internet.defer import Deferred
 from twisted.internet.interfaces import IHostnameResolver, IResolutionReceiver
+from twisted.internet.threads import deferToThread
 from zope.interface import implementer  # type: ignore[import-untyped]
 
 Address: TypeAlias = ipaddress.IPv4Address | ipaddress.IPv6Address
 
-# In a request's meta: the first is set by the sender, the second by the guard.
+# In a request's meta. The guard sets the last; the sender sets the others.
 MAY_BE_PRIVATE = "_webstruct_may_be_private"
+LOOKS_UP_ANEW = "_webstruct_looks_up_anew"
+ON_ADDRESS = "_webstruct_on_address"  # called with the request and the address that it will go to
 IS_PRIVATE = "_webstruct_is_private"
 
 _NAT64 = ipaddress.IPv6Network("64:ff9b::/96")
 _PINNED_NAMES = 5000
+_RESOLVER_SETTINGS = ("TWISTED_DNS_RESOLVER", "DNS_RESOLVER")
 
 
 class PrivateAddress(IgnoreRequest):
@@ -52,22 +59,52 @@ def literal_address(host: str) -> Address | None:
         return None
 
 
+def is_written_as_private(host: str) -> bool:
+    address = literal_address(host)
+    return is_private(address) if address else host == "localhost" or host.endswith(".localhost")
+
+
 class AddressGuardMiddleware:
     """Comes after the proxy middleware, as names behind a proxy are the proxy's to resolve."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        settings = crawler.settings
+        # Scrapy's default resolver knows no IPv6. One that a project has chosen is used.
+        resolvers = (load_object(settings[each]) for each in _RESOLVER_SETTINGS)
+        self._asks_system = all(each is CachingThreadedResolver for each in resolvers)
+        self._timeout = settings.getfloat("DNS_TIMEOUT")
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
 
     async def process_request(self, request: Request) -> None:
         if MAY_BE_PRIVATE not in request.meta:
             return
         host = urlparse_cached(request).hostname or ""
-        if not request.meta.get("proxy"):
-            private = is_private((await _pinning_resolver().pin(host))[0])
-        elif address := literal_address(host):
-            private = is_private(address)
-        else:
-            private = host == "localhost" or host.endswith(".localhost")
+        address = None if request.meta.get("proxy") else await self._address(host, request)
+        private = is_private(address) if address else is_written_as_private(host)
         if private and not request.meta[MAY_BE_PRIVATE]:
             raise PrivateAddress(f"{host} is a private address")
         request.meta[IS_PRIVATE] = private
+        if address and ON_ADDRESS in request.meta:
+            request.meta[ON_ADDRESS](request, address)
+
+    async def _address(self, host: str, request: Request) -> Address:
+        look_up = self._ask_system if self._asks_system else None
+        anew = LOOKS_UP_ANEW in request.meta
+        addresses = await _pinning_resolver().pin(host, look_up, anew=anew)
+        # Name servers rotate their answers, and a server must always go by the same address.
+        return min(addresses, key=lambda address: (address.version, int(address)))
+
+    async def _ask_system(self, host: str) -> list[Address]:
+        asked = deferToThread(socket.getaddrinfo, host, None, type=socket.SOCK_STREAM)
+        try:
+            found = await asyncio.wait_for(maybe_deferred_to_future(asked), self._timeout)
+        except (OSError, UnicodeError):
+            return []
+        addresses = dict.fromkeys(ipaddress.ip_address(each[4][0]) for each in found)
+        return sorted(addresses, key=lambda address: address.version)
 
 
 @implementer(IHostnameResolver)
@@ -78,11 +115,19 @@ class _PinningResolver:
         self._inner = inner
         self._pinned: OrderedDict[str, list[Address]] = OrderedDict()
 
-    async def pin(self, host: str) -> list[Address]:
-        """Addresses that are all public or all private."""
-        if host not in self._pinned:
+    async def pin(
+        self,
+        host: str,
+        look_up: Callable[[str], Awaitable[list[Address]]] | None = None,
+        *,
+        anew: bool = False,
+    ) -> list[Address]:
+        """Addresses that are all public or all private. ``anew`` tests that DNS still works."""
+        if anew or host not in self._pinned:
             literal = literal_address(host)
-            found = [literal] if literal else await self._look_up(host)
+            found = [literal] if literal else await (look_up or self._look_up)(host)
+            if not found:
+                raise CannotResolveHostError(host)
             public = [address for address in found if not is_private(address)]
             self._pinned.setdefault(host, public or found)
         self._pinned.move_to_end(host)
@@ -94,8 +139,6 @@ class _PinningResolver:
         receiver = _Receiver()
         self._inner.resolveHostName(receiver, host)
         await maybe_deferred_to_future(receiver.done)
-        if not receiver.addresses:
-            raise CannotResolveHostError(host)
         return receiver.addresses
 
     def resolveHostName(

@@ -2,37 +2,41 @@
 
 import asyncio
 from collections import OrderedDict
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Generic, TypeVar
 
-from protego import Protego
+from scrapy_webstruct.spider.download.robots import Robots
+from scrapy_webstruct.spider.download.servers import Server
 
-from scrapy_webstruct.site.urls import host_of
+T = TypeVar("T")
 
 
 @dataclass
 class Host:
-    """``robots`` is by origin. No request goes out before ``next_turn``, a monotonic time."""
+    """``robots`` and ``servers`` are by origin. No request goes out before ``next_turn``."""
 
     name: str
-    robots: dict[str, Protego] = field(default_factory=dict)
+    robots: dict[str, Robots] = field(default_factory=dict)
     robots_lock: asyncio.Lock = field(default_factory=asyncio.Lock)
     hung_up_on_robots: set[str] = field(default_factory=set)
+    servers: dict[str, Server] = field(default_factory=dict)
     crawl_delay: float = 0.0
     next_turn: float = 0.0
 
 
-class Hosts:
-    """Forgets the hosts used longest ago, which Scrapy's robots.txt middleware never does."""
+class Recent(Generic[T]):
+    """Forgets the entries used longest ago, which Scrapy's robots.txt middleware never does."""
 
-    def __init__(self, size: int) -> None:
+    def __init__(self, make: Callable[[str], T], size: int) -> None:
+        self._make = make
         self._size = size
-        self._hosts: OrderedDict[str, Host] = OrderedDict()
+        self._entries: OrderedDict[str, T] = OrderedDict()
 
-    def of(self, url: str) -> Host:
-        name = host_of(url)
-        if name not in self._hosts:
-            self._hosts[name] = Host(name)
-            if len(self._hosts) > self._size:
-                self._hosts.popitem(last=False)
-        self._hosts.move_to_end(name)
-        return self._hosts[name]
+    def __getitem__(self, name: str) -> T:
+        if name not in self._entries:
+            self._entries[name] = self._make(name)
+            if len(self._entries) > self._size:
+                self._entries.popitem(last=False)
+        self._entries.move_to_end(name)
+        return self._entries[name]

@@ -92,24 +92,32 @@ def crawl(tmp_path_factory):
             "proxied": "proxied.test",
             "forbids": "forbids.test",
             "no_tunnel": "https://no-tunnel.test:8443",
-            "office": f"http://office.test:{office.port}",
-            "out_and_back": f"http://branch.test:{office.port}/out",
+            "listed": f"http://127.0.0.1:{port}",
+            "listed_name": f"http://office.test:{port}",
         }
         lines = [f"{name},{address}" for name, address in addresses.items()]
         (folder / "list.csv").write_text("\n".join(["name,website", *lines]))
+        typed = {
+            "office": office.url,
+            "out_and_back": f"http://localhost:{office.port}/out",
+            "typed_name": f"http://branch.test:{port}",
+        }
         direct = ["intranet.test", "office.test", "branch.test", "in.example.com", "in.example.org"]
+        direct += ["localhost"]
+        no_proxy = ",".join([*direct, "127.0.0.1"])
         run_cli(
-            *("crawl", "list.csv", "--table", "table.csv"),
+            *("crawl", "list.csv", *typed.values(), "--table", "table.csv"),
             cwd=folder,
-            env={"http_proxy": proxy.url, "https_proxy": proxy.url, "no_proxy": ",".join(direct)},
+            env={"http_proxy": proxy.url, "https_proxy": proxy.url, "no_proxy": no_proxy},
             settings={
                 "FAKE_DNS": {name: ["127.0.0.1"] for name in direct},
                 "FAKE_DNS_LOG": "dns.log",
                 "DOWNLOAD_TIMEOUT": 100,
+                "WEBSTRUCT_ALLOW_PRIVATE": False,
             },
         )
     return SimpleNamespace(
-        rows={row["name"]: row for row in read_table(folder / "table.csv")},
+        rows=dict(zip([*addresses, *typed], read_table(folder / "table.csv"), strict=True)),
         looked_up=(folder / "dns.log").read_text().split(),
         direct=direct,
         inside=inside,
@@ -129,8 +137,13 @@ def test_a_public_site_never_leads_to_a_private_address(crawl):
     assert crawl.rows["map"]["status"] == "no_contacts"
 
 
-def test_a_start_url_may_be_private(crawl):
+def test_a_private_address_must_be_typed_as_one(crawl):
     assert crawl.rows["office"]["email"] == mailbox("office")
+    for name in ("listed", "listed_name", "typed_name"):
+        row = crawl.rows[name]
+        assert (name, row["status"]) == (name, "blocked")
+        assert "private address" in row["reason"]
+        assert "--allow-private" in row["reason"]
 
 
 def test_names_are_left_to_the_proxy_and_others_looked_up_once(crawl):
