@@ -19,7 +19,8 @@ NEEDED = """
     rights_phrases third_party_cues review_headings officer_words honorifics street_words
     head_office_words legal_forms vat_cues url_headings usual_paths our_words
     privacy_links aside_links for_sale_notices suspension_notices placeholder_notices soon_notices
-    hosting_words listing_notices listing_cues po_box_words
+    hosting_words listing_notices listing_cues po_box_words totals_words column_headings seniority
+    departments
 """.split()  # noqa: SIM905
 NEEDED_FOR_HOURS = ("weekend", "daily", "also", "closed", "no_times", "holidays", "dated", "filler")
 
@@ -30,7 +31,7 @@ def test_a_file_is_complete_and_has_no_stray_key(code):
     assert [key for key in NEEDED if not language.get(key)] == []
     assert [key for key in NEEDED_FOR_HOURS if not language["hours"].get(key)] == []
     assert set(language) <= set(english)
-    for table in ("hours", "word_features", "element_names"):
+    for table in ("hours", "word_features", "element_names", "column_headings", "seniority"):
         assert set(language.get(table, ())) <= set(english[table])
     assert all(language["links"][kind] for kind in link_words())
     assert len(language["hours"]["days"]) == 7
