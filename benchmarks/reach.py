@@ -76,7 +76,7 @@ class StoredSite:
     def fail(self, url, error):
         raise error
 
-    def hold(self, key, records):
+    def hold(self, key, records, hints):
         self.contacts += records
 
     def release(self, key, site):
@@ -126,9 +126,9 @@ def weights_by_fold(data, sites, folds):
         return [bundled_link_weights()]
     sys.path.append(str(Path(__file__).parents[1]))
     links = import_module("training.links")
-    lessons = links.all_lessons(data)
+    examples = links.link_examples(data)
     held_out = ({site["id"] for site in sites[fold::folds]} for fold in range(folds))
-    return [links.fit_link_weights([x for x in lessons if x.site not in ids]) for ids in held_out]
+    return [links.fit_link_weights([x for x in examples if x.site not in ids]) for ids in held_out]
 
 
 def main():

@@ -1,4 +1,4 @@
-"""Build the bundled model, its skimmer and its judges: python -m training DATA."""
+"""Build the bundled models: python -m training DATA."""
 
 import argparse
 import gc
@@ -9,7 +9,9 @@ from training.recipe import STAGES, Recipe
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m training", description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder with train/, corpus/, pool/ and lists/")
+    parser.add_argument(
+        "data", type=Path, help="the folder with train/, sites/, pool/ and the rest"
+    )
     parser.add_argument("--only", choices=STAGES, action="append", help="may be repeated")
     arguments = parser.parse_args()
     if not (arguments.data / "train").is_dir():

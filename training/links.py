@@ -1,6 +1,5 @@
-"""Fit the weights by which the spider ranks links: python -m training.links DATA."""
+"""Fit the weights by which the spider ranks links."""
 
-import argparse
 import json
 from collections import defaultdict
 from collections.abc import Iterator
@@ -24,7 +23,7 @@ from scrapy_webstruct.spider.link_features import (
     layout_features,
     link_features,
 )
-from scrapy_webstruct.spider.link_scorer import BUNDLED_LINK_WEIGHTS, NEEDS, LinkWeights
+from scrapy_webstruct.spider.link_scorer import NEEDS, LinkWeights
 from training.sources import read_lines
 
 # A stem is kept only if this many sites use it, so that no name enters the weights.
@@ -40,14 +39,14 @@ _FROM_WORD_LISTS = ("kind:", "label:", "path:", "exactly:")
 _MOST_LINKS_OF_PAGE = 40
 
 
-class Lesson(NamedTuple):
+class LinkExample(NamedTuple):
     site: str
     features: set[str]
     gives: set[str]
     weight: float
 
 
-def site_lessons(folder: Path) -> Iterator[Lesson]:
+def site_examples(folder: Path) -> Iterator[LinkExample]:
     """The links of each whole site's labelled pages, and what their targets add to the first."""
     for site in map(json.loads, read_lines(folder / "labels.jsonl")):
         lines = read_lines(folder / f"{site['id']}.jsonl.gz")
@@ -61,10 +60,10 @@ def site_lessons(folder: Path) -> Iterator[Lesson]:
         for name in sorted(links.keys() & stored - {""}):
             gives = {need for need, _ in values.get(name, set()) - values.get("", set())}
             for features in links[name]:
-                yield Lesson(site["id"], features, gives, weight / len(links[name]))
+                yield LinkExample(site["id"], features, gives, weight / len(links[name]))
 
 
-def page_lessons(folder: Path) -> Iterator[Lesson]:
+def page_examples(folder: Path) -> Iterator[LinkExample]:
     """A page's menu mostly links to the page itself, which shows what such a link is called."""
     for label in read_labels(folder):
         url, site = label["url"], host_of(label["url"])
@@ -74,18 +73,18 @@ def page_lessons(folder: Path) -> Iterator[Lesson]:
         features, *_ = links.pop(name, [by_url_alone])
         if name and label["kind"] != "footer":
             gives = {need for need, _ in _values(label["records"])}
-            yield Lesson(site, features, gives, _WEIGHT_OF_PICKED_PAGE)
+            yield LinkExample(site, features, gives, _WEIGHT_OF_PICKED_PAGE)
         for features, *_ in list(links.values())[:_MOST_LINKS_OF_PAGE]:
             if not any(each.startswith("kind:") for each in features):
-                yield Lesson(site, features, set(), _WEIGHT_OF_UNSEEN_PAGE)
+                yield LinkExample(site, features, set(), _WEIGHT_OF_UNSEEN_PAGE)
 
 
-def fit_link_weights(lessons: list[Lesson]) -> LinkWeights:
-    lessons = [*lessons, *filter(None, map(_with_unlisted_name, lessons))]
+def fit_link_weights(examples: list[LinkExample]) -> LinkWeights:
+    examples = [*examples, *filter(None, map(_with_unlisted_name, examples))]
     sites_using = defaultdict(set)
-    for lesson in lessons:
-        for name in lesson.features:
-            sites_using[name].add(lesson.site)
+    for example in examples:
+        for name in example.features:
+            sites_using[name].add(example.site)
     # A smaller value is a stronger penalty; the bias has next to none.
     scales = {
         name: _SCALE_OF_STEMS if name.startswith(STEM_PREFIX) else 1.0
@@ -94,12 +93,12 @@ def fit_link_weights(lessons: list[Lesson]) -> LinkWeights:
     } | {"bias": 10.0}
     vectorizer = DictVectorizer()
     table = vectorizer.fit_transform(
-        {name: scales[name] for name in lesson.features & scales.keys()} for lesson in lessons
+        {name: scales[name] for name in example.features & scales.keys()} for example in examples
     )
-    weights = [lesson.weight for lesson in lessons]
+    weights = [example.weight for example in examples]
     columns = [
         LogisticRegression(C=_INVERSE_PENALTY, fit_intercept=False, max_iter=500)
-        .fit(table, [need in lesson.gives for lesson in lessons], weights)
+        .fit(table, [need in example.gives for example in examples], weights)
         .coef_[0]
         for need in NEEDS
     ]
@@ -110,15 +109,15 @@ def fit_link_weights(lessons: list[Lesson]) -> LinkWeights:
     return {name: row for name, row in rows.items() if max(map(abs, row)) >= 0.1}
 
 
-def _with_unlisted_name(lesson: Lesson) -> Lesson | None:
+def _with_unlisted_name(example: LinkExample) -> LinkExample | None:
     """As if the word lists lacked the link's name, so that its other features have to tell."""
-    listed = {name for name in lesson.features if name.startswith(_FROM_WORD_LISTS)}
-    features, weight = lesson.features - listed, lesson.weight * _WEIGHT_OF_UNLISTED_NAME
-    return lesson._replace(features=features, weight=weight) if listed else None
+    listed = {name for name in example.features if name.startswith(_FROM_WORD_LISTS)}
+    features, weight = example.features - listed, example.weight * _WEIGHT_OF_UNLISTED_NAME
+    return example._replace(features=features, weight=weight) if listed else None
 
 
-def all_lessons(data: Path) -> list[Lesson]:
-    return [*site_lessons(data / "sites" / "train"), *page_lessons(data / "train")]
+def link_examples(data: Path) -> list[LinkExample]:
+    return [*site_examples(data / "sites" / "train"), *page_examples(data / "train")]
 
 
 def _links_by_target(html: str, url: str) -> dict[str, list[set[str]]]:
@@ -149,15 +148,7 @@ def _values(records: list[dict[str, Any]]) -> set[tuple[str, str]]:
     }
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m training.links", description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder with train/ and sites/train/")
-    weights = fit_link_weights(all_lessons(parser.parse_args().data))
+def as_json(weights: LinkWeights) -> str:
+    """A feature on each line."""
     rows = ",\n".join(f"{json.dumps(name)}: {json.dumps(row)}" for name, row in weights.items())
-    BUNDLED_LINK_WEIGHTS.write_text(
-        f'{{"needs": {json.dumps(NEEDS)}, "weights": {{\n{rows}\n}}}}\n'
-    )
-
-
-if __name__ == "__main__":
-    main()
+    return f'{{"needs": {json.dumps(NEEDS)}, "weights": {{\n{rows}\n}}}}\n'

@@ -1,4 +1,4 @@
-"""The stages that build the bundled model, its skimmer, its judges and the scorers of the row."""
+"""The stages that build the bundled models."""
 
 import json
 import sys
@@ -18,6 +18,8 @@ from scrapy_webstruct.model.spans import LabelledPage
 from scrapy_webstruct.model.tagger import Model
 from scrapy_webstruct.model.training.examples import make_examples
 from scrapy_webstruct.site.cells.scorer import BUNDLED_WEIGHTS
+from scrapy_webstruct.spider.link_scorer import BUNDLED_LINK_WEIGHTS
+from training import links
 from training.cells import ReadSite, fit_cells, read_site
 from training.crf import FOLDS, CommonWords, fold_of, train_crfs, train_draft
 from training.filler import Filler
@@ -31,7 +33,7 @@ from training.sources import abridged, corpus_pages, pool_pages, record_pages
 from training.swapping import swap_values
 from training.weak_labels import weak_examples
 
-STAGES = ("tagger", "skimmer", "judges", "cells")
+STAGES = ("tagger", "skimmer", "judges", "cells", "links")
 
 _PACKAGE = Path(scrapy_webstruct.__file__).parent
 _WEIGHT_OF_GENERATED, _WEIGHT_OF_UNSKIMMED = 0.25, 0.5
@@ -65,6 +67,10 @@ class Recipe:
             _say("Training the scorers of the row")
             judges = load_judges(json.loads(self.path_of(BUNDLED_JUDGES).read_bytes()))
             self._write(BUNDLED_WEIGHTS, fit_cells(self.read_sites([judges] * FOLDS)), indent=1)
+        if "links" in stages:
+            _say("Training the scorer of links")
+            weights = links.fit_link_weights(links.link_examples(self.data))
+            self.path_of(BUNDLED_LINK_WEIGHTS).write_text(links.as_json(weights))
 
     def path_of(self, bundled: Path) -> Path:
         path = self.package / bundled.relative_to(_PACKAGE)

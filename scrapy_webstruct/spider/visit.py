@@ -265,10 +265,10 @@ class Visit:
 
     def _keep(self, page: FetchedPage, result: Result, kind: str) -> None:
         records = records_of(result)
-        self._tools.pipeline.hold(self._report.key, records)
+        self._tools.pipeline.hold(self._report.key, records, result.hints)
         if not self._tools.keeps_pages:
             return
-        if records or kind in MAIN_KINDS:
+        if records or result.hints or kind in MAIN_KINDS:
             self._report.kept_pages.append(KeptPage.of(page.url, result.html, records))
         elif self._report.pages == 1:
             self._front_page = KeptPage.of(page.url, result.html, records)
