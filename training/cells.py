@@ -30,15 +30,15 @@ PRIORS = {
     "is_on_page:front": 0.4, "is_only_in_small_print_or_news": -1.5, "is_only_in_markup": -0.3,
     "comes_first": 0.4, "explains_the_domain": 0.7, "is_explained_by_the_domain": 0.5,
     "is_legal_name": 1, "is_long": -0.5, "looks_like_a_domain": -1.5, "ends_in_its_town": -0.5,
-    "is_in_footer_or_header": 0.4, "is_a_persons_beside_the_firms": -1.5,
+    "is_in_footer_or_header": 0.4, "is_a_persons_beside_the_firms": -3,
     "has_heading:head office": 2.5, "has_heading:other": -0.5, "is_another_firms": -2.5,
     "stands_with_foreign_mailbox": -4.5, "record_has:street": 0.7, "record_has:city": 0.3,
     "record_has:postcode": 0.3, "record_has:phones": 0.3, "is_a_po_box": -0.7,
     "belongs_to:the row's place": 1.2, "belongs_to:another place": -1.2,
     "is_first_of_its_record": 0.8, "is_valid": 0.5, "looks_made_up": -3,
     "is_abroad": -1, "domain_is:the site's": 1.2,
-    "domain_is:free mail": 0.3, "purpose_is:general": 1.7, "purpose_is:a role's": 0.2,
-    "purpose_is:beside the point": -3,
+    "domain_is:free mail": 0.3, "purpose_is:general": 1.2, "purpose_is:a role's": 0.2,
+    "purpose_is:beside the point": -3, "has_general_rival": -2,
 }  # fmt: skip
 _PULL_TO_PRIORS = 3.0
 _CRAWLS_A_SITE = 6

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from html import escape
 from pathlib import Path
 
+from scrapy_webstruct.languages import languages
 from scrapy_webstruct.model.spans import LabelledPage, Span
 from scrapy_webstruct.model.training.annotations import read_annotations
 from scrapy_webstruct.page.tokens import Page
@@ -151,10 +152,15 @@ class PageWriter(PeopleWriter):
             cards.append(card.format(next(self.holders) + above + self.place(rows, lines, record)))
         return "".join(cards)
 
-    def directory(self) -> str:
+    def sister(self) -> str:
+        form = self.pick(*languages()[self.code]["legal_forms"][:3]).upper()
+        return f"{self.brand} {self.pick(self.town(), self.country_name())} {form}"
+
+    def directory(self, name: Callable[[], str] | None = None) -> str:
         rows, card = self.rows(), self.pick("<li><h3>{}</h3>{}</li>", "<div><b>{}</b>{}</div>")
         return "".join(
-            next(self.holders) + card.format(mark("ORG", self.organisation()), self.place(rows, []))
+            next(self.holders)
+            + card.format(mark("ORG", (name or self.organisation)()), self.place(rows, []))
             for _ in range(self.random.randint(3, 5))
         )
 
@@ -200,8 +206,8 @@ class PageWriter(PeopleWriter):
         heads = self.board_in_a_line(4)
         details = f"<h2>{self.language['contact'][0]}</h2>{rows([self.phone(), self.email()])}"
         others = self.officer() * self.flip(0.3) + self.stranger() * self.flip(0.8)
-        if self.flip(0.15):
-            others += f"<h2>{self.phrase('group_headings')}</h2>{self.directory()}"
+        if self.flip(0.25):
+            others += f"<h2>{self.phrase('group_headings')}</h2>{self.directory(self.sister)}"
         return MAIN + address + heads + MAIN + details + others
 
     def stranger(self) -> str:

@@ -24,7 +24,7 @@ from training.sources import abridged
 
 _ADDRESS = [f"type_is:{kind}" for kind in sorted(ADDRESS_PARTS)]
 PLANS = {
-    "owner": Plan(120),
+    "owner": Plan(160, 7),
     "contender": Plan(80, 9, [["type_is:PER"]]),
     # Names, roles and addresses err in such different ways that a forest each pays.
     "value": Plan(120, 8, [["type_is:PER"], ["type_is:FUNC"], _ADDRESS]),

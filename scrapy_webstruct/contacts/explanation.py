@@ -96,7 +96,7 @@ class Explanation:
                 return "dropped: records take the owner’s name, unless the page lists other firms"
             case "SUBJ":
                 return "dropped: it is not the best heading of its place"
-        return "dropped by a rule: it stands in prose, or is a third party’s"
+        return "dropped by a rule: it stands in prose, or is a customer’s or a third party’s"
 
     def _bond(self, first: Mention, second: Mention, probability: float) -> str:
         group = self._group_of.get(first)

@@ -166,7 +166,9 @@ def _contacts(reading: Reading, site: str | None, min_confidence: float) -> list
         reading.owner = None
     for group in reading.groups:
         group.keep(lambda mention: mention.confidence >= min_confidence)
-    contacts = {g: write_contact(reading, g, site) for g in reading.groups if g.is_record()}
+    contacts = {
+        g: write_contact(reading, g, site, min_confidence) for g in reading.groups if g.is_record()
+    }
     if contacts and min_confidence <= CONFIDENCE and (extras := list(find_extras(reading))):
         add_extras(reading, extras, contacts)
     return list(contacts.values())

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields
-from typing import TYPE_CHECKING, Any, Literal, TypedDict
+from typing import TYPE_CHECKING, Any, Literal, NotRequired, TypedDict
 
 Origin = Literal["text", "link", "markup", "inferred"]
 
@@ -35,6 +35,7 @@ class Evidence(TypedDict):
     xpath: str | None
     origin: Origin
     confidence: float
+    inferred_from: NotRequired[str]
 
 
 @dataclass(frozen=True, slots=True)

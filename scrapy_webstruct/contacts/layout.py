@@ -16,11 +16,11 @@ from scrapy_webstruct.values.phrases import any_of
 
 TYPE_NUMBER = {kind: number for number, kind in enumerate(TYPES)}
 FAR = 50
-FOOTER, HEADER, H, BOLD, LINK, HEADING = (
-    ELEMENT_BIT[name] for name in ("footer", "header", "h", "bold", "link", "heading")
+FOOTER, HEADER, H, BOLD, QUOTE = (
+    ELEMENT_BIT[name] for name in ("footer", "header", "h", "bold", "quote")
 )
 
-_SENTENCE = 60
+_SENTENCE = 100
 _BREAK = re.compile(r"[\n|·•©]|\w{4}\. ")
 PAGE_KINDS = ("contact", "imprint", "about", "team", "location", "privacy", "aside", "front")
 _COPYRIGHT = ("©", "(c)", "copyright")

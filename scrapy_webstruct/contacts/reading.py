@@ -8,7 +8,8 @@ import numpy as np
 from scrapy_webstruct.contacts.candidates.cloaks import is_cloaked
 from scrapy_webstruct.contacts.candidates.firms import has_legal_form, is_owner, without_legal_form
 from scrapy_webstruct.contacts.candidates.leftovers import is_believable, likely_places
-from scrapy_webstruct.contacts.candidates.names import Name, find_names
+from scrapy_webstruct.contacts.candidates.names import Name, find_names, without_town
+from scrapy_webstruct.contacts.candidates.outsiders import is_outsiders
 from scrapy_webstruct.contacts.candidates.selection import (
     Coverage,
     best_apart,
@@ -38,7 +39,7 @@ from scrapy_webstruct.contacts.judges.pair import describe_pairs
 from scrapy_webstruct.contacts.judges.panel import Judges
 from scrapy_webstruct.contacts.judges.surroundings import Candidates
 from scrapy_webstruct.contacts.judges.value import describe_contenders
-from scrapy_webstruct.contacts.layout import FOOTER, Layout
+from scrapy_webstruct.contacts.layout import FAR, FOOTER, Layout
 from scrapy_webstruct.contacts.mentions import NUMBERS, TYPES, Mention, start_of
 from scrapy_webstruct.contacts.regions import page_regions
 from scrapy_webstruct.contacts.scope import SelectedParts
@@ -115,9 +116,9 @@ class Reading:
 
     def choose_owner(self, probabilities: list[float]) -> None:
         if probabilities and max(probabilities) >= _LEAST_OWNER:
-            self.owner = self.names[probabilities.index(max(probabilities))].best.with_confidence(
-                max(probabilities)
-            )
+            name = self.names[probabilities.index(max(probabilities))]
+            name = without_town(name, self.names, self.page)
+            self.owner = name.best.with_confidence(max(probabilities))
 
     def ask_contenders(self) -> Table:
         if not self.candidates:
@@ -144,7 +145,10 @@ class Reading:
     def choose_values(self, probabilities: list[float]) -> None:
         contenders = [self.candidates[place] for place in self.contenders]
         set_confidences(contenders, probabilities)
-        contenders = list(filter(self.covers, contenders))
+        for mention in contenders:
+            if mention.confidence < LEAST_VALUE and self._is_plainly_a_number(mention):
+                mention.confidence = LEAST_VALUE
+        contenders = [m for m in contenders if self.covers(m) and not is_outsiders(self.layout, m)]
         best = dict.fromkeys(best_apart(self.page.text, contenders, LEAST_VALUE))
         self.doubts = [mention for mention in contenders if mention not in best]
         firms = [m for m in best if m.type == "ORG" and self._is_other_firm(m)]
@@ -154,6 +158,11 @@ class Reading:
         values = [m for m in best if m.type != "ORG" or m in listed]
         numbered = with_house_numbers(self.page, values, self.regions)
         self.values = [without_firm(self.page, value, self.owner) for value in numbered]
+
+    def _is_plainly_a_number(self, mention: Mention) -> bool:
+        """Such as "Phone: 738264", though no numbering plan has it."""
+        is_alone = mention.has_cue and len(self.layout.lines[mention.line]) < len(mention.text) + 12
+        return is_alone and self.layout.lines_after_third_party(mention.line) == FAR
 
     def _is_other_firm(self, name: Mention) -> bool:
         is_other = not is_owner(name, self.owner) or self._is_sister_firm(name)
@@ -188,7 +197,12 @@ class Reading:
         return describe_pairs(self.layout, self.groups, self.pairs)
 
     def pair(self, probabilities: list[float]) -> None:
-        groups = join(self.groups, self.pairs, probabilities)
+        misplaced = misplaced_pairs(self.layout, self.groups, self.pairs)
+        allowed = [
+            0 if is_misplaced else p
+            for p, is_misplaced in zip(probabilities, misplaced, strict=True)
+        ]
+        groups = join(self.groups, self.pairs, allowed)
         if same := repeats(groups):
             groups = join(groups, same, [1] * len(same))
         self.groups = complete(self.page, groups, Doubts(self.page, self.doubts, self.values))

@@ -12,7 +12,7 @@ from scrapy_webstruct.values.countries import country_code
 _SAME_ADDRESS = 120
 
 
-def write_contact(reading: Reading, group: Group, site: str | None) -> Contact:
+def write_contact(reading: Reading, group: Group, site: str | None, least: float = 0) -> Contact:
     by_type: dict[str, list[Mention]] = {}
     for mention in group.mentions:
         by_type.setdefault(mention.type, []).append(mention)
@@ -21,6 +21,7 @@ def write_contact(reading: Reading, group: Group, site: str | None) -> Contact:
     address = _address(by_type)
     contact = Contact(url=reading.page.url, site=site)
     country = _country(reading, by_type, address)
+    country = country if country and country.confidence >= least else None
     contact.country = country.code if country else None
     is_named = bool(country and "COUNTRY" in address and country_code(address["COUNTRY"].text))
     chosen: list[Mention] = []
@@ -85,17 +86,18 @@ def _inference(country: Country, chosen: list[Mention], page: Page) -> Evidence:
     """It points at the first part of the address, or at the first number."""
     kinds = {"address": ADDRESS_PARTS, "phone": NUMBERS}.get(country.source, ())
     source = next((mention for mention in chosen if mention.type in kinds), None)
-    start, end, xpath, _ = source.located(page) if source else (0, 0, None, 0)
+    start, _, xpath, _ = source.located(page) if source else (0, 0, None, 0)
     return {
         "field": "country",
         "value": country.code,
-        "text": country.source,
+        "text": "",
         "url": page.url,
         "start": start,
-        "end": end,
+        "end": start,
         "xpath": xpath,
         "origin": "inferred",
         "confidence": country.confidence,
+        "inferred_from": country.source,
     }
 
 

@@ -43,7 +43,9 @@ def _numbers_at_home(contacts: list[Contact]) -> dict[str, str]:
     votes: Counter[str | None] = Counter()
     for contact in contacts:
         for proof in contact.evidence:
-            votes[proof["value"]] += proof["field"] == "country" and proof["text"] != "phone"
+            votes[proof["value"]] += (
+                proof["field"] == "country" and proof.get("inferred_from") != "phone"
+            )
     readings: defaultdict[str, list[tuple[int, str]]] = defaultdict(list)
     for number in sorted({number for it in contacts for number in (*it.phones, *it.faxes)}):
         if phone := normalize_phone(number, ()):

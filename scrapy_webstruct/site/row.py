@@ -107,7 +107,9 @@ def _cell(contact: Contact, name: str, most: float = 1) -> Cell:
     if not proofs:
         return Cell(value, min(most, _WITHOUT_EVIDENCE), contact.url or "")
     best = max(proofs, key=lambda proof: proof["confidence"])
-    source = f"inferred from the {best['text']}" if best["origin"] == "inferred" else best["url"]
+    source = (
+        f"inferred from the {best['inferred_from']}" if "inferred_from" in best else best["url"]
+    )
     # A page's judge asks for the exact text of a label; a row is right with any fair spelling.
     confidence = best["confidence"] ** (1 if name == "country" else 0.5)
     return Cell(value, min(most, confidence), source or "")

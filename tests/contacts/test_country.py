@@ -17,7 +17,11 @@ def test_the_country_is_the_addresss_else_the_phones_else_the_sites(details, cou
     html = page(f"<h1>Contact</h1><p>{details}</p>", "Kavira Systems", "en-IN")
     [contact] = extract(html, "https://kavira.in/contact")
     [proof] = [proof for proof in contact.evidence if proof["field"] == "country"]
-    assert (contact.country, proof["origin"], proof["text"]) == (country, "inferred", source)
+    assert (contact.country, proof["origin"], proof["inferred_from"]) == (
+        country,
+        "inferred",
+        source,
+    )
 
 
 def test_english_alone_tells_no_country():

@@ -58,7 +58,7 @@ def test_evidence_points_at_the_value(source):
     result = ContactExtractor().extract(source, url=URL)
     evidence = [proof for contact in result.contacts for proof in contact.evidence]
     assert result.html == HTML
-    assert {proof["origin"] for proof in evidence} == {"text", "link", "markup"}
+    assert {proof["origin"] for proof in evidence} == {"text", "link", "markup", "inferred"}
     for proof in evidence:
         assert proof["url"] == URL
         assert_points_at(HTML, *(proof[key] for key in ("text", "origin", "start", "end", "xpath")))

@@ -94,7 +94,7 @@ def test_one_person_under_several_spellings_is_one_record():
 
 def test_a_number_that_one_page_read_as_foreign_takes_the_sites_country():
     pages = {
-        "": "<h1>Kontakt oss</h1><p>Havnegata 9<br>8009 Bodø<br>Norge</p><p>Telefon: 75 50 70 41</p>",
+        "": "<h1>Kontakt</h1><p>Havnegata 9<br>8009 Bodø<br>Norge</p><p>Telefon: 75 50 70 41</p>",
         "ansatte": "<p>Tel: 75 50 70 41</p>",
     }
     records = read_site(pages, host="havnelegene.com", name="Havnelegene", lang="en")

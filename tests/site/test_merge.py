@@ -82,8 +82,8 @@ def test_spellings_of_a_street(streets):
     [
         replace(FOOTER, street="3 Canal Street", city="Manchester", phones=[BRANCH]),
         replace(FOOTER, street="41 Mill Row"),
-        replace(FOOTER, city="York"),
-        replace(FOOTER, person="Ada Birch"),
+        replace(FOOTER, city="York", phones=[BRANCH]),
+        Contact(person="Ada Birch", phones=[MAIN], emails=[INFO]),
         Contact(department="Sales", phones=[MAIN], emails=["sales@birch.test"]),
         replace(FOOTER, department="Workshop", phones=[BRANCH]),
         Contact(organization="Elm Café", street="14 Mill Row", phones=[BRANCH]),
@@ -92,6 +92,10 @@ def test_spellings_of_a_street(streets):
 )
 def test_branches_departments_people_and_neighbours_stay_apart(other):
     assert len(merge_contacts([on("", FOOTER), on("contact", other)])) == 2
+
+
+def test_a_district_and_its_town_with_one_street_and_phone_are_one_place():
+    assert len(merge_contacts([on("", FOOTER), on("contact", FOOTER, city="Headingley")])) == 1
 
 
 def test_shared_details_do_not_chain_branches_together():
@@ -128,7 +132,7 @@ def test_the_main_record_comes_first():
     branch = Contact(street="3 Canal Street", phones=[BRANCH], emails=["north@birch.test"])
     contacts = [*(on(page, person) for page in "abc"), on("a", branch), on("a", FOOTER)]
     assert merge_contacts([*contacts, on("b", FOOTER)])[0].street == FOOTER.street
-    assert merge_contacts(contacts)[0].street == branch.street
+    assert merge_contacts(contacts)[0].person is None
     assert merge_contacts([]) == []
 
 
@@ -159,11 +163,12 @@ records = st.builds(
 @settings(max_examples=200)
 @given(st.lists(records, max_size=8))
 def test_nothing_is_lost_and_the_order_of_pages_plays_no_part(contacts):
-    merged = merge_contacts(contacts)
-    assert merged == merge_contacts(sorted(contacts, key=lambda contact: contact.url, reverse=True))
+    backwards = sorted(contacts, key=lambda contact: contact.url, reverse=True)
+    assert merge_contacts(contacts) == merge_contacts(backwards)
+    merged = merge.merge_records(contacts)
     for contact in contacts:
         assert any(
-            record.person == contact.person
+            contact.person in (None, record.person)
             and contact.street in (None, record.street)
             and {*contact.phones, *contact.emails} <= {*record.phones, *record.emails}
             for record in merged

@@ -77,6 +77,18 @@ def find_names(layout: Layout, mentions: list[Mention], declared: list[Mention])
     return list(names.values())
 
 
+def without_town(name: Name, names: list[Name], page: Page) -> Name:
+    """A title may add the town for search engines; a name would have it in its domain or ©."""
+    if "title" not in name.sources or "copyright" in name.sources:
+        return name
+    for shorter in names:
+        if "before town" in shorter.sources and name.best.key.startswith(shorter.best.key):
+            town = name.best.key.removeprefix(shorter.best.key)
+            if town and town[-4:] not in domain_label(page.host or ""):
+                return shorter
+    return name
+
+
 def _is_name(mention: Mention) -> bool:
     is_generic = mention.key in keys_of("generic_titles") or mention.key in keys_of("legal_forms")
     is_mailbox = "@" in mention.text and _MAILBOX.search(mention.text)

@@ -10,7 +10,9 @@ from scrapy_webstruct.page.tokens import Page
 from scrapy_webstruct.values.countries import is_postcode
 
 _AFTER_NAME = re.compile(r"^(?: [^\d,]{1,14},)?[-\s–—|:,·•/.]*")
-_HOUSE_NUMBER = re.compile(r",? (?:[nN]\.?[º°o]?\.? ?)?\d{1,5}[a-zA-Z]?(?=[,\n]| [-–—|·]|\Z)")
+_HOUSE_NUMBER = re.compile(
+    r"\.?,? (?:[nN]\.?[º°o]?\.? ?)?\d{1,5}[a-zA-Z]?(?:-\d{1,4})?(?=[,\n]| [-–—|·]| \d{4}|\Z)"
+)
 
 
 def with_house_numbers(page: Page, values: list[Mention], regions: list[str]) -> Iterator[Mention]:

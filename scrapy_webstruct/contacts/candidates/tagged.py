@@ -25,6 +25,7 @@ from scrapy_webstruct.languages import words
 from scrapy_webstruct.model.spans import Span
 from scrapy_webstruct.page.arrays import Scores
 from scrapy_webstruct.page.tokens import Page
+from scrapy_webstruct.values.countries import is_postcode
 from scrapy_webstruct.values.hours import to_opening_hours
 
 _EDGE_SIGNS = " \n,;:|·•/–—-*>»"
@@ -239,6 +240,8 @@ def _trimmed(page: Page, kind: str, start: int, end: int, taken: Taken) -> tuple
         text = text[titles.end() :]
     if not text or (kind == "ZIPCODE" and not any(map(str.isdigit, text))):
         return None
+    if kind == "ZIPCODE" and not is_postcode(text) and is_postcode(text.rpartition(" ")[2]):
+        text = text.rpartition(" ")[2]  # it has taken in the house's number
     if kind == "STREET" and _is_register_number(text):
         return None
     start += whole.index(text)

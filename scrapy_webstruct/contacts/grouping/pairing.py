@@ -1,8 +1,10 @@
-"""Which groups of a page might be one record."""
+"""Which groups of a page might be one record, and which never are."""
 
 from itertools import combinations, pairwise, product
 
 from scrapy_webstruct.contacts.grouping.groups import Group
+from scrapy_webstruct.contacts.layout import FOOTER, Layout, keys_of
+from scrapy_webstruct.contacts.mentions import CHANNELS
 
 TELLING_TYPES = ("PER", "STREET", "TEL", "FAX", "EMAIL", "ZIPCODE", "SUBJ")
 # How many groups a value or a loose detail is compared with; this keeps a directory linear.
@@ -41,3 +43,22 @@ def repeats(groups: list[Group]) -> list[tuple[int, int]]:
             if first != place and not group.differs(groups[first], "SUBJ"):
                 pairs.append((first, place))
     return sorted(set(pairs))
+
+
+def misplaced_pairs(
+    layout: Layout, groups: list[Group], pairs: list[tuple[int, int]]
+) -> list[bool]:
+    """A footer's loose details are the whole firm's: not a later branch's, nor one person's."""
+    places = [group for group in groups if group.houses]
+    people = [group for group in groups if group.has("PER")]
+    head_office = keys_of("head_office_words")
+    later = {group for group in places[1:] if head_office.isdisjoint(group.keys.get("SUBJ", ()))}
+    particular = later | set(people if len(people) > 1 else ())
+    return [
+        groups[a] in particular
+        and not groups[b].has("PER", "STREET")
+        and layout.is_in(groups[b].mentions[0].element, FOOTER)
+        and not layout.is_in(groups[a].mentions[-1].element, FOOTER)
+        and not any(groups[a].shares(groups[b], kind) for kind in CHANNELS)
+        for a, b in pairs
+    ]

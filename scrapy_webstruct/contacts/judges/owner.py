@@ -212,6 +212,13 @@ def lines_down_to_phone_or_mailbox(claim: _Claim) -> int:
 
 
 @feature
+def streets_above(claim: _Claim) -> int:
+    """An imprint gives its owner's address first, and those of sister firms after it."""
+    lines = [mention.line for mention in claim.shown if mention.line]
+    return bisect_left(claim.page.street_lines, min(lines)) if lines else -1
+
+
+@feature
 def lines_after_third_party(claim: _Claim) -> int:
     layout = claim.page.layout
     return min([layout.lines_after_third_party(m.line) for m in claim.shown], default=FAR)

@@ -6,6 +6,7 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
+from scrapy_webstruct.contacts.candidates.outsiders import stands_by_a_quote
 from scrapy_webstruct.contacts.candidates.people import DEGREE
 from scrapy_webstruct.contacts.judges.features import Features, Table
 from scrapy_webstruct.contacts.layout import Layout
@@ -28,7 +29,6 @@ _CLASSES = (
 )
 _BITS = [BIT[name] for name in _CLASSES]
 _WORD = re.compile(r"[^\W\d_]{2,}")
-_QUOTE = re.compile(r'["“”„«»★]')
 _MOST_PEERS = 12
 
 
@@ -102,10 +102,8 @@ def matches_a_mailbox(it: _Worded) -> bool:
 
 
 @of_person
-def stands_by_a_quote(it: _Worded) -> bool:
-    lines, line = it.page.layout.lines, it.mention.line
-    edges = [text[:2] + text[-2:] for text in lines[max(line - 2, 0) : line + 3]]
-    return bool(_QUOTE.search("".join(edges)))
+def is_beside_a_quote(it: _Worded) -> bool:
+    return stands_by_a_quote(it.page.layout, it.mention)
 
 
 @of_person.each(("above", "below"))

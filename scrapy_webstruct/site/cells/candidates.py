@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from scrapy_webstruct.contacts.items import Contact, Evidence
+from scrapy_webstruct.contacts.layout import keys_of
 from scrapy_webstruct.contacts.mentions import key_of
 from scrapy_webstruct.site.numbers import SUBSCRIBER_DIGITS
 from scrapy_webstruct.site.sightings import SiteRecords, is_confirmed, kind_of_page
@@ -67,6 +68,16 @@ class Rivals:
     @cached_property
     def has_impersonal(self) -> bool:
         return any(not each.record.person for each in self.candidates)
+
+    @cached_property
+    def has_general_mailbox(self) -> bool:
+        own = (each for each in self.candidates if each.site.is_own_mailbox(each.value))
+        return any(map(is_general_mailbox, own))
+
+
+def is_general_mailbox(email: Candidate) -> bool:
+    local = key_of(email.value.partition("@")[0])
+    return local in keys_of("general_mailboxes") or local == email.site.label
 
 
 def names(site: SiteRecords) -> list[Candidate]:

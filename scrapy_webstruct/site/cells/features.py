@@ -9,7 +9,7 @@ from scrapy_webstruct.contacts.grouping.groups import is_po_box
 from scrapy_webstruct.contacts.judges.features import Features
 from scrapy_webstruct.contacts.layout import keys_of
 from scrapy_webstruct.contacts.mentions import key_of
-from scrapy_webstruct.site.cells.candidates import Candidate
+from scrapy_webstruct.site.cells.candidates import Candidate, is_general_mailbox
 from scrapy_webstruct.values.mail_providers import is_free_mail
 from scrapy_webstruct.values.phones import normalize_phone
 
@@ -184,9 +184,14 @@ def domain_is(it: Candidate) -> Iterable[bool]:
     return it.site.is_own_mailbox(it.value), is_free_mail(it.value)
 
 
+@of_email
+def has_general_rival(it: Candidate) -> bool:
+    return it.rivals.has_general_mailbox and not is_general_mailbox(it)
+
+
 @of_email.each(("general", "a role's", "beside the point"))
 def purpose_is(it: Candidate) -> Iterable[bool]:
     local = key_of(it.value.partition("@")[0])
-    is_general = local in keys_of("general_mailboxes") or local == it.site.label
+    is_general = is_general_mailbox(it)
     is_side = local in keys_of("side_mailboxes")
     return is_general, local in keys_of("role_mailboxes") and not (is_general or is_side), is_side

@@ -18,7 +18,7 @@ BUNDLED_WEIGHTS = Path(__file__).with_name("weights.json")
 Weights = dict[str, dict[str, float]]  # by cell and feature
 
 # A stranger's detail is worse than an empty cell; a poor name is seldom a stranger's.
-_LEAST = {"organization": 0.15, "place": 0.3, "phone": 0.3, "email": 0.3}
+_LEAST = {"organization": 0.15, "place": 0.2, "phone": 0.2, "email": 0.15}
 
 
 class Choice(NamedTuple):
