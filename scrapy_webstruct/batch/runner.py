@@ -2,8 +2,9 @@
 
 import signal
 import sys
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
+from itertools import islice
 from typing import Any, Protocol
 
 from scrapy import signals
@@ -16,6 +17,7 @@ from scrapy_webstruct.components.addon import add_exporters
 from scrapy_webstruct.errors import InputError, WebstructError
 from scrapy_webstruct.jobs.queues import SiteQueue
 from scrapy_webstruct.site.reports import SiteReport
+from scrapy_webstruct.site.urls import host_of
 from scrapy_webstruct.spider.contact_spider import ContactSpider
 from scrapy_webstruct.spider.download.outages import NetworkDownError
 from scrapy_webstruct.workers.pool import usable_cores
@@ -33,18 +35,29 @@ _COMMAND_SETTINGS = {
 _OPEN_FILES = 8192
 _LONG_LIST = 100
 _MOST_WORKERS = 4
+_REPORTS_SEARCHED = 1000
 
 
 class CountedQueue(SiteQueue, Protocol):
     def progress(self) -> tuple[int, int]: ...
 
+    def reports(self) -> Iterator[SiteReport]: ...
+
 
 class _QueueSpider(ContactSpider):
     on_finished: Callable[[str], None]
+    _queue: CountedQueue
 
     def _finish(self, report: SiteReport) -> None:
         super()._finish(report)
         self.on_finished(report.key)
+
+    def _answered_earlier(self) -> Iterator[str]:
+        yield from [
+            report.final_url
+            for report in islice(self._queue.reports(), _REPORTS_SEARCHED)
+            if report.pages and host_of(report.final_url) == host_of(f"//{report.key}")
+        ]
 
     def _announce(self, message: str) -> None:
         print(message, file=sys.stderr)

@@ -117,7 +117,7 @@ class ContactSpider(Spider):
             renderer = Renderer(crawler)
         typed_private = _private_among(self._typed)
         tools = Tools(extension, pipeline, renderer, self._queue.keeps_pages, typed_private)
-        rules = Rules(crawler, extension.config, self._announce)
+        rules = Rules(crawler, extension.config, self._announce, self._answered_earlier())
 
         async def first_try(target: Target) -> LastTry | None:
             fetcher = Fetcher(crawler, rules, target.scope.host)
@@ -152,6 +152,10 @@ class ContactSpider(Spider):
             )
         finally:
             rules.network.close()
+
+    def _answered_earlier(self) -> Iterable[str]:
+        """Front pages that an earlier run on the same queue read."""
+        return ()
 
     def _announce(self, message: str) -> None:
         self.logger.warning("%s", message)

@@ -1,5 +1,6 @@
 """The visit of one site: find its front page, read its best pages, and say how it went."""
 
+import asyncio
 from dataclasses import dataclass
 from functools import partial
 from heapq import nlargest
@@ -43,6 +44,7 @@ _PAGES_SAVED_FOR_SEARCH = 3
 _WORTH_OF_FRAME, _WORTH_OF_ENTRANCE, _WORTH_OF_GUESS = 9.0, 1.0, 0.4
 _MAX_GUESSES = 2
 _MAX_SITEMAP_LINKS = 200
+_URLS_A_TURN = 500
 
 
 @dataclass(frozen=True)
@@ -200,7 +202,11 @@ class Visit:
         urls = await sitemap_urls(
             self._fetcher, scope, home, private=self._private, note_failure=note
         )
-        ratings = {url: rate_path(*url.partition("?")[::2])[0] for url in urls}
+        ratings: dict[str, float] = {}
+        for start in range(0, len(urls), _URLS_A_TURN):
+            some = urls[start : start + _URLS_A_TURN]
+            ratings |= {url: rate_path(*url.partition("?")[::2])[0] for url in some}
+            await asyncio.sleep(0)  # A long sitemap must not hold up the other sites.
         best = nlargest(_MAX_SITEMAP_LINKS, filter(ratings.get, ratings), key=ratings.__getitem__)
         self._frontier.offer([Anchor(url) for url in best], Source(home))
         if not self._frontier.has_main_page():

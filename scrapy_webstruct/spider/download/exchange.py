@@ -20,6 +20,7 @@ from scrapy_webstruct.spider.download.failures import (
     retry_after,
 )
 from scrapy_webstruct.spider.download.guard import MAY_BE_PRIVATE, ON_ADDRESS, Address
+from scrapy_webstruct.spider.download.hosts import origin_of
 from scrapy_webstruct.spider.download.outages import Origin, Reach
 from scrapy_webstruct.spider.download.rules import Rules
 from scrapy_webstruct.spider.download.servers import Place
@@ -126,8 +127,3 @@ def _tell_server(place: Place, outcome: Response | Exception) -> None:
         server.note_refusal(place, retry_after(outcome))
     else:
         server.note_answer(place)
-
-
-def origin_of(url: str) -> str:
-    parts = urlsplit(url)
-    return f"{parts.scheme}://{parts.netloc}"

@@ -22,7 +22,7 @@ from scrapy_webstruct.components.extension import WebstructExtension
 from scrapy_webstruct.page.outline import Outline
 from scrapy_webstruct.site.reports import BLOCKED, EXCLUDED, HTTP_ERROR, UNREACHABLE
 from scrapy_webstruct.site.urls import web_url
-from scrapy_webstruct.spider.download.exchange import Exchange, origin_of
+from scrapy_webstruct.spider.download.exchange import Exchange
 from scrapy_webstruct.spider.download.failures import (
     WALL_CODES,
     BotWall,
@@ -42,7 +42,7 @@ from scrapy_webstruct.spider.download.failures import (
     retry_after,
 )
 from scrapy_webstruct.spider.download.guard import IS_PRIVATE, MAY_BE_PRIVATE
-from scrapy_webstruct.spider.download.hosts import Host
+from scrapy_webstruct.spider.download.hosts import Host, origin_of
 from scrapy_webstruct.spider.download.memory import SMALL_PAGE, Reservation
 from scrapy_webstruct.spider.download.outages import NetworkDownError
 from scrapy_webstruct.spider.download.robots import Robots, ask_for_the_start_only

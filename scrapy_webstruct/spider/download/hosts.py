@@ -5,6 +5,7 @@ from collections import OrderedDict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
+from urllib.parse import urlsplit
 
 from scrapy_webstruct.spider.download.robots import Robots
 from scrapy_webstruct.spider.download.servers import Server
@@ -40,3 +41,8 @@ class Recent(Generic[T]):
                 self._entries.popitem(last=False)
         self._entries.move_to_end(name)
         return self._entries[name]
+
+
+def origin_of(url: str) -> str:
+    parts = urlsplit(url)
+    return f"{parts.scheme}://{parts.netloc}"

@@ -5,8 +5,9 @@ robots.txt again. If these witnesses are silent too, the fault is on our side.
 """
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 from enum import Enum, auto
+from itertools import islice
 from time import monotonic
 from typing import NamedTuple
 
@@ -39,18 +40,23 @@ class NetworkDownError(WebstructError):
 
 
 class Network:
-    """``probe`` asks an origin for its robots.txt; ``announce`` tells the user."""
+    """``probe`` asks an origin for its robots.txt; ``announce`` tells the user.
+
+    ``earlier_witnesses`` answered in an earlier run, and are asked only if none does in this one.
+    """
 
     def __init__(
         self,
         probe: Callable[[Origin], Awaitable[Reach]],
         announce: Callable[[str], None],
         longest_wait: float,
+        earlier_witnesses: Iterable[Origin] = (),
     ) -> None:
         self._probe = probe
         self._announce = announce
         self._longest_wait = longest_wait
         self._witnesses: dict[object, Origin] = {}
+        self._earlier_witnesses = iter(earlier_witnesses)
         self._silent_sites: set[str] = set()
         self._check: asyncio.Future[None] | None = None
         self._is_down = False
@@ -68,6 +74,9 @@ class Network:
     def note_silence(self, site: str, origin: Origin, reach: Reach) -> None:
         if len(self._silent_sites) < _SITES_FOR_BLIND_WAIT:
             self._silent_sites.add(site)
+        if len(self._silent_sites) == _SITES_FOR_BLIND_WAIT and not self._witnesses:
+            earlier = islice(self._earlier_witnesses, _WITNESSES)
+            self._witnesses = {each.url: each for each in earlier}
         is_suspicious = self._witnesses and len(self._silent_sites) >= _SUSPICIOUS_SITES
         if self._check is None and (is_suspicious or reach is Reach.NO_PROXY):
             self._check = asyncio.ensure_future(self._sit_out_any_outage(origin))

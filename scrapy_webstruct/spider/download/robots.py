@@ -10,8 +10,10 @@ from scrapy.utils.misc import build_from_crawler, load_object
 _MOST_BYTES = 500 * 1024
 _MOST_UNZIPPED = 10_000_000
 _BYTES_LEFT = "_webstruct_robots_bytes_left"
-_AGENT_LINE = re.compile(rb"^[ \t]*+user[- ]?agent[ \t:]++([\w-]++)[^\n]*+", re.I | re.M)
-_SITEMAP_LINE = re.compile(rb"^[ \t]*+site-?maps?[ \t:]++([^\s#]++)", re.I | re.M)
+_AGENT_LINE = re.compile(
+    r"^user(?:-|[^\S\n]*+)agent(?:[^\S\n]|:)++(\*(?![^\s#])|[\w-]*+).*", re.I | re.M
+)
+_SITEMAP_LINE = re.compile(r"^site-?maps?[ \t:]++([^\s#]++)", re.I | re.M)
 _WAY_TO_REACH = re.compile(r"\S+(?:://|@)\S+")
 _PRODUCT = re.compile(r"(?:^|compatible; ?)([\w-]+)|([\w-]+)/")
 
@@ -22,35 +24,34 @@ class Robots:
     def __init__(self, crawler: Crawler, body: bytes = b"") -> None:
         settings = crawler.settings
         self._agent: str = settings["ROBOTSTXT_USER_AGENT"] or settings["USER_AGENT"] or "*"
-        body = _with_whole_tokens(_whole_lines(body), self._agent)
-        self._parser = build_from_crawler(load_object(settings["ROBOTSTXT_PARSER"]), crawler, body)
+        text = _with_whole_tokens(_whole_lines(body), self._agent)
+        parser_class = load_object(settings["ROBOTSTXT_PARSER"])
+        self._parser = build_from_crawler(parser_class, crawler, text.encode())
         self.crawl_delay: float = self._parser.crawl_delay(self._agent) or 0.0
-        self.sitemaps = [url.decode("utf-8", "replace") for url in _SITEMAP_LINE.findall(body)]
+        self.sitemaps: list[str] = _SITEMAP_LINE.findall(text)
 
     def allows(self, url: str) -> bool:
         return bool(self._parser.allowed(url, self._agent))
 
 
-def _whole_lines(body: bytes) -> bytes:
+def _whole_lines(body: bytes) -> str:
     """A rule that is cut in two would forbid more than it means."""
-    text = body[:_MOST_BYTES].removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")
-    text = text.replace(b"\r", b"\n").decode("utf-8", "ignore").encode()
-    return text.rpartition(b"\n")[0] if len(body) > _MOST_BYTES else text
+    lines = f"{body[:_MOST_BYTES].decode('utf-8-sig', 'ignore')} ".splitlines()
+    return "\n".join(map(str.strip, lines[:-1] if len(body) > _MOST_BYTES else lines))
 
 
-def _with_whole_tokens(body: bytes, agent: str) -> bytes:
-    """Parsers take a group for "scrapy" to be ours, but not one for "scrapy-webstruct/2"."""
-    agent = agent.lower()
-    ours = {first or other for first, other in _PRODUCT.findall(_WAY_TO_REACH.sub("", agent))}
+def _with_whole_tokens(text: str, agent: str) -> str:
+    """Parsers take a group for "scrapy" to be ours, but not one for "scrapy-webstruct/2".
 
-    def mended(line: re.Match[bytes]) -> bytes:
-        token = line[1].decode().lower()
-        if token in ours:
-            return b"User-agent: " + line[1]
-        is_part = token in agent and line[0].partition(b"#")[0].rstrip().endswith(line[1])
-        return b"User-agent: another-robot" if is_part else line[0]
+    All other robots become one, or each rule would be stored for each of thousands.
+    """
+    products = _PRODUCT.findall(_WAY_TO_REACH.sub("", agent.lower()))
+    ours = {"*", *(first or other for first, other in products)}
 
-    return _AGENT_LINE.sub(mended, body)
+    def mended(line: re.Match[str]) -> str:
+        return f"User-agent: {line[1] if line[1].lower() in ours else 'another-robot'}"
+
+    return _AGENT_LINE.sub(mended, text)
 
 
 def ask_for_the_start_only(request: Request) -> None:

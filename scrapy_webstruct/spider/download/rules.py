@@ -1,7 +1,7 @@
 """The Scrapy settings that all fetchers of a crawl go by, and what they share."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -14,7 +14,7 @@ from scrapy_webstruct.site.urls import host_of
 from scrapy_webstruct.spider.download import robots
 from scrapy_webstruct.spider.download.failures import reach_of
 from scrapy_webstruct.spider.download.guard import LOOKS_UP_ANEW, MAY_BE_PRIVATE
-from scrapy_webstruct.spider.download.hosts import Host, Recent
+from scrapy_webstruct.spider.download.hosts import Host, Recent, origin_of
 from scrapy_webstruct.spider.download.memory import BytePool
 from scrapy_webstruct.spider.download.outages import Network, Origin, Reach
 from scrapy_webstruct.spider.download.servers import Server
@@ -31,7 +31,13 @@ OWN_META = {
 
 
 class Rules:
-    def __init__(self, crawler: Crawler, config: Config, announce: Callable[[str], None]) -> None:
+    def __init__(
+        self,
+        crawler: Crawler,
+        config: Config,
+        announce: Callable[[str], None],
+        answered_earlier: Iterable[str],
+    ) -> None:
         settings = crawler.settings
         self.timeout = settings.getfloat("DOWNLOAD_TIMEOUT")
         self.max_size = settings.getint("DOWNLOAD_MAXSIZE")
@@ -47,7 +53,8 @@ class Rules:
         remembered = max(1000, 4 * settings.getint("CONCURRENT_REQUESTS"))
         self.servers = Recent(lambda address: Server(config.server_requests), remembered)
         self.byte_pool = BytePool()
-        self.network = Network(self._probe, announce, config.outage_wait)
+        witnesses = (Origin(origin_of(url), config.allow_private) for url in answered_earlier)
+        self.network = Network(self._probe, announce, config.outage_wait, witnesses)
         self._hosts = Recent(Host, remembered)
         self._crawler = crawler
         self._referer = crawler.get_spider_middleware(RefererMiddleware)

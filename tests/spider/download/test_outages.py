@@ -5,7 +5,8 @@ from urllib.parse import urlsplit
 from tests.support.firms import card, mailbox, read_table
 from tests.support.server import Background, Page, Server, cli_command, dead_port, html, run_cli
 
-NAMES = [f"firm{letter}" for letter in "abcdefghijklmnopqrstuvwx"]
+NAMES = [f"firm{letter}" for letter in "abcdefghijklmnopqrstuvwxyz"]
+NAMES += [f"{name}s" for name in NAMES[:8]]
 COMMAND = ("crawl", "list.txt", "--table", "table.csv", "--job", "job")
 FEW_AT_ONCE = {"CONCURRENT_REQUESTS": 8, "WEBSTRUCT_SITE_PAGES": 1}
 
@@ -14,7 +15,7 @@ class Internet:
     """Goes down after some answers."""
 
     def __init__(self, page_while_down):
-        self.answers_left = 12
+        self.answers_left = 16
         self.page_while_down = page_while_down
 
     def __call__(self, hit):
@@ -51,10 +52,12 @@ def test_a_long_outage_stops_the_crawl_with_its_rows_open(tmp_path):
         (tmp_path / "list.txt").write_text("\n".join(lines))
         names = {f"{name}.test": ["127.0.0.1"] for name in NAMES}
         settings = FEW_AT_ONCE | {"FAKE_DNS": names, "WEBSTRUCT_OUTAGE_WAIT": 0.5}
-        done = run_cli(*COMMAND, cwd=tmp_path, settings=settings, status=1)
-        assert "has been down for 0.5 s" in done.stderr
-        statuses = {status for status, _ in outcomes(tmp_path)}
-        assert statuses == {"found", ""}
+        # The second run starts in the outage, and tells it by the sites that the first one read.
+        for at_once in (8, 50):
+            settings["CONCURRENT_REQUESTS"] = at_once
+            done = run_cli(*COMMAND, cwd=tmp_path, settings=settings, status=1)
+            assert "has been down for 0.5 s" in done.stderr
+            assert {status for status, _ in outcomes(tmp_path)} == {"found", ""}
         internet.answers_left = 10_000
         run_cli(*COMMAND, cwd=tmp_path, settings=settings)
     assert outcomes(tmp_path) == [("found", mailbox(name)) for name in NAMES]

@@ -33,6 +33,13 @@ def test_a_group_must_name_our_whole_token(agent, group, applies):
     assert Robots(Crawler(agent), body).allows("http://a.test/") is not applies
 
 
+def test_thousands_of_other_robots_cost_no_more_than_one():
+    agents = "".join(f"User-agent: .bot{n}\n" for n in range(10_000))
+    rules = "".join(f"Disallow: /{n}\n" for n in range(10_000))
+    robots = Robots(Crawler(OURS), f"{agents}{rules}User-agent: *# all\nDisallow: /x".encode())
+    assert (robots.allows("http://a.test/1"), robots.allows("http://a.test/x")) == (True, False)
+
+
 def test_a_rule_that_the_size_limit_cuts_does_not_count():
     start = b"Sitemap: http://a.test/map.xml\nUser-agent: *\nDisallow: /shop\n"
     body = start.ljust(500 * 1024 - 12, b"#") + b"\nDisallow: /private\n"
