@@ -29,12 +29,12 @@ from scrapy_webstruct.spider.download.failures import (
 from scrapy_webstruct.spider.download.fetcher import Fetcher, Order
 from scrapy_webstruct.spider.download.outages import NetworkDownError
 from scrapy_webstruct.spider.findings import Findings
-from scrapy_webstruct.spider.front_page import open_front_page
+from scrapy_webstruct.spider.front.opening import open_front_page
+from scrapy_webstruct.spider.front.platforms import is_lodger
 from scrapy_webstruct.spider.frontier import ENTRANCE, GUESS, OTHER, Frontier, Link, Source
 from scrapy_webstruct.spider.guesses import entrances, usual_paths
 from scrapy_webstruct.spider.mishaps import PART, SITEMAP, Mishaps
 from scrapy_webstruct.spider.pages import FetchedPage, fetch_page, with_included_parts
-from scrapy_webstruct.spider.platforms import is_lodger
 from scrapy_webstruct.spider.sitemaps import sitemap_urls
 
 if TYPE_CHECKING:

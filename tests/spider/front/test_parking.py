@@ -1,7 +1,7 @@
 import pytest
 
 from scrapy_webstruct.page.outline import Outline
-from scrapy_webstruct.spider.parking import FOR_SALE, PLACEHOLDER, SUSPENDED, parking_reason
+from scrapy_webstruct.spider.front.parking import FOR_SALE, PLACEHOLDER, SUSPENDED, parking_reason
 from tests.support.firms import PROSE, links
 from tests.support.server import html
 

@@ -16,9 +16,9 @@ from scrapy_webstruct.spider.download.failures import (
     WrongCertificate,
 )
 from scrapy_webstruct.spider.download.fetcher import Fetcher, Order
+from scrapy_webstruct.spider.front.parking import FOR_SALE, is_domain_market, parking_reason
+from scrapy_webstruct.spider.front.platforms import known_platform, looks_like_an_entry
 from scrapy_webstruct.spider.pages import FetchedPage, fetch_page
-from scrapy_webstruct.spider.parking import FOR_SALE, is_domain_market, parking_reason
-from scrapy_webstruct.spider.platforms import known_platform, looks_like_an_entry
 from scrapy_webstruct.spider.scripts import script_target
 from scrapy_webstruct.values.sites import site_of
 
