@@ -27,6 +27,7 @@ from scrapy_webstruct.contacts.grouping.departments import Heading, find_heading
 from scrapy_webstruct.contacts.grouping.groups import Group, join
 from scrapy_webstruct.contacts.grouping.pairing import (
     candidate_pairs,
+    misplaced_pairs,
     repeats,
 )
 from scrapy_webstruct.contacts.grouping.tables import find_columns
