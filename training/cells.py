@@ -32,8 +32,9 @@ PRIORS = {
     "is_legal_name": 1, "is_long": -0.5, "looks_like_a_domain": -1.5, "ends_in_its_town": -0.5,
     "is_in_footer_or_header": 0.4, "is_a_persons_beside_the_firms": -3,
     "has_heading:head office": 2.5, "has_heading:other": -0.5, "is_another_firms": -2.5,
-    "stands_with_foreign_mailbox": -4.5, "record_has:street": 0.7, "record_has:city": 0.3,
-    "record_has:postcode": 0.3, "record_has:phones": 0.3, "is_a_po_box": -0.7,
+    "stands_with_foreign_mailbox": -4.5, "record_has:street": 0.7, "record_has:city": 1,
+    "record_has:postcode": 0.5, "record_has:phones": 1,
+    "has_a_mailbox_of_the_site": 1, "is_a_po_box": -0.7,
     "belongs_to:the row's place": 1.2, "belongs_to:another place": -1.2,
     "is_first_of_its_record": 0.8, "is_valid": 0.5, "looks_made_up": -3,
     "is_abroad": -1, "domain_is:the site's": 1.2,
@@ -92,8 +93,8 @@ def _fit(
 ) -> dict[str, float]:
     start = np.array(list(priors.values()), float)
     is_held = np.array([name != "bias" for name in priors])
-    # On so few sites a weight could change its sign by chance.
-    limits = [(prior / 2, None) if prior > 0 else (None, prior / 2) for prior in start]
+    # On so few sites a weight could change its sign, or outgrow all others, by chance.
+    limits = [sorted((prior / 2, prior * 2)) for prior in start]
     bounds = [limit if held else (-5, 5) for limit, held in zip(limits, is_held, strict=True)]
 
     def loss_and_gradient(weights: np.ndarray) -> tuple[float, np.ndarray]:

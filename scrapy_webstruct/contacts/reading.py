@@ -50,10 +50,10 @@ from scrapy_webstruct.page.arrays import Scores
 from scrapy_webstruct.page.tokens import Page
 from scrapy_webstruct.values.phones import normalize_phone
 
-_LEAST_OWNER = 0.2
+_LEAST_OWNER = 0.15
 _LEAST_CONTENDER = 0.025
 _LEAST_SURE = 0.35
-LEAST_VALUE = 0.33
+LEAST_VALUE = 0.35
 _LEAST_HEADING = 0.35
 _LEAST_FIRM = 0.5
 _LEAST_FIRMS = 2
@@ -158,7 +158,9 @@ class Reading:
         listed = {m for m in firms if is_list or self._is_sister_firm(m)}
         values = [m for m in best if m.type != "ORG" or m in listed]
         numbered = with_house_numbers(self.page, values, self.regions)
-        self.values = [without_firm(self.page, value, self.owner) for value in numbered]
+        own = [name.best.text for name in self.names if is_owner(name.best, self.owner)]
+        own = [text for text in own if not any(map(str.isdigit, text))]
+        self.values = [without_firm(self.page, value, own) for value in numbered]
 
     def _is_plainly_a_number(self, mention: Mention) -> bool:
         """Such as "Phone: 738264", though no numbering plan has it."""
@@ -206,7 +208,7 @@ class Reading:
         groups = join(self.groups, self.pairs, allowed)
         if same := repeats(groups):
             groups = join(groups, same, [1] * len(same))
-        self.groups = complete(self.page, groups, Doubts(self.page, self.doubts, self.values))
+        self.groups = complete(self.layout, groups, Doubts(self.page, self.doubts, self.values))
 
     def ask_headings(self) -> Table:
         values = sorted(self.grouped(), key=start_of)

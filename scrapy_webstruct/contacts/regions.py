@@ -66,6 +66,8 @@ def record_country(
     if named := country_code(parts.get("COUNTRY", "")):
         return Country(named, "address", 0.98)
     postcode, state = parts.get("ZIPCODE"), parts.get("STATE")
+    if state == parts.get("CITY"):
+        state = None  # the town again, which some other country may have as a state
     fitting = countries_of_address(postcode, state)
 
     def fits(region: str) -> bool:

@@ -10,7 +10,8 @@ from typing import Self
 from scrapy_webstruct import languages
 from scrapy_webstruct.contacts.items import Contact
 from scrapy_webstruct.site.affiliation import affiliated
-from scrapy_webstruct.site.numbers import with_full_numbers
+from scrapy_webstruct.site.name_spellings import with_full_names
+from scrapy_webstruct.site.phone_spellings import with_full_numbers
 from scrapy_webstruct.values.characters import fold
 from scrapy_webstruct.values.hours import open_days
 
@@ -37,7 +38,8 @@ def _page_order(contact: Contact) -> tuple[int, str]:
 
 def merge_records(contacts: Iterable[Contact]) -> list[Contact]:
     ordered = sorted(contacts, key=_page_order)
-    parties = [_Party(place, contact) for place, contact in enumerate(with_full_numbers(ordered))]
+    spelt = with_full_names(list(with_full_numbers(ordered)))
+    parties = [_Party(place, contact) for place, contact in enumerate(spelt)]
     index: defaultdict[Hashable, list[_Party]] = defaultdict(list)
     # The fullest records go first, so that a fragment finds every record it might belong to.
     for party in sorted(parties, key=lambda party: -party.fullness()):
@@ -138,11 +140,11 @@ class _Party:
         return ours <= theirs or theirs <= ours or (name == "street" and self._is_one_house(other))
 
     def _is_one_house(self, other: Self) -> bool:
-        """Two spellings of a street, at one number and postcode, with one phone or mailbox."""
+        """Two spellings of a street with one number or none, one postcode and a shared line."""
         ours, theirs = (
             {word for word in it.names["street"] if word[0].isdigit()} for it in (self, other)
         )
-        is_one_number = bool(ours and theirs) and (ours <= theirs or theirs <= ours)
+        is_one_number = (ours <= theirs or theirs <= ours) and bool(ours) == bool(theirs)
         is_shared = not self.channels.isdisjoint(other.channels)
         return is_one_number and is_shared and self.agrees(other, "postcode")
 
@@ -320,6 +322,8 @@ def _best_text(name: str, texts: list[str | None]) -> str | None:
     spellings = [text for text, _ in Counter(filter(None, texts)).most_common()]
     if len(spellings) < 2 or name not in ("organization", "street"):
         return spellings[0] if spellings else None
+    if name == "street" and not any(map(str.isdigit, "".join(spellings))):
+        return max(spellings, key=len)  # the others are pieces of it
     commonest = _words(name, spellings[0])
     return next((text for text in spellings if _words(name, text) > commonest), spellings[0])
 

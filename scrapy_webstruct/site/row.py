@@ -137,7 +137,8 @@ def _timed_record(choices: Choices) -> Contact | None:
             contact.street or contact.person or contact.department or site.is_other_firm(contact)
         )
     ]
-    timed = [it for it in (main, *general) if it and (it.hours or it.opening_hours)]
+    here = [it for it in site.contacts if main and main.street and it.street == main.street]
+    timed = [it for it in (main, *general, *here) if it and (it.hours or it.opening_hours)]
     return max(timed, key=lambda contact: bool(contact.opening_hours), default=None)
 
 

@@ -69,3 +69,9 @@ def test_a_profile_page_gives_its_person_and_leaves_the_firms_profiles_alone():
 def test_quoted_customers_are_no_staff(card):
     body = "<h2>What our clients say</h2>" + "".join(map(card.format, NAMES))
     assert people(body, "Tarnwick", url="https://tarnwick.test/") == []
+
+
+def test_a_name_inside_a_biography_is_no_member_of_staff():
+    story = "<p>She began in 1981 in the evening surgery of Dr. Herbert Lindqvist in York.</p>"
+    cards = "".join(f"<div><h3>{name}</h3><p>Dentist</p>{story}</div>" for name in NAMES)
+    assert people(cards) == sorted(NAMES)

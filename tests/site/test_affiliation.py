@@ -99,3 +99,24 @@ def test_a_number_that_one_page_read_as_foreign_takes_the_sites_country():
     }
     records = read_site(pages, host="havnelegene.com", name="Havnelegene", lang="en")
     assert {phone for record in records for phone in record.phones} == {"+4775507041"}
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "is_one_person"),
+    [
+        ("Ada Quill", "Ada Pearl Quill", True),
+        ("A.P. Quill", "Ada Pearl Quill", True),
+        ("Chris Quill", "Christopher Quill", True),
+        ("Ravi Agrawal", "Ravi Agarwal", True),
+        ("Daniel Quill", "Daniela Quill", False),
+        ("Ada Quill", "Ada Quinn", False),
+    ],
+)
+def test_a_short_form_of_a_name_joins_the_full_one(one, other, is_one_person):
+    merged = merge_contacts([on("", person=one), on("team", person=other, job_title="Joiner")])
+    assert len(merged) == 2 - is_one_person
+
+
+def test_an_initial_that_fits_two_people_joins_neither():
+    names = ["A. Quill", "Ada Quill", "Alan Quill"]
+    assert len(merge_contacts(on(f"page{n}", person=name) for n, name in enumerate(names))) == 3

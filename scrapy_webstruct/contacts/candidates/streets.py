@@ -39,9 +39,9 @@ def _moved(page: Page, street: Mention, start: int, end: int) -> Mention:
     return moved.with_confidence(street.confidence)
 
 
-def without_firm(page: Page, street: Mention, owner: Mention | None) -> Mention:
+def without_firm(page: Page, street: Mention, names: list[str]) -> Mention:
     """A street that has taken in the firm's name before it, less that name."""
-    size = _length_of_firm(page, street.text, owner) if street.type == "STREET" else 0
+    size = _length_of_firm(page, street.text, names) if street.type == "STREET" else 0
     rest = _AFTER_NAME.sub("", street.text[size:]) if size else street.text
     is_apart = size + len(rest) < len(street.text)
     if not (is_apart and re.search(r"\d", rest) and re.search(r"[^\W\d]{3}", rest)):
@@ -49,11 +49,11 @@ def without_firm(page: Page, street: Mention, owner: Mention | None) -> Mention:
     return _moved(page, street, street.end - len(rest), street.end)
 
 
-def _length_of_firm(page: Page, street: str, owner: Mention | None) -> int:
+def _length_of_firm(page: Page, street: str, names: list[str]) -> int:
     first = re.split(r",| [-–|·] ", street, maxsplit=1)[0]
     # "Mill Road 4" stays whole on the site of a firm called Mill.
-    name = owner.text if owner else ""
-    if street.lower().startswith(name.lower()) and (" " in name or len(first) == len(name)):
-        return len(name)
+    for name in sorted(names, key=len, reverse=True):
+        if street.lower().startswith(name.lower()) and (" " in name or len(first) == len(name)):
+            return len(name)
     is_legal_name = has_legal_form(first) and not re.search(r"\d", first)
     return len(first) if is_legal_name or key_of(first) == domain_label(page.host or "") else 0

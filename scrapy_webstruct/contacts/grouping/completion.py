@@ -6,9 +6,14 @@ from operator import attrgetter
 
 from scrapy_webstruct.contacts.candidates.selection import Coverage
 from scrapy_webstruct.contacts.grouping.groups import Group
+from scrapy_webstruct.contacts.layout import Layout
 from scrapy_webstruct.contacts.mentions import Mention
+from scrapy_webstruct.contacts.sections import TEAM
 from scrapy_webstruct.page.tokens import Page
 
+_NAME_AMONG_STAFF, _NAME_ELSEWHERE = 0.4, 0.75
+_LEAST_LIST = 3
+_LONGEST_TITLES = 25
 _LEAST_PART = 0.15
 _SENTENCE = 60
 _BETWEEN_NAMES = 16
@@ -36,7 +41,8 @@ class Doubts:
         return list(islice(filter(self.coverage.take, fitting), 1))
 
 
-def complete(page: Page, groups: list[Group], doubts: Doubts) -> list[Group]:
+def complete(layout: Layout, groups: list[Group], doubts: Doubts) -> list[Group]:
+    page = layout.page
     for group in groups:
         if not group.has("STREET") and not _has_postcode_at_town(group):
             group.keep(lambda mention: not _is_place_in_prose(page, mention))
@@ -44,6 +50,7 @@ def complete(page: Page, groups: list[Group], doubts: Doubts) -> list[Group]:
     for group in groups:
         _complete_address(group, doubts)
     _share_roles(groups)
+    _mark_staff(layout, groups)
     return groups
 
 
@@ -80,3 +87,14 @@ def _share_roles(groups: list[Group]) -> None:
         if has_role and is_next and name.type == "PER" and not group.has("FUNC"):
             role = previous.mentions[-2]
             group.insert([role.with_confidence(min(role.confidence, name.confidence))])
+
+
+def _mark_staff(layout: Layout, groups: list[Group]) -> None:
+    """A name without a role must head a card or a biography; out of a team, it must be sure."""
+    people = [(g, next(m for m in g.mentions if m.type == "PER")) for g in groups if g.has("PER")]
+    is_team_page = layout.page_kinds["team"] or len(people) >= _LEAST_LIST
+    for group, name in people:
+        is_in_team = is_team_page or layout.sections.kind_at(name.line) == TEAM
+        least = _NAME_AMONG_STAFF if is_in_team else _NAME_ELSEWHERE
+        opens_line = name.start - layout.line_starts[name.line] <= _LONGEST_TITLES
+        group.is_staff = opens_line and name.confidence >= least

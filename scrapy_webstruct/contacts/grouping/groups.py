@@ -11,7 +11,6 @@ from scrapy_webstruct.values.characters import fold
 from scrapy_webstruct.values.phrases import any_of
 
 _WORDS_OF_STREET = 3
-_NAME_ALONE = 0.4
 LEAST_LINK = 0.5
 
 
@@ -23,6 +22,7 @@ class Group:
         self.keys: dict[str, set[str]] = {}
         self.houses: set[str] = set()
         self.opening_hours: str | None = None
+        self.is_staff = False  # then a name is a record without its role
         self.add(mentions)
 
     def add(self, mentions: Iterable[Mention]) -> None:
@@ -66,9 +66,7 @@ class Group:
         return self.differs(other, "PER") or self.differs(other, "ORG")
 
     def is_record(self) -> bool:
-        if self.has(*CHANNELS) or (self.has("PER") and self.has("FUNC")):
-            return True
-        if any(m.type == "PER" and m.confidence >= _NAME_ALONE for m in self.mentions):
+        if self.has(*CHANNELS) or (self.has("PER") and (self.has("FUNC") or self.is_staff)):
             return True
         # Without a number or a town, "Mill House" is no address.
         is_numbered = any(c.isdigit() for key in self.keys.get("STREET", ()) for c in key)

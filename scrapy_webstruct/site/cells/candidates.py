@@ -7,7 +7,7 @@ from functools import cached_property
 from scrapy_webstruct.contacts.items import Contact, Evidence
 from scrapy_webstruct.contacts.layout import keys_of
 from scrapy_webstruct.contacts.mentions import key_of
-from scrapy_webstruct.site.numbers import SUBSCRIBER_DIGITS
+from scrapy_webstruct.site.phone_spellings import SUBSCRIBER_DIGITS
 from scrapy_webstruct.site.sightings import SiteRecords, is_confirmed, kind_of_page
 
 

@@ -147,6 +147,11 @@ def record_has(it: Candidate) -> Iterable[bool]:
 
 
 @of_place
+def has_a_mailbox_of_the_site(it: Candidate) -> bool:
+    return any(map(it.site.is_own_mailbox, it.record.emails))
+
+
+@of_place
 def is_a_po_box(it: Candidate) -> bool:
     return is_po_box(it.value)
 
