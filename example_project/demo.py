@@ -1,31 +1,32 @@
-"""Serve the demo sites, crawl them with this project, and show the records."""
+"""Serve the demo sites, fill in a workbook that lists them, and show the records."""
 
 import json
 import os
 import subprocess
 import sys
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
+from demo_list import write_list
 from demo_sites import serve_demo_sites
 from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
-PROJECT = Path(__file__).parent
+FOLDER = Path("demo")
+COMMAND = "crawl leads.xlsx --table leads-filled.xlsx --fill-blanks --people people.xlsx"
+FOR_THE_DEMO = ["-o", "contacts.jsonl", "--allow-private"]
 
 
-def crawl(urls: list[str]) -> list[dict]:
-    with TemporaryDirectory() as folder:
-        feed = Path(folder, "contacts.jsonl")
-        arguments = ["contacts", "-a", f"sites={','.join(urls)}", "-O", str(feed), "-L", "WARNING"]
-        subprocess.run(
-            [sys.executable, "-m", "scrapy", "crawl", *arguments],
-            cwd=PROJECT,
-            env=os.environ | {"no_proxy": "127.0.0.1"},
-            check=True,
-        )
-        return [json.loads(line) for line in feed.read_bytes().splitlines()]
+def crawl(urls: dict[str, str]) -> list[dict]:
+    FOLDER.mkdir(exist_ok=True)
+    write_list(FOLDER / "leads.xlsx", urls)
+    subprocess.run(
+        [sys.executable, "-m", "scrapy_webstruct", *COMMAND.split(), *FOR_THE_DEMO],
+        cwd=FOLDER,
+        env=os.environ | {"no_proxy": "127.0.0.1"},
+        check=True,
+    )
+    return [json.loads(line) for line in (FOLDER / "contacts.jsonl").read_bytes().splitlines()]
 
 
 def joined(values: list[str | None], separator: str = ", ") -> str:
@@ -60,7 +61,7 @@ def main() -> None:
     console = Console(highlight=False)
     with serve_demo_sites() as urls:
         console.print(f"Crawling {len(urls)} invented sites on 127.0.0.1 ...\n")
-        records = crawl(list(urls.values()))
+        records = crawl(urls)
     if not records:
         sys.exit("The crawl gave no records.")
     for name, url in urls.items():
@@ -69,8 +70,8 @@ def main() -> None:
             if record["url"].startswith(url):
                 show(console, record)
     console.print(
-        f"{len(records)} records. For sites of your own:\n\n"
-        "    scrapy-webstruct crawl firms.xlsx -o contacts.jsonl --table firms-filled.xlsx",
+        f"{len(records)} records. Open {FOLDER / 'leads-filled.xlsx'}, which came from:\n\n"
+        f"    scrapy-webstruct {COMMAND}",
         soft_wrap=True,
     )
 

@@ -9,6 +9,7 @@ import sys
 import time
 from pathlib import Path
 
+import openpyxl
 import psutil
 import pytest
 from lxml import etree
@@ -83,6 +84,8 @@ def test_the_demo_shows_records_of_every_site(tmp_path):
     shown = run(sys.executable, PROJECT / "demo.py", cwd=tmp_path)
     for name in ("birchlane", "morgenroth", "heronbleu", "junipercreek", "faronorte"):
         assert f"@{name}.test" in shown
+    sheet = openpyxl.load_workbook(tmp_path / "demo/leads-filled.xlsx").active
+    assert (sheet["D3"].value, sheet["F8"].value) == ("info@birchlane.test", "=SUM(F3:F7)")
 
 
 def test_a_script_without_a_main_guard_runs_once(sites, tmp_path):

@@ -15,6 +15,7 @@ from scrapy_webstruct.batch.progress import print_retry_advice, print_summary
 from scrapy_webstruct.batch.runner import run_crawl
 from scrapy_webstruct.components.config import PREFIX, Config, setting_name
 from scrapy_webstruct.errors import InputError, WebstructError
+from scrapy_webstruct.inputs.sitelist import SiteList
 from scrapy_webstruct.inputs.sources import read_inputs
 from scrapy_webstruct.jobs.job import RunningJob
 from scrapy_webstruct.site.omissions import Omissions
@@ -39,11 +40,12 @@ def crawl_alone(
     outputs: Outputs,
     settings: Settings,
     *,
+    sheet: str | None,
     folder: Path | None,
     retry_failed: bool,
     keeps_pages: bool,
 ) -> None:
-    site_list = read_inputs(sources, column)
+    site_list = read_inputs(sources, column, sheet)
     with _job(folder, keeps_pages) as job:
         ours = {name: str(settings[name]) for name in settings if name.startswith(PREFIX)}
         _note_changed_settings(job, ours)
@@ -77,19 +79,21 @@ def crawl_shared(
     outputs: Outputs,
     settings: Settings,
     *,
+    sheet: str | None,
     name: str,
     retry_failed: bool,
 ) -> None:
+    site_list = read_inputs(sources, column, sheet) if sources else None
     with open_shared_list(settings, name) as shared:
-        if sources:
-            shared.load(read_inputs(sources, column), outputs.omissions)
+        if site_list:
+            shared.load(site_list, outputs.omissions)
         _obey(shared.leave_out(outputs.omissions), settings, outputs)
         shared.mend()
         if retry_failed:
             shared.retry_failed()
         was_interrupted = run_crawl(shared, settings, sources=sources)
     with open_shared_list(settings, name) as shared:
-        collect(shared, outputs, was_interrupted)
+        collect(shared, outputs, was_interrupted, site_list)
 
 
 def open_shared_list(settings: Settings, name: str) -> "SharedList":
@@ -98,14 +102,20 @@ def open_shared_list(settings: Settings, name: str) -> "SharedList":
     return SharedList(settings, name, Config.from_settings(settings).redis_lease)
 
 
-def collect(shared: "SharedList", outputs: Outputs, was_interrupted: bool = False) -> None:
+def collect(
+    shared: "SharedList",
+    outputs: Outputs,
+    was_interrupted: bool = False,
+    site_list: SiteList | None = None,
+) -> None:
+    """Redis has only the list's cells; with ``site_list`` the table can be a copy of its file."""
     shared.check_is_whole()
     progress = shared.progress()
     outputs.omissions |= shared.omissions()
     if shared.has_unerased():
         _note_unerased(f"--redis URL --redis-key {shlex.quote(shared.name)}")
     with _job(None, keeps_pages=False) as job:
-        job.load(shared.site_list(), known_keys=shared.site_keys())
+        job.load(site_list or shared.site_list(), known_keys=shared.site_keys())
         for report in shared.reports():
             job.finish(outputs.omissions.of_report(report))
         shared.check_is_whole()

@@ -17,7 +17,7 @@ from scrapy.utils.misc import build_from_crawler, load_object
 from scrapy_webstruct.components.feeds import split_format
 from scrapy_webstruct.components.filtering import fingerprint
 from scrapy_webstruct.errors import InputError, WebstructError
-from scrapy_webstruct.exports.table import replacing
+from scrapy_webstruct.exports.files import replacing
 from scrapy_webstruct.site.reports import SiteReport
 
 STDOUT = "-"

@@ -1,10 +1,11 @@
-"""A crawl's two outputs, written from its job: the contacts and the filled-in table."""
+"""A crawl's outputs, written from its job: the contacts, the filled-in table and the people."""
 
 import os
 from collections import Counter, deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import combinations
 from pathlib import Path
 from typing import Self
 
@@ -14,7 +15,11 @@ from scrapy_webstruct.batch.contacts_file import ContactsFile, explained
 from scrapy_webstruct.components.addon import add_exporters
 from scrapy_webstruct.components.config import Config
 from scrapy_webstruct.errors import InputError
-from scrapy_webstruct.exports.table import check_table_path, write_table
+from scrapy_webstruct.exports.crm import load_layout, write_companies, write_contacts
+from scrapy_webstruct.exports.files import check_table_path
+from scrapy_webstruct.exports.people import write_people
+from scrapy_webstruct.exports.table import write_table
+from scrapy_webstruct.inputs.sitelist import SiteList
 from scrapy_webstruct.jobs.job import Job, RunningJob
 from scrapy_webstruct.site.merge import merge_contacts
 from scrapy_webstruct.site.omissions import Omissions
@@ -25,28 +30,50 @@ from scrapy_webstruct.site.row import SiteOutcome
 class Tally:
     rows_by_status: Counter[str] = field(default_factory=Counter)
     records: int = 0
+    rows_by_file: dict[Path, int] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
 
 
 class Outputs:
     """Checks the paths when it is made, so that a crawl cannot end with nowhere to write."""
 
     def __init__(
-        self, contacts: str | None, table: Path | None, settings: Settings, inputs: list[str]
+        self,
+        contacts: str | None,
+        table: Path | None,
+        settings: Settings,
+        inputs: list[str],
+        *,
+        people: Path | None = None,
+        layout: str | None = None,
+        fill_blanks: bool = False,
     ) -> None:
+        if layout and not (table or people):
+            raise InputError("--layout needs --table or --people")
+        if fill_blanks and (layout or not table):
+            raise InputError("--fill-blanks needs --table, and no --layout")
+        self._layout = load_layout(layout) if layout else None
+        self._fills_blanks = fill_blanks
         self.omissions = asked_omissions(settings)
         self._is_merged = settings.getbool("WEBSTRUCT_MERGE", True)
-        self.table = table
+        self.table, self.people = table, people
         self.before_writing: Callable[[], None] = lambda: None
         self.contacts = ContactsFile(contacts, settings) if contacts else None
-        paths = [path for path in (self.contacts.path if self.contacts else None, table) if path]
+        named = {
+            "-o": self.contacts.path if self.contacts else None,
+            "--table": table,
+            "--people": people,
+        }
+        paths = {option: path for option, path in named.items() if path}
         read = [os.path.expanduser(each) for each in (*inputs, settings["WEBSTRUCT_EXCLUDE"] or "")]
-        for path in paths:
+        for path in paths.values():
             if any(source and _is_same_file(path, source) for source in read):
                 raise InputError(f"{path}: that is an input; choose another name for the output")
-        if len(paths) == 2 and _is_same_file(*paths):
-            raise InputError(f"{table}: -o and --table name the same file")
-        if table:
-            check_table_path(table)
+        for one, other in combinations(paths, 2):
+            if _is_same_file(paths[one], paths[other]):
+                raise InputError(f"{paths[other]}: {one} and {other} name the same file")
+        for path in filter(None, (table, people)):
+            check_table_path(path)
         if self.contacts:
             self.contacts.check_is_writable()
 
@@ -81,19 +108,44 @@ class Outputs:
         tally = Tally()
         if self.contacts:
             tally.records = self.contacts.write(map(self.omissions.of_report, job.reports()))
-        outcomes = self._outcomes(job, tally)
-        if self.table:
-            with explained(self.table):
-                write_table(self.table, job.site_list(), outcomes)
+        if self.table or self.people:
+            self.write_tables(job.site_list(), lambda: self._outcomes(job, tally), tally)
         else:
-            deque(outcomes, maxlen=0)
+            deque(self._outcomes(job, tally), maxlen=0)
         return tally
 
+    def write_tables(
+        self, site_list: SiteList, outcomes: Callable[[], Iterable[SiteOutcome]], tally: Tally
+    ) -> None:
+        """The table and the people. ``outcomes`` gives one for each row, and is called for each."""
+        if self.people and self.omissions.no_people:
+            tally.notes.append(f"{self.people}: it has no rows, as --no-people is in force")
+        for path in filter(None, (self.table, self.people)):
+            notes = []
+            with explained(path):
+                if self._layout:
+                    write = write_companies if path is self.table else write_contacts
+                    rows, left_out = write(path, site_list, outcomes(), self._layout)
+                    if left_out:
+                        notes = [f"left out {left_out:,} that repeat a row, or lack a site or name"]
+                elif path is self.table:
+                    notes = write_table(path, site_list, outcomes(), fill_blanks=self._fills_blanks)
+                    rows = len(site_list.rows)
+                else:
+                    rows = write_people(path, site_list, outcomes())
+            tally.rows_by_file[path] = rows
+            tally.notes += [f"{path}: {note}" for note in notes]
+
     def _outcomes(self, job: Job, tally: Tally) -> Iterator[SiteOutcome]:
+        tally.rows_by_status.clear()
         for row in job.rows():
-            outcome = self.omissions.of_report(job.row_report(row)).outcome()
+            report = job.row_report(row)
+            shown = self.omissions.of_report(report)
+            outcome = shown.outcome()
             if not self._is_merged:
                 outcome.contacts = merge_contacts(outcome.contacts)
+            elif row.site and shown == report:
+                outcome.stored_row = job.summary(row.site)
             tally.rows_by_status[outcome.status] += 1
             yield outcome
 

@@ -72,8 +72,8 @@ def print_summary(tally: Tally, outputs: Outputs) -> None:
     if outputs.contacts:
         target = outputs.contacts.path or "stdout"
         lines.append(f"Wrote {_counted(tally.records, 'record')} to {target}")
-    if outputs.table:
-        lines.append(f"Wrote {_counted(counts.total(), 'row')} to {outputs.table}")
+    lines += [f"Wrote {_counted(rows, 'row')} to {to}" for to, rows in tally.rows_by_file.items()]
+    lines += [f"note: {note}" for note in tally.notes]
     print(*lines, sep="\n", file=sys.stderr)
 
 

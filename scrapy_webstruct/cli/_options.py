@@ -14,12 +14,26 @@ Output = Annotated[
         "--output",
         metavar="FILE",
         help="Write the contacts here, replacing the file: .jsonl, .json, .csv, .xlsx, .xml or "
-        ".vcf. Without this and --table, JSON Lines go to stdout.",
+        ".vcf. Without any output, JSON Lines go to stdout.",
     ),
 ]
 Table = Annotated[
     Path | None,
     Option("--table", metavar="FILE", help="Write the list, filled in: .csv, .tsv or .xlsx."),
+]
+FillBlanks = Annotated[
+    bool,
+    Option(
+        "--fill-blanks", help="Also fill the list's own empty cells, and name those that differ."
+    ),
+]
+People = Annotated[
+    Path | None,
+    Option("--people", metavar="FILE", help="Write a row for each person: .csv, .tsv or .xlsx."),
+]
+Layout = Annotated[
+    str | None,
+    Option("--layout", metavar="CRM", help="Write --table and --people for hubspot or salesforce."),
 ]
 NoPeople = Annotated[
     bool, Option("--no-people", help="Leave out named people and their mailboxes and mobiles.")

@@ -12,6 +12,9 @@ def command(
     redis_key: options.RedisKey = options.DEFAULT_REDIS_KEY,
     output: options.Output = None,
     table: options.Table = None,
+    fill_blanks: options.FillBlanks = False,
+    people: options.People = None,
+    layout: options.Layout = None,
     no_people: options.NoPeople = False,
     exclude: options.Exclude = None,
     pairs: options.SettingPairs = None,
@@ -28,6 +31,14 @@ def command(
         "REDIS_URL": redis,
     }
     settings = command_settings(pairs or [], flags)
-    outputs = Outputs(output or (None if table else STDOUT), table, settings, [])
+    outputs = Outputs(
+        output or (None if table or people else STDOUT),
+        table,
+        settings,
+        [],
+        people=people,
+        layout=layout,
+        fill_blanks=fill_blanks,
+    )
     with open_shared_list(settings, redis_key) as shared:
         collect(shared, outputs)

@@ -19,8 +19,14 @@ def command(
     ] = None,
     output: options.Output = None,
     table: options.Table = None,
+    fill_blanks: options.FillBlanks = False,
+    people: options.People = None,
+    layout: options.Layout = None,
     column: Annotated[
         str | None, Option("--column", metavar="NAME", help="The list's column of web addresses.")
+    ] = None,
+    sheet: Annotated[
+        str | None, Option("--sheet", metavar="NAME", help="The workbook's sheet with the list.")
     ] = None,
     job: Annotated[
         Path | None,
@@ -69,21 +75,32 @@ def command(
         "REDIS_URL": redis,
     }
     settings = command_settings(pairs or [], flags)
-    if job and any(path and Path(path).parent == job for path in (output, table)):
+    if job and any(path and Path(path).parent == job for path in (output, table, people)):
         job.mkdir(parents=True, exist_ok=True)
-    outputs = Outputs(output or (None if table or redis else STDOUT), table, settings, sites)
+    outputs = Outputs(
+        output or (None if table or people or redis else STDOUT),
+        table,
+        settings,
+        sites,
+        people=people,
+        layout=layout,
+        fill_blanks=fill_blanks,
+    )
     if job and (job / "review").is_dir():
         from scrapy_webstruct.review.opening import add_new_finds
 
         outputs.before_writing = partial(add_new_finds, job, partial(print, file=sys.stderr))
     if redis:
-        crawl_shared(sites, column, outputs, settings, name=redis_key, retry_failed=retry_failed)
+        crawl_shared(
+            sites, column, outputs, settings, sheet=sheet, name=redis_key, retry_failed=retry_failed
+        )
     else:
         crawl_alone(
             sites,
             column,
             outputs,
             settings,
+            sheet=sheet,
             folder=job,
             retry_failed=retry_failed,
             keeps_pages=not no_pages,

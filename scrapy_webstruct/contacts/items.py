@@ -36,6 +36,7 @@ class Evidence(TypedDict):
     origin: Origin
     confidence: float
     inferred_from: NotRequired[str]
+    extension: NotRequired[str]
 
 
 @dataclass(frozen=True, slots=True)

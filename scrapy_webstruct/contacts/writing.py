@@ -8,6 +8,7 @@ from scrapy_webstruct.contacts.reading import Reading, read_number
 from scrapy_webstruct.contacts.regions import Country, record_country
 from scrapy_webstruct.page.tokens import Page
 from scrapy_webstruct.values.countries import country_code
+from scrapy_webstruct.values.phones.finding import extension_after
 
 _SAME_ADDRESS = 120
 
@@ -46,6 +47,8 @@ def write_contact(reading: Reading, group: Group, site: str | None, least: float
         field = FIELD_OF_TYPE[mention.type]
         value = mention.value if mention.type in CHANNELS else getattr(contact, field)
         contact.evidence.append(evidence(field, value, mention, reading.page))
+        if mention.type == "TEL" and (extension := _extension(mention, reading.page)):
+            contact.evidence[-1]["extension"] = extension
     if country and not is_named:
         contact.evidence.append(_inference(country, chosen, reading.page))
     contact.confidence = mean_confidence(chosen)
@@ -80,6 +83,13 @@ def evidence(field: str, value: str, mention: Mention, page: Page) -> Evidence:
         "origin": mention.origin,
         "confidence": confidence,
     }
+
+
+def _extension(number: Mention, page: Page) -> str | None:
+    shown = extension_after(page.text, number.end) if number.origin == "text" else None
+    links = [it for it in (number, *number.links) if it.origin == "link" and it.source]
+    linked = (extension_after(page.html, link.located(page)[1]) for link in links)
+    return shown or next(filter(None, linked), None)
 
 
 def _inference(country: Country, chosen: list[Mention], page: Page) -> Evidence:

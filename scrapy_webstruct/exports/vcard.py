@@ -5,6 +5,8 @@ from collections.abc import Iterator
 
 from scrapy_webstruct.contacts.items import Contact
 from scrapy_webstruct.exports.sheets import legal_text
+from scrapy_webstruct.site.people import phones_with_extensions
+from scrapy_webstruct.site.person_names import PersonName, name_of
 
 _LINE_OCTETS = 75
 _LINE_BREAK = re.compile(r"\r\n|[\r\n\x85\u2028\u2029]")
@@ -17,15 +19,16 @@ def to_vcard(contact: Contact) -> bytes:
 
 def _properties(contact: Contact) -> Iterator[str]:
     yield "FN:" + _escaped(_display_name(contact))
-    given, _, family = (contact.person or "").rpartition(" ")
-    yield "N:" + _escaped(family, given, None, None, None)
+    yield "N:" + _escaped(*(name_of(contact) if contact.person else PersonName("")))
     if contact.department:
         yield "ORG:" + _escaped(contact.organization, contact.department)
     elif contact.organization:
         yield "ORG:" + _escaped(contact.organization)
     if contact.job_title:
         yield "TITLE:" + _escaped(contact.job_title)
-    yield from ("TEL;TYPE=WORK,VOICE:" + _escaped(phone) for phone in contact.phones)
+    yield from (
+        "TEL;TYPE=WORK,VOICE:" + _escaped(phone) for phone in phones_with_extensions(contact)
+    )
     yield from ("TEL;TYPE=WORK,FAX:" + _escaped(fax) for fax in contact.faxes)
     yield from ("EMAIL;TYPE=INTERNET,WORK:" + _escaped(email) for email in contact.emails)
     address = (contact.street, contact.city, contact.state, contact.postcode, contact.country)

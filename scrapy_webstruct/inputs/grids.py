@@ -37,6 +37,11 @@ class Grid:
     links: dict[tuple[int, int], str] = field(default_factory=dict)
     """Hyperlink targets by row and column."""
     is_plain_list: bool = False
+    delimiter: str = ""
+    totals: set[int] = field(default_factory=set)
+    """The rows that add up those above them."""
+    sheet_width: int = 0
+    """With formulas and merged cells that show nothing. Known only of an XLSX file."""
 
 
 def check_size(path: Path, rows: int, columns: int) -> None:
@@ -53,7 +58,9 @@ def text_grid(text: str, path: Path) -> Grid:
     if re.match(r"\s*<(?:!doctype|html|table|\?xml)", text, re.IGNORECASE):
         raise InputError(f"{path}: this is HTML or XML; save the list as CSV or XLSX")
     if hint := re.match(r'"?sep=([^"\n])"?[,;\t]*\n', text, re.IGNORECASE):
-        return Grid(_bounded(_split(text[hint.end() - 1 :], hint[1], path), path))
+        return Grid(
+            _bounded(_split(text[hint.end() - 1 :], hint[1], path), path), delimiter=hint[1]
+        )
     if "\n" not in text.strip():
         entries = [entry for entry in re.split(r"[\s,;]+", text) if entry]
         if all(map(is_address, entries)):
@@ -62,7 +69,7 @@ def text_grid(text: str, path: Path) -> Grid:
     if delimiter in (None, " ") and _is_aligned(text[:_SAMPLE_CHARACTERS]):
         return Grid(_bounded((_GAP.split(line) for [line] in _lines(text)), path))
     if delimiter:
-        return Grid(_bounded(_split(text, delimiter, path), path))
+        return Grid(_bounded(_split(text, delimiter, path), path), delimiter=delimiter)
     is_plain_list = path.suffix.lower() not in {".csv", ".tsv"}
     return Grid(_bounded(_lines(text), path), is_plain_list=is_plain_list)
 

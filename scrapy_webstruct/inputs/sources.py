@@ -4,6 +4,7 @@ import datetime as dt
 import json
 import os
 import re
+from base64 import b64decode, b64encode
 from collections.abc import Iterable
 from itertools import groupby
 from pathlib import Path
@@ -11,7 +12,8 @@ from typing import Any
 
 from scrapy_webstruct.errors import InputError
 from scrapy_webstruct.inputs.grids import Cell
-from scrapy_webstruct.inputs.sitelist import SiteList, read_site_list
+from scrapy_webstruct.inputs.mailboxes import mail_domain
+from scrapy_webstruct.inputs.sitelist import ListFile, SiteList, read_site_list
 from scrapy_webstruct.site.urls import BadAddress, read_address
 
 _FILE_NAME = re.compile(
@@ -33,16 +35,24 @@ def is_file(source: str) -> bool:
     return os.path.exists(source) and not os.path.isdir(source)
 
 
-def read_inputs(sources: list[str], column: str | None = None) -> SiteList:
+def read_inputs(
+    sources: list[str], column: str | None = None, sheet: str | None = None
+) -> SiteList:
     lists = []
     for are_files, group in groupby(sources, key=_names_a_file):
         if are_files:
-            lists += [read_site_list(Path(source).expanduser(), column) for source in group]
+            lists += [read_site_list(Path(source).expanduser(), column, sheet) for source in group]
         else:
             urls = list(group)
-            lists.append(SiteList(["url"], [[url] for url in urls], urls))
+            lists.append(
+                SiteList(
+                    ["url"], [[url] for url in urls], [mail_domain(url) or url for url in urls]
+                )
+            )
     if not any(map(_names_a_file, sources)):
-        _check_any_is_an_address(sources)
+        _check_any_is_an_address(lists[0].addresses if lists else [])
+    if sheet and not any(each.file.is_workbook for each in lists):
+        raise InputError(f"--sheet {sheet}: no list is a workbook")
     return lists[0] if len(lists) == 1 else _joined(lists)
 
 
@@ -69,12 +79,25 @@ def _joined(lists: list[SiteList]) -> SiteList:
     ]
     columns = list(dict.fromkeys(key for of_list in keys for key in of_list))
     joined = SiteList([name for name, _ in columns], [], [])
+    joined.file.is_workbook = any(each.file.is_workbook for each in lists)
     for each, of_list in zip(lists, keys, strict=True):
         for row in each.rows:
             cells = dict(zip(of_list, row, strict=True))
             joined.rows.append([cells.get(key, "") for key in columns])
         joined.addresses += each.addresses
     return joined
+
+
+def list_file_to_json(file: ListFile) -> str:
+    return json.dumps(
+        vars(file) | {"xlsx": b64encode(file.xlsx).decode(), "totals": cells_to_json(file.totals)}
+    )
+
+
+def list_file_from_json(text: str) -> ListFile:
+    values = json.loads(text)
+    decoded = {"xlsx": b64decode(values["xlsx"]), "totals": cells_from_json(values["totals"])}
+    return ListFile(**values | decoded)
 
 
 def cells_to_json(cells: object) -> str:

@@ -1,7 +1,6 @@
 """The cells of a workbook. calamine gives the values; links and formats come from the XML."""
 
 import io
-import posixpath
 import re
 import zipfile
 import zlib
@@ -10,16 +9,32 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from lxml import etree
-from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineWorkbook,
+    PasswordError,
+    SheetMetadata,
+    SheetVisibleEnum,
+)
 
 from scrapy_webstruct.errors import InputError
-from scrapy_webstruct.inputs.grids import Cell, Grid, check_size
+from scrapy_webstruct.inputs.grids import MAX_COLUMNS, Cell, Grid, check_size
+from scrapy_webstruct.inputs.xlsx_parts import (
+    STYLES_PART,
+    WORKBOOK_PART,
+    elements,
+    positions,
+    relation_id,
+    relations,
+    sheet_part,
+    table_parts,
+)
 
 MAX_UNPACKED_BYTES = 500_000_000
 
-_WORKBOOK_PART = "xl/workbook.xml"
-_STYLES_PART = "xl/styles.xml"
-_REFERENCE = re.compile(r"([A-Z]{1,3})([0-9]{1,9})")
+_SUM_OF_A_COLUMN = re.compile(
+    r"\s*(?:SUM|SUBTOTAL|AVERAGE|COUNTA?)\((?:\d+,)?\$?([A-Z]+)\$?\d+:\$?\1\$?(\d+)\)", re.I
+)
 _LINK_FORMULA = re.compile(r'\s*HYPERLINK\(\s*"([^"]+)"\s*[,;)]', re.IGNORECASE)
 
 
@@ -30,15 +45,19 @@ class _Markup:
     links: dict[tuple[int, int], str] = field(default_factory=dict)
     digits: dict[tuple[int, int], int] = field(default_factory=dict)
     """How many digits a format such as 00000, usual for postcodes, pads a number to."""
+    totals: set[int] = field(default_factory=set)
+    width: int = 0
 
 
-def sheet_grids(data: bytes, path: Path, *, hidden_too: bool = False) -> Iterator[tuple[str, Grid]]:
+def sheet_grids(
+    data: bytes, path: Path, *, hidden_too: bool = False, only: str | None = None
+) -> Iterator[tuple[str, Grid]]:
     """Each sheet with its name, read only when it is asked for."""
     try:
         archive = _open_archive(data, path)
         with CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
-            for sheet in book.sheets_metadata:
-                if hidden_too or sheet.visible == SheetVisibleEnum.Visible:
+            for sheet in _named(book.sheets_metadata, only, path):
+                if hidden_too or only or sheet.visible == SheetVisibleEnum.Visible:
                     markup = _read_markup(archive, sheet.name, path) if archive else _Markup()
                     values = book.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
                     yield sheet.name, _grid(values, markup, path)
@@ -48,12 +67,12 @@ def sheet_grids(data: bytes, path: Path, *, hidden_too: bool = False) -> Iterato
         raise InputError(f"{path}: not a readable workbook ({error})") from None
 
 
-def column_number(letters: str) -> int:
-    """0 for A, 26 for AA."""
-    number = 0
-    for letter in letters:
-        number = number * 26 + ord(letter) - ord("A") + 1
-    return number - 1
+def _named(sheets: list[SheetMetadata], name: str | None, path: Path) -> list[SheetMetadata]:
+    named = [it for it in sheets if not name or it.name.strip().lower() == name.strip().lower()]
+    if name and not named:
+        names = ", ".join(repr(sheet.name) for sheet in sheets)
+        raise InputError(f"{path}: no sheet {name!r}; there are {names}")
+    return named
 
 
 def _open_archive(data: bytes, path: Path) -> zipfile.ZipFile | None:
@@ -63,7 +82,7 @@ def _open_archive(data: bytes, path: Path) -> zipfile.ZipFile | None:
     archive = zipfile.ZipFile(io.BytesIO(data))
     if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
         raise InputError(f"{path}: over the limit of {MAX_UNPACKED_BYTES // 10**6} MB unpacked")
-    return archive if _WORKBOOK_PART in archive.namelist() else None
+    return archive if WORKBOOK_PART in archive.namelist() else None
 
 
 def _grid(values: list[list[Cell]], markup: _Markup, path: Path) -> Grid:
@@ -73,74 +92,52 @@ def _grid(values: list[list[Cell]], markup: _Markup, path: Path) -> Grid:
             if isinstance(cell, float) and cell.is_integer():
                 digits = markup.digits.get((row, column))
                 cells[column] = f"{int(cell):0{digits}}" if digits else int(cell)
-    return Grid(values, links=markup.links)
+    return Grid(values, links=markup.links, totals=markup.totals, sheet_width=markup.width)
 
 
 def _read_markup(archive: zipfile.ZipFile, sheet_name: str, path: Path) -> _Markup:
-    sheets = {
-        sheet.get("name"): _relation_id(sheet)
-        for sheet in _elements(archive, _WORKBOOK_PART, "sheet")
-    }
-    target = _relations(archive, _WORKBOOK_PART)[sheets[sheet_name]]
-    part = posixpath.normpath(posixpath.join("/xl", target)).lstrip("/")
-    targets = _relations(archive, part)
+    part = sheet_part(archive, sheet_name)
+    targets = relations(archive, part)
     padded_styles = _padded_styles(archive)
     markup = _Markup()
     height = width = 0
-    for element in _elements(archive, part, "row", "hyperlink"):
-        if link := targets.get(_relation_id(element)):
-            corners = _positions(element.get("ref", "")) or [(height, 0)]
+    for element in elements(archive, part, "row", "hyperlink", "mergeCell"):
+        if str(element.tag).endswith("mergeCell"):
+            merged = (column + 1 for _, column in positions(element.get("ref", "")))
+            markup.width = max(markup.width, *(end for end in merged if end < MAX_COLUMNS), 0)
+        if link := targets.get(relation_id(element)):
+            corners = positions(element.get("ref", "")) or [(height, 0)]
             for row in range(corners[0][0], min(corners[-1][0] + 1, height)):
                 markup.links[row, corners[0][1]] = link
         for cell in element:
-            if len(cell) and (positions := _positions(cell.get("r", ""))):
-                row, column = positions[0]
+            if len(cell) and (place := positions(cell.get("r", ""))):
+                row, column = place[0]
                 height, width = max(height, row + 1), max(width, column + 1)
                 if formula := _LINK_FORMULA.match(cell[0].text or ""):
                     markup.links[row, column] = formula[1]
+                elif (total := _SUM_OF_A_COLUMN.match(cell[0].text or "")) and int(total[2]) <= row:
+                    markup.totals.add(row)
                 if digits := padded_styles.get(cell.get("s", "")):
                     markup.digits[row, column] = digits
         # calamine allocates the whole rectangle, so one far cell could exhaust the memory.
         check_size(path, height, width)
+    markup.width = max(markup.width, width, 1)
+    for name in table_parts(archive, part):
+        for table in elements(archive, name, "table"):
+            if table.get("totalsRowCount", "0") != "0":
+                markup.totals.update(row for row, _ in positions(table.get("ref", ""))[1:])
     return markup
 
 
 def _padded_styles(archive: zipfile.ZipFile) -> dict[str, int]:
     digits = {
         style.get("numFmtId"): len(code)
-        for style in _elements(archive, _STYLES_PART, "numFmt")
+        for style in elements(archive, STYLES_PART, "numFmt")
         if re.fullmatch("0{2,30}", code := style.get("formatCode", ""))
     }
     return {
         str(number): digits[style.get("numFmtId")]
-        for styles in _elements(archive, _STYLES_PART, "cellXfs")
+        for styles in elements(archive, STYLES_PART, "cellXfs")
         for number, style in enumerate(styles)
         if style.get("numFmtId") in digits
     }
-
-
-def _relations(archive: zipfile.ZipFile, part: str) -> dict[str | None, str]:
-    folder, name = posixpath.split(part)
-    relations = _elements(archive, f"{folder}/_rels/{name}.rels", "Relationship")
-    return {relation.get("Id", ""): relation.get("Target", "") for relation in relations}
-
-
-def _relation_id(element: etree._Element) -> str | None:
-    return next((value for name, value in element.items() if name.endswith("}id")), None)
-
-
-def _positions(references: str) -> list[tuple[int, int]]:
-    return [
-        (int(row) - 1, column_number(letters)) for letters, row in _REFERENCE.findall(references)
-    ]
-
-
-def _elements(archive: zipfile.ZipFile, part: str, *names: str) -> Iterator[etree._Element]:
-    """Stream the elements with these names; each is emptied once the next is asked for."""
-    if part not in archive.namelist():
-        return
-    with archive.open(part) as file:
-        tags = [f"{{*}}{name}" for name in names]
-        for _, element in etree.iterparse(file, tag=tags, resolve_entities=False):
-            yield element
-            element.clear()

@@ -18,8 +18,13 @@ from typing import Any, NamedTuple, Self
 from scrapy_webstruct.errors import InputError, WebstructError
 from scrapy_webstruct.inputs.exclusions import read_exclusions
 from scrapy_webstruct.inputs.grids import Cell
-from scrapy_webstruct.inputs.sitelist import SiteList
-from scrapy_webstruct.inputs.sources import cells_from_json, cells_to_json
+from scrapy_webstruct.inputs.sitelist import ListFile, SiteList
+from scrapy_webstruct.inputs.sources import (
+    cells_from_json,
+    cells_to_json,
+    list_file_from_json,
+    list_file_to_json,
+)
 from scrapy_webstruct.inputs.targets import Target, plan_sites
 from scrapy_webstruct.jobs.job_file import (
     FILE_NAME,
@@ -175,7 +180,9 @@ class Job:
 
     def site_list(self) -> SiteList:
         rows = list(self.rows())
-        return SiteList(self.header, [row.cells for row in rows], [row.address for row in rows])
+        stored = self._value("SELECT value FROM facts WHERE name = 'list_file'")
+        file = list_file_from_json(stored) if stored else ListFile()
+        return SiteList(self.header, [it.cells for it in rows], [it.address for it in rows], file)
 
     def summaries(self) -> Iterator[tuple[str, dict[str, object]]]:
         """Each finished site's key and table columns, in the list's order."""
@@ -188,6 +195,15 @@ class Job:
             " WHERE position >= 0 AND status IS NOT NULL ORDER BY position"
         ):
             yield key, json.loads(summary)
+
+    def summary(self, site: str) -> dict[str, object] | None:
+        """A finished site's table columns as they were stored, unless those may show too much."""
+        query = (
+            "SELECT coalesce(corrections.summary, sites.summary) FROM sites"
+            " LEFT JOIN corrections ON site = key WHERE key = ?"
+        )
+        stored = None if self.has_unerased else self._value(query, site)
+        return json.loads(stored) if stored else None
 
     def reported_sites(self) -> list[str]:
         query = "SELECT key FROM sites WHERE position >= 0 AND status IS NOT NULL"
@@ -326,6 +342,8 @@ class RunningJob(Job):
                 "REPLACE INTO facts VALUES (?, ?)",
                 ((name, json.dumps(value)) for name, value in facts.items()),
             )
+            file = list_file_to_json(site_list.file)
+            db.execute("REPLACE INTO facts VALUES ('list_file', ?)", (file,))
 
     def leave_out(self, asked: Omissions, *, wants_people: bool = False) -> Omissions:
         """Add to what the job leaves out, and give it all. A file replaces its old entries."""

@@ -7,14 +7,15 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self, TypeAlias
 
 from scrapy_webstruct.contacts.items import Contact, EntityGroup
+from scrapy_webstruct.site import row
 from scrapy_webstruct.site.row import SiteOutcome
 
 Record: TypeAlias = Contact | EntityGroup
 
 FOUND = "found"
 NO_CONTACTS = "no_contacts"
-PARKED = "parked"
-PLATFORM = "platform"
+PARKED = row.PARKED
+PLATFORM = row.PLATFORM
 NEEDS_JAVASCRIPT = "needs_javascript"
 BLOCKED = "blocked"
 HTTP_ERROR = "http_error"

@@ -1,6 +1,6 @@
 """A site's row of the table."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from math import prod
 from typing import NamedTuple
@@ -8,11 +8,20 @@ from typing import NamedTuple
 from scrapy_webstruct.contacts.items import Contact
 from scrapy_webstruct.site.cells.choices import Choices
 from scrapy_webstruct.site.cells.scorer import Weights
+from scrapy_webstruct.site.people import Person, is_personal_profile, people_among, people_of
 from scrapy_webstruct.values.phones import normalize_phone
+from scrapy_webstruct.values.sites import site_of
+from scrapy_webstruct.values.social import social_profile
 
 LIST_SEPARATOR = "; "
+NETWORKS = ("linkedin", "facebook", "instagram", "twitter", "youtube")
+# The statuses of an address that leads to somebody else's site.
+PARKED = "parked"
+PLATFORM = "platform"
+
 _ADDRESS = ("street", "city", "state", "postcode")
 _CELLS = ("organization", "email", "phone", *_ADDRESS, "country", "opening_hours")
+_OF_PERSON = ("person", "job_title", "person_email")
 # A directory's thousands of numbers would overflow the cell; the contacts feed has them all.
 _MOST_OTHER_VALUES = 50
 _LEAST_COUNTRY = 0.6
@@ -29,6 +38,15 @@ class SiteOutcome:
     pages: int = 0
     contact_form_url: str = ""
     contacts: list[Contact] = field(default_factory=list)
+    stored_row: dict[str, object] | None = field(default=None, compare=False, repr=False)
+    """What ``summarize`` gave for just this outcome; it is the slow part of writing a table."""
+
+    def row(self) -> dict[str, object]:
+        stored = self.stored_row or {}
+        return stored if tuple(stored) == COLUMNS else summarize(self)
+
+    def people(self) -> list[Person]:
+        return people_among(self.contacts)
 
 
 class Cell(NamedTuple):
@@ -52,6 +70,11 @@ def summarize(outcome: SiteOutcome, weights: Weights | None = None) -> dict[str,
         or not (site.is_other_firm(contact) or site.has_only_foreign_mailboxes(contact))
     ]
     of_firm = [contact for contact in own if contact is main or not contact.person]
+    profiles = [(net, url) for it in of_firm for net, urls in it.social.items() for url in urls]
+    if outcome.status == PLATFORM and (listed := social_profile(outcome.final_url)):
+        profiles.append(listed)
+    confidence = round(row_confidence(cells), 2) if cells else ""
+    cells |= _person_cells(people_of(site))
     return {
         "status": outcome.status,
         "reason": outcome.reason,
@@ -60,16 +83,52 @@ def summarize(outcome: SiteOutcome, weights: Weights | None = None) -> dict[str,
         **{name: values[name] for name in _CELLS},
         "other_emails": _joined((e for it in own for e in it.emails), values["email"]),
         "other_phones": _joined((p for it in own for p in it.phones), values["phone"]),
-        "social": _joined(url for it in of_firm for urls in it.social.values() for url in urls),
+        "social": _joined(url for _, url in profiles),
         "contact_form_url": outcome.contact_form_url,
-        "confidence": round(row_confidence(cells), 2) if cells else "",
+        "confidence": confidence,
         "source_url": next((it.url or "" for it in own), ""),
+        "site": site_name(outcome),
         "hours": values["hours"],
+        **{name: cells[name].value if name in cells else "" for name in _OF_PERSON},
+        "vat_id": next((number for it in of_firm for number in it.ids.get("vat", ())), ""),
+        **dict.fromkeys(NETWORKS, ""),
+        **{
+            net: url
+            for net, url in reversed(profiles)
+            if net in NETWORKS and not is_personal_profile(url)
+        },
         "cell_confidence": LIST_SEPARATOR.join(f"{n} {c.confidence:.2f}" for n, c in cells.items()),
         "cell_sources": LIST_SEPARATOR.join(
             f"{n} {c.source}" for n, c in cells.items() if c.source
         ),
     }
+
+
+def site_name(outcome: SiteOutcome) -> str:
+    if outcome.status in (PARKED, PLATFORM):
+        return ""
+    return site_of(outcome.final_url) or next((it.site for it in outcome.contacts if it.site), "")
+
+
+def cell_confidences(row: Mapping[str, object]) -> dict[str, float]:
+    """The column ``cell_confidence``, read back."""
+    entries = (
+        entry.split() for entry in str(row["cell_confidence"]).split(LIST_SEPARATOR) if entry
+    )
+    return {name: float(confidence) for name, confidence in entries}
+
+
+def _person_cells(people: list[Person]) -> dict[str, Cell]:
+    if not people:
+        return {}
+    person = people[0]
+    name = _cell(person.contact, "person")
+    cells = {
+        "person": name,
+        "job_title": _cell(person.contact, "job_title", name.confidence),
+        "person_email": name._replace(value=person.email),
+    }
+    return {column: cell for column, cell in cells.items() if cell.value}
 
 
 def fill_cells(choices: Choices) -> dict[str, Cell]:
@@ -145,3 +204,6 @@ def _joined(values: Iterable[str], besides: str = "") -> str:
     listed = [value for value in dict.fromkeys(values) if value != besides]
     more = [f"and {len(listed) - _MOST_OTHER_VALUES} more"] if listed[_MOST_OTHER_VALUES:] else []
     return LIST_SEPARATOR.join(listed[:_MOST_OTHER_VALUES] + more)
+
+
+COLUMNS = tuple(summarize(SiteOutcome("")))

@@ -17,6 +17,7 @@ from scrapy_webstruct.contacts.items import Contact, EntityGroup
 from scrapy_webstruct.errors import InputError
 from scrapy_webstruct.exports import sheets
 from scrapy_webstruct.exports.exporters import FEED_EXPORTERS
+from tests.exports.outcomes import CLERK, OWNER
 
 CONTACT = Contact(
     organization="Müller; Söhne, KG",
@@ -192,3 +193,11 @@ def test_no_text_breaks_out_of_its_field(pieces):
     assert xlsx_rows(export("xlsx", [contact]))[0]["city"] == "Ulm"
     [card] = vobject.readComponents(export("vcf", [contact]).decode())
     assert card.adr.value.city == "Ulm"
+
+
+def test_a_vcard_has_the_parts_of_the_name_and_the_extension():
+    doctor = Contact(person="Dr. Kovács János", site="kovacs.hu")
+    anna, jane, janos = vobject.readComponents(export("vcf", [OWNER, CLERK, doctor]).decode())
+    assert (anna.n.value.family, anna.tel.value) == ("van der Berg", "+441134960123 ext. 12")
+    assert (jane.n.value.family, jane.n.value.suffix) == ("Smith", "PhD")
+    assert (janos.n.value.given, janos.n.value.prefix) == ("János", "Dr.")

@@ -7,7 +7,8 @@ import pytest
 
 from scrapy_webstruct.contacts.items import Contact
 from scrapy_webstruct.errors import InputError
-from scrapy_webstruct.exports.table import check_table_path, write_table
+from scrapy_webstruct.exports.files import check_table_path
+from scrapy_webstruct.exports.table import write_table
 from scrapy_webstruct.inputs.sitelist import SiteList, read_site_list
 from scrapy_webstruct.site.row import SiteOutcome, summarize
 
@@ -63,7 +64,11 @@ def test_our_columns_in_order():
         ("contact_form_url", "https://birch.test/form"),
         ("confidence", pytest.approx(0.65, abs=0.3)),
         ("source_url", "https://birch.test/contact"),
+        ("site", "birch.test"),
         ("hours", "Mon-Fri 9-5"),
+        *((name, "") for name in ("person", "job_title", "person_email", "vat_id", "linkedin")),
+        ("facebook", "https://www.facebook.com/birch"),
+        *((name, "") for name in ("instagram", "twitter", "youtube")),
         ("cell_confidence", row["cell_confidence"]),
         ("cell_sources", row["cell_sources"]),
     ]
@@ -91,7 +96,7 @@ def test_csv(tmp_path):
     rows = ["birch.test", "é", -3, "", "=1+1"], ["dead.test", "", "-4.5", "", "a\nb"]
     path = tmp_path / "out.CSV"
     write_table(path, site_list(header, *rows), iter([FOUND, DEAD]))
-    assert path.read_bytes().startswith(b"\xef\xbb\xbfurl,Email,found_email,Opening hours,'@note,s")
+    assert path.read_bytes().startswith(b"\xef\xbb\xbfurl,Email,found_email,Opening hours,@note,s")
     found, dead = csv_rows(path)
     assert list(found.values())[:6] == ["birch.test", "é", "-3", "", "'=1+1", "found"]
     assert list(dead.values())[:6] == ["dead.test", "", "-4.5", "", "a\nb", "unreachable"]
@@ -150,3 +155,48 @@ def test_a_bad_path_is_refused_beforehand(tmp_path, name, message):
     (tmp_path / "dir.csv").mkdir()
     with pytest.raises(InputError, match=message):
         check_table_path(tmp_path / name)
+
+
+def test_a_csv_comes_back_with_its_separator_its_cells_and_its_totals(tmp_path):
+    lines = [
+        "Firma;Web;Tel;Umsatz",
+        "Birch, Söhne;birch.test;+44 113 496 0000;1.200,50",
+        "Summe;;;1.200,50",
+    ]
+    (tmp_path / "in.csv").write_text("\n".join(lines), encoding="utf-8")
+    write_table(tmp_path / "out.csv", read_site_list(tmp_path / "in.csv"), [FOUND])
+    header, row, totals = (tmp_path / "out.csv").read_text("utf-8-sig").splitlines()
+    assert header.startswith(f"{lines[0]};status;")
+    assert row.startswith(f"{lines[1]};found;")
+    assert totals.rstrip(";") == lines[2]
+
+
+@pytest.mark.parametrize(
+    ("cell", "stays"),
+    [
+        *(
+            (cell, True)
+            for cell in ("+44 (0)113 496-0000", "+1 555 0100; +1 555 0101 x2", "@birch")
+        ),
+        *((cell, True) for cell in ("- call later", "-12,5", "+49 30/123 45")),
+        *((cell, False) for cell in ("=A1", "+A1", "-2+3", "@SUM(A1)", "+ LOG10 (2)", " =1")),
+        *((cell, False) for cell in ("+cmd|' /c calc'!A0", "-1;=f(1)", "\t=1")),
+    ],
+)
+def test_an_own_cell_is_guarded_only_if_it_could_run(tmp_path, cell, stays):
+    write_table(tmp_path / "out.csv", site_list(["url", "note"], ["a.test", cell]), [DEAD])
+    written = csv_rows(tmp_path / "out.csv")[0]["note"]
+    assert written == cell if stays else written.startswith("'")
+
+
+@pytest.mark.parametrize("suffix", ["csv", "tsv", "xlsx"])
+@pytest.mark.parametrize("header", ["Website,Email,status", "site,email,found_email"])
+def test_a_filled_table_can_be_fed_in_again(tmp_path, suffix, header):
+    (tmp_path / "list.csv").write_text(f"{header}\nbirch.test,,new\n")
+    own = read_site_list(tmp_path / "list.csv")
+    write_table(tmp_path / f"filled.{suffix}", own, [FOUND])
+    again = read_site_list(tmp_path / f"filled.{suffix}")
+    assert again == own
+    write_table(tmp_path / "first.csv", own, [DEAD])
+    write_table(tmp_path / "second.csv", again, [DEAD])
+    assert (tmp_path / "first.csv").read_bytes() == (tmp_path / "second.csv").read_bytes()

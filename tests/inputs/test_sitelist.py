@@ -20,16 +20,16 @@ ROWS = [
     ["No site yet", "", "hi@nosite.test"],
     ['The "Crown"', "HTTPS://Crown.test/a?b=1,2", ""],
 ]
-ADDRESSES = [row[1] for row in ROWS]
+ADDRESSES = [ROWS[0][1], "nosite.test", ROWS[2][1]]
 CLEAN = SiteList(HEADER, ROWS, ADDRESSES)
 
 
 @pytest.fixture
 def read(tmp_path):
-    def read(content, name="list.csv", column=None):
+    def read(content, name="list.csv", column=None, sheet=None):
         path = tmp_path / name
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_site_list(path, column)
+        return read_site_list(path, column, sheet)
 
     return read
 
@@ -183,9 +183,9 @@ def test_hyperlink_cells(read):
         sheet.write_url("B3", "mailto:ash@ash.test", string="Ash")
         sheet.write_url("C3", "https://ash.test/", string="Website")
         sheet.write_formula("C4", '=HYPERLINK("https://elm.test/","visit")', value="visit")
-        sheet.write_url("C5", "https://stale.test/", string="oak.test")
+        sheet.write_url("C5", "https://oak.test/", string="Oak.com")
     site_list = read(file.getvalue(), "list.xlsx")
-    assert site_list.addresses == ["https://ash.test/", "https://elm.test/", "oak.test"]
+    assert site_list.addresses == ["https://ash.test/", "https://elm.test/", "https://oak.test/"]
     assert site_list.rows[0] == ["Ash", "Website"]
 
 
@@ -196,6 +196,49 @@ def test_the_first_visible_sheet_with_addresses_is_read(read, caplog):
     sheets = [["Read me"]], [["hidden.test"]], [HEADER, *ROWS], [["later.test"]]
     assert read(workbook(*sheets, change=hide), "misnamed.csv") == CLEAN
     assert "read the sheet 'Sheet2' only, not 'Sheet3'" in caplog.text
+
+
+def test_a_named_sheet_is_read_even_if_hidden(read):
+    def hide(book):
+        book.worksheets[1].sheet_state = "hidden"
+
+    content = workbook([["first.test"]], [HEADER, *ROWS], change=hide)
+    assert read(content, "list.xlsx", sheet="sheet1") == CLEAN
+    with pytest.raises(InputError, match="no sheet 'Leads'; there are 'Sheet', 'Sheet1'"):
+        read(content, "list.xlsx", sheet="Leads")
+
+
+@pytest.mark.parametrize(
+    ("text", "addresses"),
+    [
+        (
+            "url\nAnn <Ann@Ash.test>\noak.test\nx@gmail.com\n",
+            ["ash.test", "oak.test", "x@gmail.com"],
+        ),
+        ("ann@ash.test\noak.test\n", ["ash.test", "oak.test"]),
+        (
+            "Web,E-Mail\nn/a,a@ash.test\noak.test,b@elm.test\n,c@web.de\n",
+            ["ash.test", "oak.test", ""],
+        ),
+        ("Web,Account owner\n,me@ours.test\noak.test,me@ours.test\n", ["", "oak.test"]),
+        ("Name,E-mail\nAsh,a@ash.test\nElm,elm@yahoo.co.uk\n", ["ash.test", "elm@yahoo.co.uk"]),
+        ("a@ash.test\nb@elm.test\n", ["ash.test", "elm.test"]),
+        ("url\nhttps://ann@ash.test/a@b.test\n", ["https://ann@ash.test/a@b.test"]),
+    ],
+)
+def test_a_firms_mailbox_stands_for_its_site(read, text, addresses):
+    assert read(text).addresses == addresses
+
+
+def test_a_row_of_units_is_no_site(read):
+    assert read("Name,Website,Deal\n-,,(EUR)\nAsh,ash.test,5\n").addresses == ["ash.test"]
+
+
+def test_a_totals_row_is_no_site(read):
+    rows = [["Total", "total.test", 1], ["Total Care Ltd", "", 2]]
+    for last in (["Total:", "", 3], ["", "Summe (2 Firmen)", "3,00"], ["All", "", "=SUM(C2:C3)"]):
+        site_list = read(workbook([["Name", "Website", "Staff"], *rows, last]), "list.xlsx")
+        assert site_list.rows == rows
 
 
 @pytest.mark.parametrize(

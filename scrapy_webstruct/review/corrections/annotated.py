@@ -8,7 +8,7 @@ from html import escape
 from pathlib import Path
 from urllib.parse import quote
 
-from scrapy_webstruct.exports.table import replacing
+from scrapy_webstruct.exports.files import replacing
 from scrapy_webstruct.model.spans import Span
 from scrapy_webstruct.model.training.colors import type_colors
 from scrapy_webstruct.page.tokens import Page

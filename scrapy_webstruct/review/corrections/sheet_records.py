@@ -71,6 +71,10 @@ def _contact(original: Contact, marks: list[Mark], marked_before: set[str]) -> C
             listed += [] if mark.value in listed else [mark.value]
     contact.evidence = [_evidence(FIELD_OF_TYPE.get(m.type, m.type), m) for m in marks]
     contact.confidence = mean_confidence(contact.evidence)
+    extensions = {it["value"]: it["extension"] for it in original.evidence if "extension" in it}
+    for proof in contact.evidence:
+        if proof["field"] == "phones" and proof["value"] in extensions:
+            proof["extension"] = extensions[proof["value"]]
     inferred = [proof for proof in original.evidence if proof["origin"] == "inferred"]
     contact.evidence += [proof for proof in inferred if proof["value"] == contact.country]
     return contact

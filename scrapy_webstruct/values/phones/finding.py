@@ -62,6 +62,7 @@ _HOUSE_AND_POSTCODE = re.compile(
 _ZIP_PLUS_FOUR = re.compile(r"\d{5}-\d{4}")
 _CAPITALISED_BEFORE = re.compile(r"\b[A-Z][A-Za-z.]+,? \Z")
 _CLEARLY_A_PHONE = re.compile(r"\(?\+|\(\d{2,5}\) ?\d|(?:1[-.])?\d{3}[-.]\d{3}[-.]\d{4}$")
+_LINK_EXTENSION = re.compile(r"(?:;ext=|,{1,3})(\d{1,6})(?=[\"';])", re.IGNORECASE)
 _IBAN_START = re.compile(r"\b[A-Z]{2} ?\d\d ?(?:[A-Z]{4} ?)?\Z")
 _VAT_PREFIX = re.compile(r"\b(?:ATU|BE|CHE|DE|ES|FR|GB|IT|LU|NL|PL|PT)[ -]?\Z")
 _INSIDE_CODE = re.compile(r"(?:[_=#%&?@\\§]|\w/|[€$£¥₹] ?|\d[,:]|[^\W\d]-)\Z")
@@ -207,7 +208,13 @@ def _is_time_or_price(text: str, end: int, number: str) -> bool:
     return bool(is_time) or text[end : end + 2].lstrip()[:1] in ("€", "%")
 
 
+def extension_after(text: str, end: int) -> str | None:
+    """The digits of the extension that follows a number, as in " ext. 12" or a link's ";ext=12"."""
+    match = _extension().match(text, end) or _LINK_EXTENSION.match(text, end)
+    return match[1] if match else None
+
+
 @cache
 def _extension() -> re.Pattern[str]:
     names = "|".join(map(re.escape, sorted(words("extension_words"))))
-    return re.compile(rf"[ ,:]{{0,2}}\(?(?:{names}|#)[.:]{{0,2}} ?\d{{1,6}}\b\)?(?![-.]\d)", re.I)
+    return re.compile(rf"[ ,:]{{0,2}}\(?(?:{names}|#)[.:]{{0,2}} ?(\d{{1,6}})\b\)?(?![-.]\d)", re.I)
