@@ -194,7 +194,8 @@ class Workspace:
         dropped = [url for url, state in sheet.pages.items() if state == "annotated"]
         for url in dropped:
             del sheet.pages[url]
-        sheet = renewed(sheet, self._fresh_records(site, sheet), merges=self.config.merge)
+        fresh, hints = self._fresh_records(site, sheet)
+        sheet = renewed(sheet, fresh, hints, merges=self.config.merge)
         for url, spans in labels.items():
             if url not in sheet.pages and (page := self.page(site, url, sheet)):
                 PageEditor(sheet, page, site).adopt(spans)

@@ -7,8 +7,8 @@ from scrapy_webstruct.contacts.items import Contact
 from scrapy_webstruct.languages import role_mailboxes, words
 from scrapy_webstruct.site.cells.candidates import names
 from scrapy_webstruct.site.cells.scorer import choose
-from scrapy_webstruct.site.numbers import SUBSCRIBER_DIGITS
 from scrapy_webstruct.site.person_names import name_of
+from scrapy_webstruct.site.phone_spellings import SUBSCRIBER_DIGITS
 from scrapy_webstruct.site.sightings import SiteRecords
 from scrapy_webstruct.values.job_titles import SENIORITIES, department_of, seniority_of
 

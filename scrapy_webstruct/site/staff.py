@@ -2,13 +2,16 @@
 
 from collections import Counter
 from dataclasses import replace
+from typing import Any
 
 from scrapy_webstruct.contacts.items import Contact
 from scrapy_webstruct.contacts.mentions import key_of
 from scrapy_webstruct.site.sightings import is_confirmed
 
 _CHANNELS = ("phones", "faxes", "emails")
-_OF_PLACE = ("street", "city", "state", "postcode", "hours", "opening_hours")
+_NO_PLACE: dict[str, Any] = dict.fromkeys(
+    ("street", "city", "state", "postcode", "hours", "opening_hours")
+)
 
 
 def tidy_staff(contacts: list[Contact]) -> list[Contact]:
@@ -45,13 +48,13 @@ def _without_firms_address(person: Contact, main: Contact) -> Contact:
     of_firm = {value for name in _CHANNELS for value in getattr(main, name)}
     if main.person or not is_at_firm or of_firm.isdisjoint([*person.phones, *person.emails]):
         return person
-    own = replace(person, **dict.fromkeys(_OF_PLACE))
+    own = replace(person, **_NO_PLACE)
     for name in _CHANNELS:
         setattr(own, name, [value for value in getattr(person, name) if value not in of_firm])
     own.evidence = [
         proof
         for proof in person.evidence
-        if proof["field"] not in _OF_PLACE and proof["value"] not in of_firm
+        if proof["field"] not in _NO_PLACE and proof["value"] not in of_firm
     ]
     return own
 

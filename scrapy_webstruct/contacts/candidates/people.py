@@ -116,7 +116,8 @@ class NameFinder:
             yield "PER", start, ends[1], guess
 
     def _ends_of_name(self, start: int) -> list[int]:
-        text, ends, place, common = self.page.text, [], start, 0
+        text, place, common = self.page.text, start, 0
+        ends: list[int] = []
         for _ in range(_MOST_WORDS + 2):
             if nickname := _NICKNAME.match(text, place):
                 place = nickname.end()
