@@ -4,6 +4,7 @@ import shlex
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
@@ -11,12 +12,18 @@ from typing import TYPE_CHECKING
 from scrapy.settings import Settings
 
 from scrapy_webstruct.batch.outputs import Outputs
-from scrapy_webstruct.batch.progress import print_retry_advice, print_summary
+from scrapy_webstruct.batch.progress import (
+    age_in_words,
+    print_freshness,
+    print_retry_advice,
+    print_summary,
+)
 from scrapy_webstruct.batch.runner import run_crawl
 from scrapy_webstruct.components.config import PREFIX, Config, setting_name
 from scrapy_webstruct.errors import InputError, WebstructError
 from scrapy_webstruct.inputs.sitelist import SiteList
 from scrapy_webstruct.inputs.sources import read_inputs
+from scrapy_webstruct.jobs.ages import timestamp
 from scrapy_webstruct.jobs.job import RunningJob
 from scrapy_webstruct.site.omissions import Omissions
 
@@ -44,11 +51,14 @@ def crawl_alone(
     folder: Path | None,
     retry_failed: bool,
     keeps_pages: bool,
+    refresh: bool = False,
+    older_than: timedelta | None = None,
 ) -> None:
     site_list = read_inputs(sources, column, sheet)
     with _job(folder, keeps_pages) as job:
         ours = {name: str(settings[name]) for name in settings if name.startswith(PREFIX)}
-        _note_changed_settings(job, ours)
+        if older_than or not refresh:
+            _note_changed_settings(job, ours)
         wants_people = (
             settings["WEBSTRUCT_NO_PEOPLE"] is not None and not outputs.omissions.no_people
         )
@@ -59,6 +69,9 @@ def crawl_alone(
         del site_list  # The job has it now, and a long list is best not kept in memory.
         if retry_failed:
             job.retry_failed()
+        if refresh and (began := job.refresh(older_than)):
+            print(f"Going on with the refresh begun {age_in_words(began)} ago", file=sys.stderr)
+        kept = job.kept_sites()
         go_on = "run the same command to go on" if folder else "with --job a crawl can go on later"
         try:
             with outputs.following(job) as on_finished:
@@ -68,9 +81,14 @@ def crawl_alone(
             if folder and not isinstance(error, InputError | ImportError):
                 raise WebstructError(f"{error}; mend that, then {go_on}") from None
             raise
+        done, total = job.progress()
+        if done == total:
+            job.end_refresh()
         print_summary(tally, outputs)
+        advice = "" if refresh else "; --refresh or --older-than 30d visits them again"
+        print_freshness(done, kept, job.setbacks, advice=advice)
         print_retry_advice(job.count_failed(), has_state=folder is not None)
-        _check_is_done(*job.progress(), go_on, was_interrupted)
+        _check_is_done(done, total, go_on, was_interrupted)
 
 
 def crawl_shared(
@@ -83,6 +101,7 @@ def crawl_shared(
     name: str,
     retry_failed: bool,
 ) -> None:
+    started = timestamp()
     site_list = read_inputs(sources, column, sheet) if sources else None
     with open_shared_list(settings, name) as shared:
         if site_list:
@@ -93,7 +112,7 @@ def crawl_shared(
             shared.retry_failed()
         was_interrupted = run_crawl(shared, settings, sources=sources)
     with open_shared_list(settings, name) as shared:
-        collect(shared, outputs, was_interrupted, site_list)
+        collect(shared, outputs, was_interrupted, site_list, started)
 
 
 def open_shared_list(settings: Settings, name: str) -> "SharedList":
@@ -107,6 +126,7 @@ def collect(
     outputs: Outputs,
     was_interrupted: bool = False,
     site_list: SiteList | None = None,
+    started: str | None = None,
 ) -> None:
     """Redis has only the list's cells; with ``site_list`` the table can be a copy of its file."""
     shared.check_is_whole()
@@ -117,9 +137,10 @@ def collect(
     with _job(None, keeps_pages=False) as job:
         job.load(site_list or shared.site_list(), known_keys=shared.site_keys())
         for report in shared.reports():
-            job.finish(outputs.omissions.of_report(report))
+            job.put(outputs.omissions.of_report(report))
         shared.check_is_whole()
         print_summary(outputs.write(job), outputs)
+        print_freshness(job.progress()[0], job.kept_sites(before=started))
         print_retry_advice(job.count_failed(), has_state=True)
     _check_is_done(*progress, "a worker can go on with the rest", was_interrupted)
 
@@ -158,7 +179,7 @@ def _note_changed_settings(job: RunningJob, now: dict[str, str]) -> None:
     if changed and job.progress()[0]:
         print(
             f"note: finished sites were crawled with another {', '.join(changed)}; "
-            "to crawl them again, use a new --job",
+            "to crawl them again, add --refresh",
             file=sys.stderr,
         )
 

@@ -15,6 +15,7 @@ from scrapy_webstruct.batch.contacts_file import ContactsFile, explained
 from scrapy_webstruct.components.addon import add_exporters
 from scrapy_webstruct.components.config import Config
 from scrapy_webstruct.errors import InputError
+from scrapy_webstruct.exports.changes import Change, changes_between, write_changes
 from scrapy_webstruct.exports.crm import load_layout, write_companies, write_contacts
 from scrapy_webstruct.exports.files import check_table_path
 from scrapy_webstruct.exports.people import write_people
@@ -47,6 +48,7 @@ class Outputs:
         people: Path | None = None,
         layout: str | None = None,
         fill_blanks: bool = False,
+        changes: Path | None = None,
     ) -> None:
         if layout and not (table or people):
             raise InputError("--layout needs --table or --people")
@@ -56,13 +58,14 @@ class Outputs:
         self._fills_blanks = fill_blanks
         self.omissions = asked_omissions(settings)
         self._is_merged = settings.getbool("WEBSTRUCT_MERGE", True)
-        self.table, self.people = table, people
+        self.table, self.people, self._changes = table, people, changes
         self.before_writing: Callable[[], None] = lambda: None
         self.contacts = ContactsFile(contacts, settings) if contacts else None
         named = {
             "-o": self.contacts.path if self.contacts else None,
             "--table": table,
             "--people": people,
+            "--changes": changes,
         }
         paths = {option: path for option, path in named.items() if path}
         read = [os.path.expanduser(each) for each in (*inputs, settings["WEBSTRUCT_EXCLUDE"] or "")]
@@ -72,7 +75,7 @@ class Outputs:
         for one, other in combinations(paths, 2):
             if _is_same_file(paths[one], paths[other]):
                 raise InputError(f"{paths[other]}: {one} and {other} name the same file")
-        for path in filter(None, (table, people)):
+        for path in filter(None, (table, people, changes)):
             check_table_path(path)
         if self.contacts:
             self.contacts.check_is_writable()
@@ -112,7 +115,20 @@ class Outputs:
             self.write_tables(job.site_list(), lambda: self._outcomes(job, tally), tally)
         else:
             deque(self._outcomes(job, tally), maxlen=0)
+        if path := self._changes:
+            changes = (self._changes_of(job, row.site) if row.site else [] for row in job.rows())
+            with explained(path):
+                tally.rows_by_file[path] = write_changes(path, job.site_list(), changes)
         return tally
+
+    def _changes_of(self, job: Job, site: str) -> list[Change]:
+        """Of the site as crawled, so that a correction is no change."""
+        if not ((old := job.earlier_report(site)) and (new := job.crawled_report(site))):
+            return []
+        reports = [self.omissions.of_report(report) for report in (old, new)]
+        if not self._is_merged:
+            reports = [it.with_records([*merge_contacts(it.outcome().contacts)]) for it in reports]
+        return changes_between(*reports)
 
     def write_tables(
         self, site_list: SiteList, outcomes: Callable[[], Iterable[SiteOutcome]], tally: Tally

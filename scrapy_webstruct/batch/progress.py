@@ -10,11 +10,13 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
 
 from scrapy_webstruct.batch.outputs import Outputs, Tally
+from scrapy_webstruct.jobs.ages import KeptSites, age_of
 from scrapy_webstruct.jobs.job import NOT_CRAWLED
 from scrapy_webstruct.site.reports import STATUSES
 
 _RATE_WINDOW_SECONDS = 60
 _SECONDS_BETWEEN_LINES = 10
+_SECONDS_IN = {"day": 86_400, "hour": 3600, "minute": 60}
 
 
 class CrawlProgress:
@@ -75,6 +77,33 @@ def print_summary(tally: Tally, outputs: Outputs) -> None:
     lines += [f"Wrote {_counted(rows, 'row')} to {to}" for to, rows in tally.rows_by_file.items()]
     lines += [f"note: {note}" for note in tally.notes]
     print(*lines, sep="\n", file=sys.stderr)
+
+
+def print_freshness(done: int, kept: KeptSites, setbacks: int = 0, *, advice: str = "") -> None:
+    """Tell the ``done`` sites that this run fetched from those that it only kept."""
+    lines = [f"Fetched {_counted(done - kept.total - setbacks, 'site')}"]
+    if kept.total:
+        lines.append(
+            f"Kept {_counted(kept.total, 'site')} from earlier runs, {_ages(kept)}{advice}"
+        )
+    if setbacks:
+        lines.append(f"Kept the earlier details of {_counted(setbacks, 'site')} that failed now")
+    print(*lines, sep="\n", file=sys.stderr)
+
+
+def _ages(kept: KeptSites) -> str:
+    if kept.undated == kept.total:
+        return "of unknown age"
+    span = " to ".join(dict.fromkeys(map(age_in_words, (kept.newest, kept.oldest))))
+    return f"crawled {span} ago" + (f" ({kept.undated:,} of unknown age)" if kept.undated else "")
+
+
+def age_in_words(time: str) -> str:
+    seconds = age_of(time).total_seconds()
+    for unit, length in _SECONDS_IN.items():
+        if seconds >= length:
+            return _counted(int(seconds // length), unit)
+    return "under a minute"
 
 
 def print_retry_advice(sites: int, *, has_state: bool) -> None:

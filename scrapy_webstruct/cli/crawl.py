@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 from scrapy_webstruct.cli import _options as options
 from scrapy_webstruct.errors import InputError
+from scrapy_webstruct.jobs.ages import read_age
 
 
 def command(
@@ -35,6 +36,15 @@ def command(
     retry_failed: Annotated[
         bool, Option("--retry-failed", help="Try again the sites that failed or lost a page.")
     ] = False,
+    refresh: Annotated[bool, Option("--refresh", help="Visit all sites of the job again.")] = False,
+    older_than: Annotated[
+        str | None,
+        Option("--older-than", metavar="AGE", help="Refresh only sites this old: 30d, 12h, 2w."),
+    ] = None,
+    changes: Annotated[
+        Path | None,
+        Option("--changes", metavar="FILE", help="Write what a refresh changed: .csv or .xlsx."),
+    ] = None,
     no_pages: Annotated[
         bool, Option("--no-pages", help="Keep no pages in the job; review then cannot show them.")
     ] = False,
@@ -60,6 +70,16 @@ def command(
         raise InputError("--redis keeps the crawl's state itself; leave out --job")
     if retry_failed and not (job or redis):
         raise InputError("--retry-failed needs the --job or --redis of an earlier crawl")
+    age = None if older_than is None else read_age(older_than)
+    of_jobs = {"--refresh": refresh, "--older-than": age is not None, "--changes": changes}
+    for option in filter(of_jobs.get, of_jobs):
+        if redis:
+            raise InputError(
+                f"{option} works with --job, not with --redis; "
+                "to crawl a shared list again, choose a new --redis-key"
+            )
+        if not job:
+            raise InputError(f"{option} needs --job, as a crawl without one keeps nothing")
 
     from scrapy_webstruct.batch.commands import crawl_alone, crawl_shared
     from scrapy_webstruct.batch.contacts_file import STDOUT
@@ -75,16 +95,17 @@ def command(
         "REDIS_URL": redis,
     }
     settings = command_settings(pairs or [], flags)
-    if job and any(path and Path(path).parent == job for path in (output, table, people)):
+    if job and any(path and Path(path).parent == job for path in (output, table, people, changes)):
         job.mkdir(parents=True, exist_ok=True)
     outputs = Outputs(
-        output or (None if table or people or redis else STDOUT),
+        output or (None if table or people or changes or redis else STDOUT),
         table,
         settings,
         sites,
         people=people,
         layout=layout,
         fill_blanks=fill_blanks,
+        changes=changes,
     )
     if job and (job / "review").is_dir():
         from scrapy_webstruct.review.opening import add_new_finds
@@ -104,4 +125,6 @@ def command(
             folder=job,
             retry_failed=retry_failed,
             keeps_pages=not no_pages,
+            refresh=refresh or age is not None,
+            older_than=age,
         )

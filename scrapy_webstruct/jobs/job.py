@@ -11,6 +11,7 @@ import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from datetime import timedelta
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -26,9 +27,11 @@ from scrapy_webstruct.inputs.sources import (
     list_file_to_json,
 )
 from scrapy_webstruct.inputs.targets import Target, plan_sites
+from scrapy_webstruct.jobs.ages import KeptSites, timestamp
 from scrapy_webstruct.jobs.job_file import (
     FILE_NAME,
     FORMAT_VERSION,
+    add_new_tables,
     check_format,
     choose_journal,
     create_if_empty,
@@ -36,12 +39,14 @@ from scrapy_webstruct.jobs.job_file import (
     lock_folder,
     wipe_free_space,
 )
+from scrapy_webstruct.jobs.revisits import KEPT, after_revisit, pages_of, setback_of
 from scrapy_webstruct.site.omissions import Omissions
 from scrapy_webstruct.site.reports import (
     EXCLUDED,
     FAILURES,
     FOUND,
     INVALID_URL,
+    KeptPage,
     Record,
     SiteReport,
     unpack,
@@ -55,7 +60,13 @@ _REPORTS = (
     " JOIN reports ON reports.site = key LEFT JOIN corrections ON corrections.site = key"
 )
 _REASON = "json_extract(summary, '$.reason')"
-_HAS_FAILED = f"(status IN {FAILURES!r} OR (status = {FOUND!r} AND {_REASON} != ''))"
+_CRAWLED_AT = "coalesce(json_extract(summary, '$.crawled_at'), '')"
+_HAS_FAILED = (
+    f"(status IN {FAILURES!r} OR (status = {FOUND!r} AND {_REASON} != '')"
+    f" OR instr({_REASON}, {KEPT!r}))"
+)
+# A value of ``is_due``: what is stored of the site may be a neighbour's, and is not to be kept.
+_RESCOPED = 2
 
 
 class Row(NamedTuple):
@@ -223,6 +234,12 @@ class Job:
         data = self._value("SELECT report FROM reports WHERE site = ?", site)
         return self._shown(data) if data else None
 
+    def earlier_report(self, site: str) -> SiteReport | None:
+        """As crawled before the latest refresh; None unless the site was visited again since."""
+        has_visits = self._value("SELECT 1 FROM sqlite_master WHERE name = 'visits'")
+        data = has_visits and self._value("SELECT earlier FROM visits WHERE site = ?", site)
+        return self._shown(data) if data else None
+
     def correct(self, site: str, records: list[Record] | None) -> None:
         """Put these in place of a finished site's records, in all that is read from the job.
 
@@ -290,6 +307,8 @@ class RunningJob(Job):
 
     def __init__(self, folder: str | os.PathLike[str], *, keeps_pages: bool = True) -> None:
         self.keeps_pages = keeps_pages
+        self.setbacks = 0
+        """How many visits of this run left all of a site's earlier details in place."""
         self._last_taken = -1
         self._lock = lock_folder(Path(folder))
         try:
@@ -306,6 +325,7 @@ class RunningJob(Job):
             create_if_empty(self._db)
             check_format(self._db, self.folder)
             choose_journal(self._db, self.folder)
+            add_new_tables(self._db)
 
     def close(self) -> None:
         super().close()
@@ -369,6 +389,7 @@ class RunningJob(Job):
             with self._db as db:
                 for site in sites:
                     self._erase_site(site)
+                sites += {*filter(self._erase_earlier, stored)}.difference(sites)
             if not wipe_free_space(db):
                 raise WebstructError(f"{self.folder}: another process reads the job; try again")
             with db:
@@ -384,25 +405,67 @@ class RunningJob(Job):
         if crawled := self.crawled_report(site):
             self._store(crawled)
 
+    def _erase_earlier(self, site: str) -> bool:
+        data = self._value("SELECT earlier FROM visits WHERE site = ?", site)
+        if not data or (left := self._shown(data)) == SiteReport.from_bytes(data):
+            return False
+        self._db.execute("UPDATE visits SET earlier = ? WHERE site = ?", (left.to_bytes(), site))
+        return True
+
     def _list_site(self, position: int, target: Target) -> None:
         known = self._db.execute(
             "SELECT target, status FROM sites WHERE key = ?", (target.key,)
         ).fetchone()
-        is_due = False
+        is_due = 0
         if known:
             old = Target.from_json(known[0])
             # A new neighbour on its host changes what is this site's; a new spelling may work.
             is_respelt = known[1] in FAILURES and old.addresses != target.addresses
-            is_due = not old.scope.is_same_as(target.scope) or is_respelt
+            is_due = is_respelt if old.scope.is_same_as(target.scope) else _RESCOPED
         self._db.execute(
             "INSERT INTO sites (key, position, target) VALUES (?, ?, ?) ON CONFLICT (key) DO UPDATE"
-            " SET position = excluded.position, target = excluded.target, is_due = is_due OR ?",
+            " SET position = excluded.position, target = excluded.target,"
+            " is_due = max(is_due, ?)",
             (target.key, position, target.to_json(), is_due),
         )
 
     def retry_failed(self) -> None:
         with self._explained(), self._db as db:
-            db.execute(f"UPDATE sites SET is_due = 1 WHERE {_HAS_FAILED}")
+            db.execute(f"UPDATE sites SET is_due = 1 WHERE NOT is_due AND {_HAS_FAILED}")
+
+    def refresh(self, older_than: timedelta | None = None) -> str | None:
+        """Make the listed sites due again: all, or those of this age or of an unknown one.
+
+        A refresh that was not ended goes on, and its start is given.
+        """
+        began: str | None = self._fact("refresh_began")
+        latest = None if older_than is None else timestamp(older_than)
+        with self._explained(), self._db as db:
+            if not began:
+                db.execute("DELETE FROM visits")
+                now = json.dumps(timestamp())
+                db.execute("REPLACE INTO facts VALUES ('refresh_began', ?)", (now,))
+            db.execute(
+                "UPDATE sites SET is_due = 1 WHERE position >= 0 AND NOT is_due AND key NOT IN"
+                f" (SELECT site FROM visits) AND (:latest IS NULL OR {_CRAWLED_AT} <= :latest)",
+                {"latest": latest},
+            )
+        return began
+
+    def end_refresh(self) -> None:
+        """Call it once the outputs are written, as the next refresh forgets this one's changes."""
+        with self._explained(), self._db as db:
+            db.execute("DELETE FROM facts WHERE name = 'refresh_began'")
+
+    def kept_sites(self, before: str | None = None) -> KeptSites:
+        """Those that are not due; with ``before``, only if they were crawled before that time."""
+        [(total, dated, oldest, newest)] = self._query(
+            "SELECT count(*), count(time), min(time), max(time) FROM"
+            f" (SELECT nullif({_CRAWLED_AT}, '') AS time FROM sites"
+            "  WHERE position >= 0 AND NOT is_due) WHERE coalesce(time < ?, 1)",
+            before,
+        )
+        return KeptSites(total, total - dated, oldest or "", newest or "")
 
     def count_failed(self) -> int:
         """How many finished sites a retry could mend."""
@@ -412,7 +475,7 @@ class RunningJob(Job):
     def progress(self) -> tuple[int, int]:
         """How many sites are done, and how many there are."""
         [(total, due)] = self._query(
-            "SELECT count(*), total(is_due) FROM sites WHERE position >= 0"
+            "SELECT count(*), total(is_due > 0) FROM sites WHERE position >= 0"
         )
         return total - int(due), total
 
@@ -432,22 +495,61 @@ class RunningJob(Job):
         return False
 
     def finish(self, report: SiteReport) -> None:
-        pages = ((page.url, unpack(page.packed_html)) for page in report.kept_pages)
-        if self.omissions.forbid_pages(pages):
-            report = replace(report, kept_pages=[])
-        earlier = self.crawled_report(report.key)
+        """Store a visit that has just ended, but lose nothing to its failures."""
+        site = report.key
+        report = replace(report, crawled_at=report.crawled_at or timestamp())
+        is_rescoped = self._value("SELECT is_due FROM sites WHERE key = ?", site) == _RESCOPED
+        earlier = None if is_rescoped else self.crawled_report(site)
+        # Storing that a site is excluded would erase it, which only ``erase`` may do.
+        is_excluded = earlier and report.reason == EXCLUDED
+        with self._explained(), self._db as db:
+            db.execute("UPDATE sites SET is_due = 0 WHERE key = ?", (site,))
+            db.execute(
+                "INSERT INTO visits VALUES (?, ?) ON CONFLICT (site)"
+                " DO UPDATE SET earlier = coalesce(earlier, excluded.earlier)",
+                (site, earlier.to_bytes() if earlier else None),
+            )
+            if is_excluded:
+                return
+            if better := after_revisit(earlier, report) if earlier else report:
+                self._store(self._with_allowed_pages(better))
+            else:
+                data = self._value("SELECT report FROM reports WHERE site = ?", site)
+                self._store_report(replace(SiteReport.from_bytes(data), setback=setback_of(report)))
+                self.setbacks += 1
+
+    def put(self, report: SiteReport) -> None:
+        """Store a report from elsewhere as it is, in place of any other."""
         with self._explained(), self._db as db:
             db.execute("UPDATE sites SET is_due = 0 WHERE key = ?", (report.key,))
-            if not (earlier and report.is_worse_than(earlier)):
-                self._store(report)
+            self._store(self._with_allowed_pages(report))
+
+    def _with_allowed_pages(self, report: SiteReport) -> SiteReport:
+        """Records that were carried over bring their pages along."""
+        pages = list(report.kept_pages)
+        if report.setback and pages:
+            unread = pages_of(report.records) - {page.url for page in pages}
+            query = "SELECT url, html, confidence FROM pages WHERE site = ?"
+            pages += (KeptPage(*it) for it in self._query(query, report.key) if it[0] in unread)
+        sources = ((page.url, unpack(page.packed_html)) for page in pages)
+        return replace(report, kept_pages=[] if self.omissions.forbid_pages(sources) else pages)
+
+    def _store_report(self, report: SiteReport) -> None:
+        """A correction keeps its records, and takes the rest from the new report."""
+        db, site = self._db, report.key
+        db.execute(
+            "UPDATE sites SET status = ?, summary = ? WHERE key = ?",
+            (report.status, _summary(report), site),
+        )
+        db.execute("REPLACE INTO reports VALUES (?, ?)", (site, report.to_bytes()))
+        if data := self._value("SELECT report FROM corrections WHERE site = ?", site):
+            corrected = report.with_records(SiteReport.from_bytes(data).records)
+            values = (site, corrected.to_bytes(), _summary(corrected))
+            db.execute("REPLACE INTO corrections VALUES (?, ?, ?)", values)
 
     def _store(self, report: SiteReport) -> None:
         db = self._db
-        db.execute(
-            "UPDATE sites SET status = ?, summary = ? WHERE key = ?",
-            (report.status, _summary(report), report.key),
-        )
-        db.execute("REPLACE INTO reports VALUES (?, ?)", (report.key, report.to_bytes()))
+        self._store_report(report)
         db.execute("DELETE FROM pages WHERE site = ?", (report.key,))
         db.executemany(
             "REPLACE INTO pages (site, url, html, confidence) VALUES (?, ?, ?, ?)",

@@ -39,11 +39,17 @@ PRAGMA application_id = {_APPLICATION_ID};
 PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
 """
+# The sites visited since the latest refresh began, with their reports from before. Not in format 1.
+_VISITS = "CREATE TABLE IF NOT EXISTS visits (site TEXT PRIMARY KEY, earlier BLOB)"
 
 
 def create_if_empty(db: sqlite3.Connection) -> None:
     if not db.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]:
         db.executescript(_SCHEMA)
+
+
+def add_new_tables(db: sqlite3.Connection) -> None:
+    db.execute(_VISITS)
 
 
 def check_format(db: sqlite3.Connection, folder: Path) -> None:

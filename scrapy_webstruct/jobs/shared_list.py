@@ -11,6 +11,7 @@ import threading
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
+from dataclasses import replace
 from time import monotonic
 from typing import Any, Self
 
@@ -20,6 +21,7 @@ from scrapy_webstruct.errors import InputError, MissingExtraError, WebstructErro
 from scrapy_webstruct.inputs.sitelist import SiteList
 from scrapy_webstruct.inputs.sources import cells_from_json, cells_to_json
 from scrapy_webstruct.inputs.targets import Target, plan_sites
+from scrapy_webstruct.jobs.ages import timestamp
 from scrapy_webstruct.site.omissions import Omissions
 from scrapy_webstruct.site.reports import FAILURES, NO_CONTACTS, SiteReport, pack, unpack
 
@@ -280,7 +282,7 @@ class SharedList:
         return True
 
     def finish(self, report: SiteReport) -> None:
-        self._unsent.append(report)
+        self._unsent.append(replace(report, crawled_at=timestamp()))
         if self._down_since is None:
             with self._patiently():
                 self._send_reports()

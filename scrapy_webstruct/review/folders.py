@@ -93,7 +93,7 @@ def _read_site(
         records = workspace.read(html, url)
         report.records += records
         report.kept_pages.append(KeptPage.of(url, html, records))
-    job.finish(report.with_records(merged(report.records)))
+    job.put(report.with_records(merged(report.records)))
     job.correct(site, None)
     if labels or workspace.store.sheet(site):
         workspace.adopt(site, labels)

@@ -21,7 +21,7 @@ from scrapy_webstruct.model.file import is_model_file, load_model, save_model
 from scrapy_webstruct.model.spans import LabelledPage, Span
 from scrapy_webstruct.model.tagger import Model
 from scrapy_webstruct.page.tokens import Page
-from scrapy_webstruct.review.corrections import annotated, entity_types
+from scrapy_webstruct.review.corrections import annotated, entity_types, outdated
 from scrapy_webstruct.review.corrections.edits import PageEditor
 from scrapy_webstruct.review.corrections.sheet import Mark, Sheet
 from scrapy_webstruct.review.corrections.sheet_records import merged, records_of, renewed
@@ -212,6 +212,7 @@ class Workspace:
 
     def _renew(self, site: str) -> None:
         sheet = self.store.sheet(site)
+        copies = self._set_aside_outdated(site, sheet) if sheet else {}
         hints: list[Contact] = []
         if self.job.pages(site):
             fresh, hints = self._fresh_records(site, sheet or Sheet())
@@ -219,8 +220,11 @@ class Workspace:
             crawled = self.job.crawled_report(site)
             fresh = crawled.records if crawled else []
         if sheet:
-            self.store.start(site, renewed(sheet, fresh, hints, merges=self.config.merge))
-            self._publish(site, [])
+            outdated.drop_outdated(sheet, fresh)
+            fresh = outdated.without_edited(fresh, sheet)
+            sources = {copy: self.store.page_html(site, url) or "" for url, copy in copies.items()}
+            self.store.start(site, renewed(sheet, fresh, hints, merges=self.config.merge), sources)
+            self._publish(site, [*copies, *sources])
         else:
             records = merged(fresh, hints) if self.config.merge else fresh
             is_changed = self._set_records(site, records)
@@ -228,6 +232,17 @@ class Workspace:
                 digest = self._crawl_digest(site) if is_changed else ""
                 self.store.set_facts(site, {_CRAWL_DIGEST: digest})
             self.update_index(site)
+
+    def _set_aside_outdated(self, site: str, sheet: Sheet) -> dict[str, str]:
+        """Gives each corrected page that now has other details, with the address of its copy."""
+        copies = {}
+        for url in {page.url for page in self.job.pages(site)}.intersection(sheet.pages):
+            old, new = self.store.page_html(site, url) or "", self.job.page_html(url, site) or ""
+            if old != new:
+                before, after = (outdated.values_of(self.read(html, url)) for html in (old, new))
+                if before != after:
+                    copies[url] = outdated.set_aside(sheet, url)
+        return copies
 
     def read(self, html: str, url: str) -> list[Record]:
         return self._kept(page_records(self._extractor.extract(html, url=url)))

@@ -45,7 +45,8 @@ class KeptPage(NamedTuple):
 class SiteReport:
     """``key`` names the site as listed, ``home`` as found, after any redirect.
 
-    The ``reason`` of a site that is ``found`` names the pages that were lost.
+    The ``reason`` of a site that is ``found`` names the pages that were lost. A ``setback``
+    says why details of an earlier visit are still here. Format 1 has no ``crawled_at``.
     """
 
     key: str
@@ -57,6 +58,8 @@ class SiteReport:
     home: str = ""
     records: list[Record] = field(default_factory=list)
     kept_pages: list[KeptPage] = field(default_factory=list)
+    crawled_at: str = field(default="", compare=False)
+    setback: str = field(default="", compare=False)
 
     @property
     def is_incomplete(self) -> bool:
@@ -70,11 +73,12 @@ class SiteReport:
     def outcome(self) -> SiteOutcome:
         return SiteOutcome(
             self.status,
-            self.reason,
+            "; ".join(filter(None, (self.reason, self.setback))),
             self.final_url,
             self.pages,
             self.contact_form_url,
             contacts_among(self.records),
+            self.crawled_at,
         )
 
     def with_records(self, records: list[Record]) -> Self:

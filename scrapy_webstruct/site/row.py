@@ -38,6 +38,7 @@ class SiteOutcome:
     pages: int = 0
     contact_form_url: str = ""
     contacts: list[Contact] = field(default_factory=list)
+    crawled_at: str = ""
     stored_row: dict[str, object] | None = field(default=None, compare=False, repr=False)
     """What ``summarize`` gave for just this outcome; it is the slow part of writing a table."""
 
@@ -91,6 +92,7 @@ def summarize(outcome: SiteOutcome, weights: Weights | None = None) -> dict[str,
         "hours": values["hours"],
         **{name: cells[name].value if name in cells else "" for name in _OF_PERSON},
         "vat_id": next((number for it in of_firm for number in it.ids.get("vat", ())), ""),
+        "crawled_at": outcome.crawled_at,
         **dict.fromkeys(NETWORKS, ""),
         **{
             net: url

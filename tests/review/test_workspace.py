@@ -160,12 +160,40 @@ def test_reading_again_keeps_corrections_and_takes_what_is_new(workspace):
 def test_a_corrected_page_outlives_a_new_crawl_of_its_site(tmp_path):
     with open_workspace(make_job(tmp_path), print) as workspace:
         label(workspace, "PER", "zq vorn")
-    make_job(tmp_path, [report(SITE, [], {TEAM: "<p>Moved</p>", HOME: "<p>Closed</p>"})])
+    make_job(tmp_path, [report(SITE, [], {HOME: "<p>Closed</p>"})])
     with open_workspace(tmp_path, print) as workspace:
         records = exported(workspace)
         assert "zq vorn" in [record.person for record in records]
         assert {e["url"] for record in records for e in record.evidence} == {TEAM}
         assert workspace.corrected_pages(SITE)[0].page.html == PAGES[TEAM]
+
+
+def test_a_corrected_page_follows_the_site_and_the_edits_stay(tmp_path):
+    def refreshed(*replacements):
+        pages = PAGES
+        for old, new in replacements:
+            pages = {url: html.replace(old, new) for url, html in pages.items()}
+        with open_workspace(tmp_path, print) as workspace:
+            records = [each for url, html in pages.items() for each in workspace.read(html, url)]
+        make_job(tmp_path, [report(SITE, records, pages)])
+        with open_workspace(tmp_path, print) as workspace:
+            assert [each.page.html for each in workspace.corrected_pages(SITE)] == [PAGES[TEAM]]
+            return {record.person: record for record in exported(workspace)}
+
+    with open_workspace(make_job(tmp_path), print) as workspace:
+        label(workspace, "PER", "zq vorn")
+        label(workspace, "FUNC", "Sawyer")
+        change(workspace, "ann@oak.test", lambda editor, mark: editor.move(mark, 2))
+    records = refreshed(("496 0123", "496 0999"))
+    assert records.keys() == {None, "Ann Reed", "zq vorn"}
+    assert "+441134960999" in records[None].phones
+    assert "+441134960123" not in [phone for each in records.values() for phone in each.phones]
+    assert (records["Ann Reed"].job_title, records["Ann Reed"].emails) == ("Sawyer", [])
+    assert records["zq vorn"].emails == ["ann@oak.test"]
+    records = refreshed(("496 0123", "496 0555"), ("Ann Reed", "Mary Hale"))
+    assert records.keys() == {None, "Mary Hale", "zq vorn"}
+    assert "+441134960555" in records[None].phones
+    assert "+441134960999" not in records[None].phones
 
 
 @pytest.mark.parametrize("options", [[], ["--no-pages"]])
