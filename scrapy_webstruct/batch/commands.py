@@ -21,7 +21,6 @@ from scrapy_webstruct.batch.progress import (
 from scrapy_webstruct.batch.runner import run_crawl
 from scrapy_webstruct.components.config import PREFIX, Config, setting_name
 from scrapy_webstruct.errors import InputError, WebstructError
-from scrapy_webstruct.inputs.sitelist import SiteList
 from scrapy_webstruct.inputs.sources import read_inputs
 from scrapy_webstruct.jobs.ages import timestamp
 from scrapy_webstruct.jobs.job import RunningJob
@@ -102,17 +101,16 @@ def crawl_shared(
     retry_failed: bool,
 ) -> None:
     started = timestamp()
-    site_list = read_inputs(sources, column, sheet) if sources else None
     with open_shared_list(settings, name) as shared:
-        if site_list:
-            shared.load(site_list, outputs.omissions)
+        if sources:
+            shared.load(read_inputs(sources, column, sheet), outputs.omissions)
         _obey(shared.leave_out(outputs.omissions), settings, outputs)
         shared.mend()
         if retry_failed:
             shared.retry_failed()
         was_interrupted = run_crawl(shared, settings, sources=sources)
     with open_shared_list(settings, name) as shared:
-        collect(shared, outputs, was_interrupted, site_list, started)
+        collect(shared, outputs, was_interrupted, started)
 
 
 def open_shared_list(settings: Settings, name: str) -> "SharedList":
@@ -125,17 +123,15 @@ def collect(
     shared: "SharedList",
     outputs: Outputs,
     was_interrupted: bool = False,
-    site_list: SiteList | None = None,
     started: str | None = None,
 ) -> None:
-    """Redis has only the list's cells; with ``site_list`` the table can be a copy of its file."""
     shared.check_is_whole()
     progress = shared.progress()
     outputs.omissions |= shared.omissions()
     if shared.has_unerased():
         _note_unerased(f"--redis URL --redis-key {shlex.quote(shared.name)}")
     with _job(None, keeps_pages=False) as job:
-        job.load(site_list or shared.site_list(), known_keys=shared.site_keys())
+        job.load(shared.site_list(), known_keys=shared.site_keys())
         for report in shared.reports():
             job.put(outputs.omissions.of_report(report))
         shared.check_is_whole()

@@ -19,7 +19,12 @@ from scrapy.settings import BaseSettings
 
 from scrapy_webstruct.errors import InputError, MissingExtraError, WebstructError
 from scrapy_webstruct.inputs.sitelist import SiteList
-from scrapy_webstruct.inputs.sources import cells_from_json, cells_to_json
+from scrapy_webstruct.inputs.sources import (
+    cells_from_json,
+    cells_to_json,
+    list_file_from_json,
+    list_file_to_json,
+)
 from scrapy_webstruct.inputs.targets import Target, plan_sites
 from scrapy_webstruct.jobs.ages import timestamp
 from scrapy_webstruct.site.omissions import Omissions
@@ -140,6 +145,7 @@ class SharedList:
     def load(self, site_list: SiteList, omissions: Omissions | None = None) -> None:
         """The first worker stores the list. A later one may bring new cells, but no new address."""
         listed = pack(cells_to_json([site_list.header, site_list.rows, site_list.addresses]))
+        file = pack(list_file_to_json(site_list.file))
         digest = hashlib.sha256(cells_to_json(site_list.addresses).encode()).hexdigest()
         with self._explained(), self._redis.pipeline() as transaction, suppress(WatchError):
             transaction.watch(self._keys["facts"])
@@ -156,7 +162,7 @@ class SharedList:
                 f"Redis holds another list named {self.name!r}; choose a new --redis-key"
             )
         with self._explained():
-            self._redis.hset(self._keys["facts"], "list", listed)
+            self._redis.hset(self._keys["facts"], mapping={"list": listed, "list_file": file})
 
     def omissions(self) -> Omissions:
         """As they are now, for another worker may have added to them."""
@@ -227,7 +233,10 @@ class SharedList:
         return bool(total <= known and done <= reports)
 
     def site_list(self) -> SiteList:
-        return SiteList(*cells_from_json(unpack(self._fact("list"))))
+        site_list = SiteList(*cells_from_json(unpack(self._fact("list"))))
+        if stored := self._fact("list_file"):
+            site_list.file = list_file_from_json(unpack(stored))
+        return site_list
 
     def site_keys(self) -> list[str]:
         with self._explained():

@@ -66,7 +66,8 @@ def test_a_workbook_in_and_workbooks_out(serve, tmp_path):
     (tmp_path / "out.vcf").write_text("from an earlier run")
     options = ["--column", "new site", "-o", "out.vcf", "--table", "filled.xlsx"]
     run_cli("crawl", "firms.xlsx", *options, cwd=tmp_path)
-    header, cells = openpyxl.load_workbook(tmp_path / "filled.xlsx").active.values
+    title, header, cells = openpyxl.load_workbook(tmp_path / "filled.xlsx").active.values
+    assert title[0] == "Our suppliers"
     row = dict(zip(header, cells, strict=True))
     assert (row["Code"], row["status"], row["phone"]) == ("007", "found", "+442079460123")
     assert row["found_email"] == mailbox("oak")

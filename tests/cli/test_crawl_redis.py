@@ -3,6 +3,7 @@ import threading
 import time
 from contextlib import ExitStack
 
+import openpyxl
 import pytest
 from typer.testing import CliRunner
 
@@ -11,7 +12,7 @@ from scrapy_webstruct.batch.runner import command_settings
 from scrapy_webstruct.cli import build_app
 from scrapy_webstruct.contacts.items import Contact
 from scrapy_webstruct.errors import InputError, WebstructError
-from scrapy_webstruct.inputs.sitelist import SiteList
+from scrapy_webstruct.inputs.sitelist import SiteList, read_site_list
 from scrapy_webstruct.site.omissions import Omissions
 from scrapy_webstruct.site.privacy import Exclusions
 from scrapy_webstruct.site.reports import SiteReport
@@ -120,6 +121,20 @@ def test_an_edited_list_gives_its_new_cells(redis_url, tmp_path):
     invoke("collect", "--redis", redis_url, "--table", tmp_path / "t.csv")
     [row] = read_table(tmp_path / "t.csv")
     assert (row["note"], row["status"]) == ("called", "found")
+
+
+def test_collect_gives_the_workbook_back_without_its_file(redis_url, tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["Spring leads"], ["Firm", "Website"], ["A", "a.test"]):
+        book.active.append(row)
+    book.save(path := tmp_path / "leads.xlsx")
+    with shared_list(redis_url) as worker:
+        worker.load(read_site_list(path))
+        finish_all(worker)
+    path.unlink()
+    invoke("collect", "--redis", redis_url, "--table", tmp_path / "t.xlsx")
+    sheet = openpyxl.load_workbook(tmp_path / "t.xlsx").active
+    assert (sheet["A1"].value, sheet["C3"].value) == ("Spring leads", "found")
 
 
 @pytest.mark.parametrize("part", ["targets", "queue", "leases", "statuses", "reports", "facts"])
