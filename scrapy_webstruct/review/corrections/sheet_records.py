@@ -62,9 +62,10 @@ def _contact(original: Contact, marks: list[Mark], marked_before: set[str]) -> C
     if contact.hours == original.hours:
         contact.opening_hours = original.opening_hours
     # An inferred country goes with the address that it was inferred from.
-    kinds = {mark.type for mark in marks}
-    has_lost_address = marked_before & _PLACE_TYPES and not kinds & {*_PLACE_TYPES, "COUNTRY"}
-    contact.country = None if has_lost_address else country_code(contact.country or "")
+    inferred = [proof for proof in original.evidence if proof["origin"] == "inferred"]
+    is_placed = any(mark.type in {*_PLACE_TYPES, "COUNTRY"} for mark in marks)
+    keeps_country = is_placed or (inferred and not marked_before & _PLACE_TYPES)
+    contact.country = country_code(contact.country or "") if keeps_country else None
     for mark in marks:
         if mark.type in EXTRA_FIELDS:
             listed = getattr(contact, mark.type).setdefault(mark.kind, [])
@@ -75,7 +76,6 @@ def _contact(original: Contact, marks: list[Mark], marked_before: set[str]) -> C
     for proof in contact.evidence:
         if proof["field"] == "phones" and proof["value"] in extensions:
             proof["extension"] = extensions[proof["value"]]
-    inferred = [proof for proof in original.evidence if proof["origin"] == "inferred"]
     contact.evidence += [proof for proof in inferred if proof["value"] == contact.country]
     return contact
 
