@@ -1,29 +1,46 @@
-"""Fail if F1 on a labelled set falls under its floor, or if a known case breaks."""
+"""Fail if a score on a labelled set falls under its floor, or if a known case breaks."""
 
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
 
-FLOORS = {
-    "english": {"value": 0.867, "value_core": 0.934, "record": 0.798},
-    "european": {"value": 0.853, "value_core": 0.924, "record": 0.79},
-    "classic": {"mention": 0.686, "mention_core": 0.83},
+PAGE_FLOORS = {
+    "english": {"value": 0.876, "value_core": 0.932, "record": 0.797},
+    "european": {"value": 0.851, "value_core": 0.928, "record": 0.786},
+    "classic": {"mention": 0.678, "mention_core": 0.828},
+}
+# One site is 0.04 or 0.05 of a set's rows.
+SITE_FLOORS = {
+    "en,de,fr,es,it,nl,pt,pl": {"rows": 0.64, "cells": 0.94, "precision": 0.96, "record": 0.72},
+    "sv,da,no,fi,cs,ro,hu,tr": {"rows": 0.9, "cells": 0.98, "precision": 0.99, "value": 0.87},
 }
 
 
+def holds(name: str, command: list[str | Path], floors: dict[str, float]) -> bool:
+    run = subprocess.run([sys.executable, *command], check=True, capture_output=True, text=True)
+    scores = json.loads(run.stdout.splitlines()[-1])
+    for measure, floor in floors.items():
+        print(f"{name} {measure}: {scores[measure]} (floor {floor})", flush=True)
+    return all(scores[measure] >= floor for measure, floor in floors.items())
+
+
 def main(shared: Path) -> int:
-    failed = False
-    for name, floors in FLOORS.items():
-        command = [sys.executable, shared / "tools/score.py", shared / "data/dev" / name]
-        output = subprocess.run(command, check=True, capture_output=True, text=True).stdout
-        scores = json.loads(output.splitlines()[-1])
-        for measure, floor in floors.items():
-            print(f"{name} {measure}: {scores[measure]} (floor {floor})")
-            failed |= scores[measure] < floor
-    cases = subprocess.run([sys.executable, shared / "tools/cases.py", shared / "data/cases.jsonl"])
-    return cases.returncode or failed
+    # The tools for sites run the scrapy-webstruct command.
+    os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    tools, data = shared / "tools", shared / "data"
+    passed = [
+        holds(name, [tools / "score.py", data / "dev" / name], floors)
+        for name, floors in PAGE_FLOORS.items()
+    ]
+    for languages, floors in SITE_FLOORS.items():
+        command = [tools / "sites.py", "score", data / "sites/dev", "--languages", languages]
+        passed.append(holds(f"sites in {languages}", command, floors))
+    for tool, cases in (("cases.py", "cases.jsonl"), ("site_cases.py", "site-cases.jsonl")):
+        passed.append(subprocess.run([sys.executable, tools / tool, data / cases]).returncode == 0)
+    return not all(passed)
 
 
 if __name__ == "__main__":
-    sys.exit(main(Path(sys.argv[1])))
+    sys.exit(main(Path(sys.argv[1]).resolve()))

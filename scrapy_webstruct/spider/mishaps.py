@@ -59,7 +59,7 @@ class Mishaps:
 
 
 def _is_a_loss(kind: str, failure: Failure) -> bool:
-    """A dead link is none, nor is a closed door that leads to no contact page."""
+    """A dead link is none, nor is a closed door that leads to neither contacts nor people."""
     if isinstance(failure, failures.OutOfBudget | failures.TimedOut):
         return True
     if failure.status == reports.UNREACHABLE:
@@ -70,7 +70,7 @@ def _is_a_loss(kind: str, failure: Failure) -> bool:
     if kind in (GUESS, SITEMAP, PART):
         return False
     if failure.status == reports.BLOCKED:
-        return kind in MAIN_KINDS or isinstance(failure, failures.BotWall)
+        return kind in (*MAIN_KINDS, "team") or isinstance(failure, failures.BotWall)
     if isinstance(failure, failures.ErrorPage):
         return failure.code >= 500
     return not isinstance(failure, failures.DeadEnd)
