@@ -70,6 +70,7 @@ def _words(name: str, text: str | None) -> Words:
         return frozenset(plain_words(text) or [text])
     text = _street_ending().sub(r" \g<0>", text.casefold())
     text = re.sub(r"(?<=\d) (?=[a-h]\b)", "", text)
+    text = re.sub(r"(?<=[^\W\d]{4})(?=\d)", " ", text)
     return frozenset(_abbreviations().get(word, word) for word in plain_words(text))
 
 
