@@ -55,16 +55,7 @@ def crawl_alone(
 ) -> None:
     site_list = read_inputs(sources, column, sheet)
     with _job(folder, keeps_pages) as job:
-        ours = {name: str(settings[name]) for name in settings if name.startswith(PREFIX)}
-        if older_than or not refresh:
-            _note_changed_settings(job, ours)
-        wants_people = (
-            settings["WEBSTRUCT_NO_PEOPLE"] is not None and not outputs.omissions.no_people
-        )
-        _obey(job.leave_out(outputs.omissions, wants_people=wants_people), settings, outputs)
-        if job.has_unerased:
-            _note_unerased(shlex.quote(str(folder)))
-        job.load(site_list, ours)
+        prepare_job(job, site_list, outputs, settings, revisits_all=refresh and not older_than)
         del site_list  # The job has it now, and a long list is best not kept in memory.
         if retry_failed:
             job.retry_failed()
@@ -88,6 +79,25 @@ def crawl_alone(
         print_freshness(done, kept, job.setbacks, advice=advice)
         print_retry_advice(job.count_failed(), has_state=folder is not None)
         _check_is_done(done, total, go_on, was_interrupted)
+
+
+def prepare_job(
+    job: RunningJob,
+    site_list: SiteList,
+    outputs: Outputs,
+    settings: Settings,
+    *,
+    revisits_all: bool = False,
+) -> None:
+    """Give the job this run's list, and make the run leave out what the job does."""
+    ours = {name: str(settings[name]) for name in settings if name.startswith(PREFIX)}
+    if not revisits_all:
+        _note_changed_settings(job, ours)
+    wants_people = settings["WEBSTRUCT_NO_PEOPLE"] is not None and not outputs.omissions.no_people
+    _obey(job.leave_out(outputs.omissions, wants_people=wants_people), settings, outputs)
+    if job.has_unerased:
+        _note_unerased(shlex.quote(str(job.folder)))
+    job.load(site_list, ours)
 
 
 def crawl_shared(

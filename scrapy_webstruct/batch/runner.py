@@ -3,7 +3,7 @@
 import signal
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from itertools import islice
 from typing import Any, Protocol
 
@@ -65,9 +65,11 @@ class _QueueSpider(ContactSpider):
     def _log_error(self) -> None:
         """The command reports it, once."""
 
-    def _make_queue(self, sites: Any, column: str | None) -> SiteQueue:
-        queue: SiteQueue = sites
-        return queue
+    def _read_sites(self, sites: Any, column: str | None) -> None:
+        self._queue = sites
+
+    async def _fill_queue(self) -> None:
+        """It came full."""
 
 
 def command_settings(pairs: list[str], flags: Mapping[str, object]) -> Settings:
@@ -97,6 +99,8 @@ def run_crawl(
     on_finished: Callable[[str], None] = lambda site: None,
     *,
     sources: Iterable[str] = (),
+    shows_progress: bool = True,
+    on_progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> bool:
     """Crawl, once in a process, and say whether a signal such as Ctrl-C ended it.
 
@@ -108,13 +112,20 @@ def run_crawl(
         # Extraction is most of the work here, so a core kept for Scrapy would be half idle.
         settings.set("WEBSTRUCT_WORKERS", min(usable_cores(), _MOST_WORKERS))
     handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
-    with CrawlProgress() as progress:
+    with CrawlProgress() if shows_progress else nullcontext() as display:
+
+        def tick() -> None:
+            counts = queue.progress()
+            on_progress(*counts)
+            if display:
+                display.show(*counts)
+
         try:
             process = AsyncCrawlerProcess(settings)
         except ValueError as error:
             raise InputError(f"a setting is wrong: {error}") from None
         crawler = process.create_crawler(_QueueSpider)
-        ticker = create_looping_call(lambda: progress.show(*queue.progress()))
+        ticker = create_looping_call(tick)
 
         def start_ticking() -> None:
             ticker.start(1.0)
@@ -135,7 +146,7 @@ def run_crawl(
             print(f"stopped: {cause}", file=sys.stderr)
         else:
             _raise_any(cause)
-        progress.show(*queue.progress())
+        tick()
     return not crawl.done() or crawler.stats.get_value("finish_reason") == "shutdown"
 
 

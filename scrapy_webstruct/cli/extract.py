@@ -1,16 +1,21 @@
 """``scrapy-webstruct extract``: contacts from saved pages."""
 
+import os
 import re
+import shlex
 import sys
 import time
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
 from itertools import chain, islice
-from typing import TYPE_CHECKING, Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Argument, Option
 
+from scrapy_webstruct.cli import _options as options
 from scrapy_webstruct.errors import InputError, PageTooLargeError, WebstructError
 
 if TYPE_CHECKING:
@@ -24,6 +29,8 @@ _PAGES_WORTH_WORKERS = 16
 _PAGES_AHEAD_PER_WORKER = 16
 _PAGE_SECONDS = 30.0
 _WHY_SKIPPED = ("too large", "truncated", "revisits", "not HTML")
+_WEB_ADDRESS = re.compile(r"https?://.*|www\..*|(?:[\w-]+\.)+[a-z]{2,}(?:/.*)?", re.IGNORECASE)
+_FILE_ENDING = re.compile(r"[^/]*\.(?:[msx]?html?|mht|warc|gz|txt|php|aspx?)", re.IGNORECASE)
 
 
 def command(
@@ -34,6 +41,18 @@ def command(
     url: Annotated[
         str | None, Option(help="The address of the page, or of a folder's root.")
     ] = None,
+    output: options.Output = None,
+    merge: Annotated[
+        bool, Option("--merge", help="Merge each site's records, as a crawl does.")
+    ] = False,
+    table: Annotated[
+        Path | None,
+        Option("--table", metavar="FILE", help="Write a row for each site: .csv, .tsv or .xlsx."),
+    ] = None,
+    people: options.People = None,
+    layout: options.Layout = None,
+    no_people: options.NoPeople = False,
+    exclude: options.Exclude = None,
     workers: Annotated[
         int | None,
         Option(min=0, max=256, help="Worker processes; 0 is in process. [default: one a core]"),
@@ -53,11 +72,12 @@ def command(
         Option(min=0, help="A worker's seconds for a page; 0 is no limit. [default: 30]"),
     ] = None,
 ) -> None:
-    """Write the contacts of saved pages to stdout as JSON Lines."""
-    from scrapy_webstruct.inputs.saved_pages import find_pages
+    """Write the contacts of saved pages or WARC files."""
+    from scrapy_webstruct.inputs.saved_pages import find_pages, to_json_lines
     from scrapy_webstruct.workers.pool import WorkerPool, usable_cores
     from scrapy_webstruct.workers.worker_main import ExtractorRecipe
 
+    _check_none_is_a_site(sources)
     recipe = ExtractorRecipe(
         model=model,
         region=region,
@@ -72,17 +92,59 @@ def command(
         # Only a worker can be stopped, so a time limit that was asked for needs one.
         workers = usable_cores() if len(first) == _PAGES_WORTH_WORKERS else 1 if page_timeout else 0
         pages = chain(first, pages)
-    report = _Report(max_bytes)
     seconds = _PAGE_SECONDS if page_timeout is None else page_timeout
-    with WorkerPool(recipe if workers else recipe.build(), workers, seconds) as pool:
-        try:
-            pool.wait_until_ready()
-        except WebstructError:
-            recipe.build()  # Where an option is to blame, this names it more plainly.
-            raise
-        for name, future in _in_order(pool, pages, workers * _PAGES_AHEAD_PER_WORKER, max_bytes):
-            report.write(name, future)
-    raise typer.Exit(report.finish())
+
+    def read_all(read: Callable[..., Any], take: Callable[[Any], int]) -> int:
+        report, ahead = _Report(max_bytes, take), workers * _PAGES_AHEAD_PER_WORKER
+        with WorkerPool(recipe if workers else recipe.build(), workers, seconds) as pool:
+            try:
+                pool.wait_until_ready()
+            except WebstructError:
+                recipe.build()  # Where an option is to blame, this names it more plainly.
+                raise
+            for name, future in _in_order(pool, read, pages, ahead, max_bytes):
+                report.write(name, future)
+        return report.finish()
+
+    if not (output or merge or table or people or layout or no_people or exclude):
+        raise typer.Exit(read_all(to_json_lines, _print_lines))
+
+    from scrapy_webstruct.batch.contacts_file import STDOUT
+    from scrapy_webstruct.batch.outputs import Outputs
+    from scrapy_webstruct.batch.progress import print_summary
+    from scrapy_webstruct.batch.runner import command_settings
+    from scrapy_webstruct.batch.saved_findings import read_findings
+    from scrapy_webstruct.batch.saved_sites import SavedSites
+
+    flags = {
+        "WEBSTRUCT_MIN_CONFIDENCE": min_confidence,
+        "WEBSTRUCT_NO_PEOPLE": no_people,
+        "WEBSTRUCT_EXCLUDE": exclude and str(exclude),
+    }
+    settings = command_settings([], flags)
+    contacts = output or (None if table or people else STDOUT)
+    outputs = Outputs(contacts, table, settings, sources, people=people, layout=layout)
+    with closing(SavedSites(settings)) as sites:
+        status = read_all(read_findings, sites.add)
+        if sites.page_count:
+            print_summary(sites.write(outputs, merge=merge), outputs)
+    raise typer.Exit(status)
+
+
+def _check_none_is_a_site(sources: list[str]) -> None:
+    for source in sources:
+        is_address = _WEB_ADDRESS.fullmatch(source) and not _FILE_ENDING.fullmatch(source)
+        if is_address and not os.path.exists(source.partition("/")[0]):
+            raise InputError(
+                f"{source}: no such file, and extract reads only saved pages; "
+                f"to visit a site: scrapy-webstruct crawl {shlex.quote(source)}"
+            )
+
+
+def _print_lines(lines: bytes) -> int:
+    sys.stdout.buffer.write(lines)
+    sys.stdout.buffer.flush()
+    return lines.count(b"\n")
 
 
 def _checked_url(url: str | None) -> str | None:
@@ -97,20 +159,22 @@ def _checked_url(url: str | None) -> str | None:
 
 
 def _in_order(
-    pool: "WorkerPool", pages: Iterable["SavedPage"], ahead: int, max_bytes: int
-) -> Iterator[tuple[str, "Future[bytes]"]]:
+    pool: "WorkerPool",
+    read: Callable[..., Any],
+    pages: Iterable["SavedPage"],
+    ahead: int,
+    max_bytes: int,
+) -> Iterator[tuple[str, "Future[Any]"]]:
     """Keep the workers busy, but never more than ``ahead`` pages before the output."""
     from concurrent.futures import Future
 
-    from scrapy_webstruct.inputs.saved_pages import to_json_lines
-
-    pending: deque[tuple[str, Future[bytes]]] = deque()
+    pending: deque[tuple[str, Future[Any]]] = deque()
     for page in pages:
         if isinstance(page.content, Exception):
-            future: Future[bytes] = Future()
+            future: Future[Any] = Future()
             future.set_exception(page.content)
         else:
-            future = pool.call(to_json_lines, page, max_bytes)
+            future = pool.call(read, page, max_bytes)
         pending.append((page.name, future))
         while pending and (len(pending) > ahead or pending[0][1].done()):
             yield pending.popleft()
@@ -118,23 +182,21 @@ def _in_order(
 
 
 class _Report:
-    """Writes records to stdout, and the progress and each page's trouble to stderr."""
+    """Hands each page to ``take``, which counts its records; progress and trouble go to stderr."""
 
-    def __init__(self, max_bytes: int) -> None:
+    def __init__(self, max_bytes: int, take: Callable[[Any], int]) -> None:
+        self._take = take
         self._max_bytes = max_bytes
         self._counts: Counter[str] = Counter()
         self._start = self._shown = time.monotonic()
         self._redraws = sys.stderr.isatty() and not sys.stdout.isatty()
         self._drawn = 0
 
-    def write(self, name: str, future: "Future[bytes]") -> None:
+    def write(self, name: str, future: "Future[Any]") -> None:
         if error := future.exception():
             self._count_failure(name, error)
         else:
-            lines = future.result()
-            sys.stdout.buffer.write(lines)
-            sys.stdout.buffer.flush()
-            self._counts.update(pages=1, records=lines.count(b"\n"))
+            self._counts.update(pages=1, records=self._take(future.result()))
         if time.monotonic() - self._shown > (0.2 if self._redraws else 10):
             self._shown = time.monotonic()
             self._say(self._summary(), is_passing=self._redraws)

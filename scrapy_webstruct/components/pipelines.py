@@ -103,11 +103,13 @@ class ContactPipeline:
         self._held: defaultdict[str, list[Record]] = defaultdict(list)
         self._hints: defaultdict[str, list[Record]] = defaultdict(list)
         self._with_exclusions: set[str] = set()
-        self._outbox: deque[Record] = deque()
+        self._outbox: deque[Any] = deque()
         self._on_their_way: set[int] = set()
         self._seen: set[bytes] = set()
         self._mobiles: dict[str, set[str]] = {}
         self.is_flushed = False
+        # Off where the spider makes its own items of each site's records.
+        self.sends_released = True
         # A resumed crawl adds to its feeds, and must not repeat what they have.
         folder = None if yields_only_contacts(crawler) else crawler.settings["JOBDIR"]
         self._seen_file = Path(folder, "webstruct.seen") if folder else None
@@ -192,8 +194,13 @@ class ContactPipeline:
             merged = merge_contacts(contacts, hints)
             self._crawler.stats.inc_value("webstruct/merged", len(contacts) - len(merged))
             records = [*merged, *(each for each in records if isinstance(each, EntityGroup))]
-        self._outbox.extend(record for record in records if self._is_new(record, site))
+        if self.sends_released:
+            self._outbox.extend(record for record in records if self._is_new(record, site))
         return records
+
+    def post(self, items: Iterable[Any]) -> None:
+        """Finished items of the contacts spider, which await ``send`` and pass as they are."""
+        self._outbox.extend(items)
 
     async def send(self) -> None:
         while self._outbox:

@@ -1,5 +1,6 @@
 """What extraction gives back."""
 
+import reprlib
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Any, Literal, NotRequired, TypedDict
@@ -21,6 +22,10 @@ FIELD_OF_TYPE = {
     "COUNTRY": "country",
     "HOURS": "hours",
 }
+
+_SHORT = reprlib.Repr()
+_SHORT.maxstring, _SHORT.maxlist = 60, 3
+_NOT_IN_REPR = ("hours", "social", "ids", "url", "confidence", "evidence")
 
 
 class Evidence(TypedDict):
@@ -76,6 +81,21 @@ class Contact:
     site: str | None = None
     confidence: float = 0.0
     evidence: list[Evidence] = field(default_factory=list)
+
+    def __repr__(self) -> str:
+        values = {each.name: getattr(self, each.name) for each in fields(self)}
+        shown = (name for name, value in values.items() if value and name not in _NOT_IN_REPR)
+        listed = ", ".join(f"{name}={_SHORT.repr(values[name])}" for name in shown)
+        return f"{type(self).__name__}({listed})"
+
+    def as_row(self) -> dict[str, Any]:
+        """Its fields but the evidence, for a data frame. Parquet cannot hold an empty dict."""
+        row = {each.name: getattr(self, each.name) for each in fields(self)}
+        del row["evidence"]
+        return row | {
+            "social": [url for urls in self.social.values() for url in urls],
+            "ids": [f"{kind}:{number}" for kind, numbers in self.ids.items() for number in numbers],
+        }
 
 
 @dataclass

@@ -1,6 +1,7 @@
 """The HTML responses in a WARC archive."""
 
 import io
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
@@ -26,6 +27,8 @@ if sys.version_info >= (3, 14):
     from compression import zstd
 else:
     from backports import zstd
+
+_DATE = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d", re.ASCII)
 
 
 def archive_pages(name: str, stream: Any, max_bytes: int) -> Iterator[SavedPage]:
@@ -74,7 +77,9 @@ def _page(name: str, record: Any, max_bytes: int) -> SavedPage:
         return SavedPage(name, NotHtmlError())
     if any(map(record.rec_headers.get_header, ("WARC-Truncated", "WARC-Segment-Number"))):
         return SavedPage(name, TruncatedError("the archive holds only a part of it"))
-    return SavedPage(name, body, url, http_content_type_encoding(content_type))
+    date = _DATE.match(record.rec_headers.get_header("WARC-Date") or "")
+    saved_at = f"{date[0]}Z" if date else ""
+    return SavedPage(name, body, url, http_content_type_encoding(content_type), saved_at)
 
 
 def _spell_codings_for_warcio(headers: Any) -> None:

@@ -42,6 +42,7 @@ class SavedPage:
     content: bytes | Path | Exception
     url: str | None = None
     encoding: str | None = None
+    saved_at: str = ""
 
 
 def page_bytes(page: SavedPage, max_bytes: int) -> tuple[bytes, str | None, str | None]:

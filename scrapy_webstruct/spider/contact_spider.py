@@ -1,15 +1,17 @@
 """The ``contacts`` spider."""
 
 import asyncio
-from collections.abc import AsyncIterator, Iterable
+from collections import defaultdict
+from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 from contextlib import suppress
+from copy import deepcopy
 from functools import partial
 from importlib.metadata import version
 from os import PathLike
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 from urllib.parse import urlsplit
 
-from scrapy import Spider, signals
+from scrapy import Request, Spider, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import CloseSpider
 from scrapy.settings import BaseSettings
@@ -20,15 +22,20 @@ from scrapy_webstruct.components.config import Config
 from scrapy_webstruct.components.extension import WebstructExtension
 from scrapy_webstruct.components.pipelines import ContactPipeline
 from scrapy_webstruct.errors import InputError, WebstructError
+from scrapy_webstruct.inputs.mailboxes import mail_domain
 from scrapy_webstruct.inputs.sources import is_file, read_inputs, split_sites
 from scrapy_webstruct.inputs.targets import Target, plan_sites
+from scrapy_webstruct.jobs.ages import timestamp
 from scrapy_webstruct.jobs.queues import LastTry, ListQueue, SiteQueue, visit_all
 from scrapy_webstruct.site.reports import INVALID_URL, SiteReport
+from scrapy_webstruct.site.results import SiteResult
 from scrapy_webstruct.site.urls import BadAddress, read_address
+from scrapy_webstruct.spider.callbacks import items_of, outputs_of
 from scrapy_webstruct.spider.download.fetcher import Fetcher
 from scrapy_webstruct.spider.download.guard import AddressGuardMiddleware, is_written_as_private
 from scrapy_webstruct.spider.download.handlers import ManyHostsHandler
 from scrapy_webstruct.spider.download.rules import Rules
+from scrapy_webstruct.spider.pages import FetchedPage
 from scrapy_webstruct.spider.visit import Tools, Visit
 
 # Above Scrapy's own defaults, below the project's settings.
@@ -44,16 +51,33 @@ DEFAULT_SETTINGS = {
 }
 
 
+class _Entry(NamedTuple):
+    address: str
+    id: Any = None
+
+    @classmethod
+    def of(cls, site: Any) -> Self:
+        """From an address, or from a pair such as a database's row."""
+        address, *rest = [site] if isinstance(site, str) or not isinstance(site, Iterable) else site
+        if len(rest) > 1 or isinstance(site, Mapping):
+            raise InputError(f"start_sites gave {site!r}, not an address or (address, id)")
+        return cls("" if address is None else str(address), *rest)
+
+
 class ContactSpider(Spider):
     """Visits each of ``sites`` and emits its contacts when it is finished.
 
     ``sites`` is a list of URLs and file names, or one string of them with commas between.
     ``column`` names the files' URL column where it cannot be told.
+
+    A subclass may override ``start_sites``, ``parse`` and ``parse_site``, and set ``link_words``.
     """
 
     name = "contacts"
     yields_only_contacts = True
+    link_words: Sequence[str] = ()
     _typed: Iterable[str] = ()
+    _queue: SiteQueue
 
     def __init__(
         self,
@@ -65,20 +89,68 @@ class ContactSpider(Spider):
         super().__init__(name, **kwargs)
         if isinstance(domains := getattr(self, "allowed_domains", None), str):
             self.allowed_domains = domains.split(",")
-        self._invalid: list[tuple[str, BadAddress]] = []
-        self._queue = self._make_queue(sites or getattr(self, "sites", self.start_urls), column)
+        if isinstance(self.link_words, str):
+            self.link_words = self.link_words.split(",")
+        self._addresses: list[str] = []
+        self._entries: defaultdict[str, list[_Entry]] = defaultdict(list)
+        self._read_sites(sites or getattr(self, "sites", self.start_urls), column)
         self._visits: asyncio.Future[None] | None = None
         self.error: Exception | None = None
 
-    def _make_queue(self, sites: Any, column: str | None) -> SiteQueue:
-        if not sites:
+    def start_sites(self) -> Any:
+        """Yield the sites to visit, each an address or ``(address, id)``."""
+        yield from self._addresses
+
+    def parse_site(self, result: SiteResult) -> Any:
+        """Yield the items of a finished site. It is called for each of ``start_sites``."""
+        yield from result.contacts
+        yield from result.groups
+
+    def _overrides(self, method: str) -> bool:
+        return getattr(type(self), method) is not getattr(ContactSpider, method)
+
+    def _read_sites(self, sites: Any, column: str | None) -> None:
+        if sites:
+            self._typed = sources = split_sites(sites)
+            self._addresses = read_inputs(sources, column).addresses
+        elif not self._overrides("start_sites"):
             raise InputError("the contacts spider needs sites: -a sites=URL,URL or -a sites=FILE")
-        self._typed = sources = split_sites(sites)
-        addresses = read_inputs(sources, column).addresses
-        plan = plan_sites(addresses)
-        rows = zip(addresses, plan.rows, strict=True)
-        self._invalid = [(typed, row) for typed, row in rows if isinstance(row, BadAddress)]
-        return ListQueue(plan.targets)
+
+    async def _fill_queue(self) -> None:
+        """With the whole list at once, since sites that share a host bound each other."""
+        entries = [_Entry.of(site) async for site in outputs_of(self.start_sites())]
+        plan = plan_sites(mail_domain(entry.address) or entry.address for entry in entries)
+        self._queue = ListQueue(plan.targets)
+        for entry, row in zip(entries, plan.rows, strict=True):
+            if isinstance(row, BadAddress):
+                self.logger.warning("Skipped %r: %s", entry.address, row)
+                self._count(INVALID_URL)
+                await self._emit(SiteReport("", INVALID_URL, str(row)), [entry])
+            else:
+                self._entries[row].append(entry)
+
+    @property
+    def _pipeline(self) -> ContactPipeline:
+        pipeline = self.crawler.get_item_pipeline(ContactPipeline)
+        if pipeline is None:
+            raise InputError("the contacts spider needs ContactPipeline in ITEM_PIPELINES")
+        return pipeline
+
+    async def _emit(self, report: SiteReport, entries: list[_Entry]) -> None:
+        is_merged = WebstructExtension.of(self.crawler).config.merge
+        for address, id_ in entries if self._overrides("parse_site") else ():
+            # A copy each, as one row's items may be changed to carry its id.
+            result = SiteResult.of(address, deepcopy(report), is_merged=is_merged, id=id_)
+            self._pipeline.post(await items_of(self, self.parse_site, result))
+        await asyncio.shield(self._pipeline.send())
+
+    async def _show_page(self, target: Target, page: FetchedPage) -> None:
+        meta = {"site_ids": [entry.id for entry in self._entries[target.key]]}
+        response = page.response.replace(request=Request(page.url, meta=meta))
+        if page.result:
+            response.meta["webstruct"] = deepcopy(page.result)
+        self._pipeline.post(await items_of(self, self.parse, response))
+        await asyncio.shield(self._pipeline.send())
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
@@ -90,9 +162,6 @@ class ContactSpider(Spider):
         return spider
 
     async def start(self) -> AsyncIterator[Any]:
-        for typed, problem in self._invalid:
-            self.logger.warning("Skipped %r: %s", typed, problem)
-            self._count(INVALID_URL)
         self._visits = asyncio.ensure_future(self._visit_sites())
         try:
             await self._visits
@@ -107,16 +176,23 @@ class ContactSpider(Spider):
     async def _visit_sites(self) -> None:
         crawler, settings = self.crawler, self.settings
         extension = WebstructExtension.of(crawler)
-        pipeline = crawler.get_item_pipeline(ContactPipeline)
-        if pipeline is None:
-            raise InputError("the contacts spider needs ContactPipeline in ITEM_PIPELINES")
+        pipeline = self._pipeline
+        pipeline.sends_released = not self._overrides("parse_site")
+        await self._fill_queue()
         renderer = None
         if extension.config.render:
             from scrapy_webstruct.spider.download.render import Renderer
 
             renderer = Renderer(crawler)
-        typed_private = _private_among(self._typed)
-        tools = Tools(extension, pipeline, renderer, self._queue.keeps_pages, typed_private)
+        tools = Tools(
+            extension,
+            pipeline,
+            renderer,
+            self._queue.keeps_pages,
+            _private_among(self._typed),
+            self.link_words,
+            self._show_page if self._overrides("parse") else None,
+        )
         rules = Rules(crawler, extension.config, self._announce, self._answered_earlier())
 
         async def first_try(target: Target) -> LastTry | None:
@@ -140,8 +216,10 @@ class ContactSpider(Spider):
                 raise extension.error
             if pipeline.is_flushed:
                 return  # The crawl is closing, and the report lacks what was flushed.
-            self._finish(visit.conclude())
-            await asyncio.shield(pipeline.send())
+            report = visit.conclude()
+            report.crawled_at = timestamp()
+            self._finish(report)
+            await self._emit(report, self._entries.pop(report.key, []))
 
         try:
             await visit_all(

@@ -20,6 +20,7 @@ GUESS = "guess"  # a usual path, to which nothing links
 PROFILE = "profile"  # one person of a list
 BRANCH = "branch"  # one place of a list
 PRIVACY = "privacy"
+WANTED = "wanted"  # named by one of the user's own link words
 OTHER = "other"
 
 _PROMISING = 0.12
@@ -28,11 +29,12 @@ _SHARE_OF_RATING = 0.4
 _RATING_OF_A_NAME = 0.45  # below this, a listed word is only part of a link's name
 _HEAD_START = 8  # of the first contact page and imprint, so that a small page limit has them
 _WORTH_OF_MEMBER = 0.3
+_WORTH_OF_WANTED = 2.0
 # Each page read of a kind makes the next worth less, so fifty branches leave room for the rest.
 _AFTER_A_PAGE, _AFTER_A_BARREN_PAGE = 0.75, 0.5
 _IN_ANOTHER_LANGUAGE = 0.3
 _MAX_LINKS = 500
-_NEVER_DROPPED = (*MAIN_KINDS, "team", GUESS)
+_NEVER_DROPPED = (*MAIN_KINDS, "team", GUESS, WANTED)
 _NOT_A_PAGE = re.compile(
     r"\.(?:pdf|jpe?g|png|gif|webp|avif|svg|ico|tiff?|mp[34]|mov|avi|webm|zip|rar|7z|gz|exe|dmg|apk"
     r"|docx?|xlsx?|pptx?|od[tsp]|rtf|csv|vcf|ics|css|js|json|xml|rss)$"
@@ -67,8 +69,9 @@ class Source(NamedTuple):
 
 
 class Frontier:
-    def __init__(self, scope: Scope, findings: Findings) -> None:
+    def __init__(self, scope: Scope, findings: Findings, link_words: Sequence[str] = ()) -> None:
         self.scope = scope
+        self._link_words = [f" {' '.join(words)}" for words in map(words_of, link_words) if words]
         self._findings = findings
         self._waiting: dict[str, Link] = {}
         self._offered: set[tuple[str, str]] = set()
@@ -93,7 +96,10 @@ class Frontier:
         members = _members([(key, text) for key, _, text, _ in links], source, self._known)
         for key, url, text, placing in links:
             self._known.add(key)
-            if link := _rated(url, text, placing, members.get(key)):
+            link = _rated(url, text, placing, members.get(key))
+            if self._is_wanted(url, text) and not (link and link.kind in MAIN_KINDS):
+                link = Link(url, WANTED, _WORTH_OF_WANTED, {})
+            if link:
                 self._put(key, link._replace(referrer=source.url))
 
     def add(self, href: str, source: Source, worth: float, kind: str = ENTRANCE) -> None:
@@ -139,6 +145,12 @@ class Frontier:
     def has_main_page(self) -> bool:
         return any(link.kind in MAIN_KINDS for link in self._waiting.values())
 
+    def _is_wanted(self, url: str, text: LinkText) -> bool:
+        if not self._link_words or _ACTION.search(_HOST_PART.sub("", url)):
+            return False
+        spelt = " ".join(["", *words_of(text.label), "|", *words_of(text.slug)])
+        return any(phrase in spelt for phrase in self._link_words)
+
     def _new_url(self, anchor: Anchor, base: str, routes: bool) -> str | None:
         href = anchor.href.strip()[: MAX_URL_LENGTH + 1]
         address, _, fragment = href.partition("#")
@@ -178,7 +190,7 @@ class Frontier:
             return 0.0 if is_covered else min(worth, _PROMISING + worth / 100)
         if link.language not in ("", self._language) or is_translation:
             worth *= _IN_ANOTHER_LANGUAGE
-        if kind == OTHER or (kind in MAIN_KINDS and is_lacking):
+        if kind in (OTHER, WANTED) or (kind in MAIN_KINDS and is_lacking):
             return worth * _AFTER_A_PAGE**taken
         if kind not in (PROFILE, BRANCH):
             worth *= _AFTER_A_PAGE**taken

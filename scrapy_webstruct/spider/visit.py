@@ -1,6 +1,7 @@
 """The visit of one site: find its front page, read its best pages, and say how it went."""
 
 import asyncio
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from heapq import nlargest
@@ -56,6 +57,8 @@ class Tools:
     renderer: "Renderer | None"
     keeps_pages: bool
     typed_private: frozenset[str] = frozenset()
+    link_words: Sequence[str] = ()
+    show_page: Callable[[Target, FetchedPage], Awaitable[None]] | None = None
 
 
 class Visit:
@@ -65,7 +68,7 @@ class Visit:
         self._tools = tools
         self._config = tools.extension.config
         self._findings = Findings(wants_people=not self._config.no_people)
-        self._frontier = Frontier(target.scope, self._findings)
+        self._frontier = Frontier(target.scope, self._findings, tools.link_words)
         self._usual_paths: list[str] = []
         self._report = SiteReport(target.key, reports.NO_CONTACTS, home=target.key)
         self._private = True
@@ -129,7 +132,7 @@ class Visit:
         section = None if scope.is_part_of_host else section_of(page.url)
         if section and is_lodger(page.url, self._target.addresses[0]):
             scope = section
-        self._frontier = Frontier(scope, self._findings)
+        self._frontier = Frontier(scope, self._findings, self._tools.link_words)
         page = await self._read(page, rate_path(urlsplit(page.url).path)[1])
         self._frontier.offer([Anchor(url) for url in self._target.addresses[1:]], Source(page.url))
         own_links = self._own_links(page)
@@ -244,6 +247,9 @@ class Visit:
         self._frontier.offer(page.outline.links, source, routes=is_rendered)
         for frame in page.outline.frames():
             self._frontier.add(frame, source, _WORTH_OF_FRAME)
+        if self._tools.show_page:
+            with self._fetcher.clock_stopped():
+                await self._tools.show_page(self._target, page)
         return page
 
     def _result_of(self, page: FetchedPage) -> Result | None:

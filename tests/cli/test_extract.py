@@ -19,6 +19,7 @@ from scrapy_webstruct import ContactExtractor, cli
 from scrapy_webstruct.cli.extract import _in_order
 from scrapy_webstruct.inputs.archives import zstd
 from scrapy_webstruct.inputs.page_content import SavedPage
+from scrapy_webstruct.inputs.saved_pages import to_json_lines
 from scrapy_webstruct.workers.pool import WorkerPool
 
 COMMAND = [sys.executable, "-m", "scrapy_webstruct", "extract"]
@@ -265,7 +266,7 @@ def test_a_wrong_call_is_one_line_and_status_2(extract, arguments, message):
 def test_input_is_read_only_a_little_ahead_of_the_output():
     pages = (SavedPage(str(number), page().encode()) for number in range(1000))
     with WorkerPool(ContactExtractor(), 1, 60) as pool:
-        name, _ = next(_in_order(pool, pages, 8, 10_000))
+        name, _ = next(_in_order(pool, to_json_lines, pages, 8, 10_000))
     assert name == "0"
     assert int(next(pages).name) <= 9
 
