@@ -19,6 +19,7 @@ _FAMILY_FIRST = "HU"
 _GIVEN, _FAMILY = BIT["given_name"], BIT["surname"]
 # nameparser's packs for two family names, and for Dutch particles.
 _PACKS = {"BR": "pt_br", "PT": "pt_pt", "AR": "es_ar", "NL": "nl", "BE": "nl"}
+_TWO_WORDS = re.compile(r"([^\W\d_]{3,40}) ([^\W\d_]{4,40})")
 _INITIAL = re.compile(r"(?:[^\W\d_]\.-?)+|[A-Z]")
 
 
@@ -44,6 +45,16 @@ def name_of(contact: Contact) -> PersonName:
 
 @lru_cache(maxsize=4096)
 def split_name(text: str, country: str | None = None) -> PersonName:
+    plain = _TWO_WORDS.fullmatch(text)
+    is_usual = text.istitle() and country != _FAMILY_FIRST
+    # Most names are a known given name and one more word, and the parser is slow for long lists.
+    if (
+        plain
+        and is_usual
+        and _kinds(plain[1]) & _GIVEN
+        and plain[1].lower() not in words("honorifics")
+    ):
+        return PersonName(family=plain[2], given=plain[1])
     pack = _PACKS.get(country or "", "es" if country in _spanish_regions() else "")
     parsed = _parser(pack).parse(text[:_LONGEST_NAME])
     name = PersonName(parsed.family, parsed.given, parsed.middle, parsed.title, parsed.suffix)

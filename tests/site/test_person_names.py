@@ -19,6 +19,8 @@ from scrapy_webstruct.site.person_names import split_name
         ("JANE SMITH", "US", "JANE", "SMITH"),
         ("Dr. med. Hans Müller", "DE", "Hans", "Müller"),
         ("Mr Smith", "GB", "", "Smith"),
+        ("Anna Berg", "DE", "Anna", "Berg"),
+        ("Pastor Brown", "US", "", "Brown"),
         ("Anna", "GB", "Anna", ""),
         ("DUPONT Jean", None, "Jean", "Dupont"),
         ("Jean-Luc DUPONT", "FR", "Jean-Luc", "Dupont"),
