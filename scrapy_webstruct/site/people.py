@@ -60,7 +60,8 @@ def people_among(contacts: list[Contact]) -> list[Person]:
     if not any(contact.person for contact in contacts):
         return []
     site = SiteRecords(contacts)
-    if owner := choose("organization", names(site), None):
+    has_rivals = len({contact.organization for contact in contacts} - {None}) > 1
+    if has_rivals and (owner := choose("organization", names(site), None)):
         site.name = owner.candidate.value
     return people_of(site)
 
