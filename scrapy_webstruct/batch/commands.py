@@ -21,6 +21,7 @@ from scrapy_webstruct.batch.progress import (
 from scrapy_webstruct.batch.runner import run_crawl
 from scrapy_webstruct.components.config import PREFIX, Config, setting_name
 from scrapy_webstruct.errors import InputError, WebstructError
+from scrapy_webstruct.inputs.sitelist import SiteList
 from scrapy_webstruct.inputs.sources import read_inputs
 from scrapy_webstruct.jobs.ages import timestamp
 from scrapy_webstruct.jobs.job import RunningJob
