@@ -27,7 +27,10 @@ def tidy_staff(contacts: list[Contact]) -> list[Contact]:
             shared = {url for url in _profiles(person) if holders[url] > 1}
             main = _with_profiles(main, person, shared - _profiles(main))
             person = _without_profiles(person, shared)
-            others[place] = _without_firms_address(person, main)
+            if _has_firms_block(person, main):
+                main = _with_hours(main, person)
+                person = _without_firms_block(person, main)
+            others[place] = person
     return [main, *others]
 
 
@@ -42,12 +45,31 @@ def _is_mere_mention(contact: Contact, words_of_names: set[str]) -> bool:
     return is_part and not has_details and not is_confirmed(contact.evidence)
 
 
-def _without_firms_address(person: Contact, main: Contact) -> Contact:
+def _has_firms_block(person: Contact, main: Contact) -> bool:
     """A profile page has the firm's whole block of details, as every page does."""
     is_at_firm = person.street and main.street and person.postcode == main.postcode
-    of_firm = {value for name in _CHANNELS for value in getattr(main, name)}
-    if main.person or not is_at_firm or of_firm.isdisjoint([*person.phones, *person.emails]):
-        return person
+    is_shared = not _channels(main).isdisjoint([*person.phones, *person.emails])
+    return bool(is_at_firm and is_shared and not main.person)
+
+
+def _channels(contact: Contact) -> set[str]:
+    return {value for name in _CHANNELS for value in getattr(contact, name)}
+
+
+def _with_hours(main: Contact, person: Contact) -> Contact:
+    if main.hours or main.opening_hours:
+        return main
+    proofs = [proof for proof in person.evidence if proof["field"] in ("hours", "opening_hours")]
+    return replace(
+        main,
+        hours=person.hours,
+        opening_hours=person.opening_hours,
+        evidence=[*main.evidence, *proofs],
+    )
+
+
+def _without_firms_block(person: Contact, main: Contact) -> Contact:
+    of_firm = _channels(main)
     own = replace(person, **_NO_PLACE)
     for name in _CHANNELS:
         setattr(own, name, [value for value in getattr(person, name) if value not in of_firm])

@@ -120,3 +120,14 @@ def test_a_short_form_of_a_name_joins_the_full_one(one, other, is_one_person):
 def test_an_initial_that_fits_two_people_joins_neither():
     names = ["A. Quill", "Ada Quill", "Alan Quill"]
     assert len(merge_contacts(on(f"page{n}", person=name) for n, name in enumerate(names))) == 3
+
+
+def test_the_hours_in_the_firms_block_on_a_profile_page_go_to_the_firm():
+    week = {"hours": "Weekdays 9-5", "opening_hours": "Mo-Fr 09:00-17:00"}
+    details = PLACE | week | {"emails": [INFO, "ada@birch.test"]}
+    staff = [
+        on("ada", person="Ada Quill", **details),
+        on("ben", person="Ben Reed", job_title="Joiner"),
+    ]
+    firm, ada, _ = merge_contacts([*FIRM, *staff])
+    assert (firm.opening_hours, ada.opening_hours) == ("Mo-Fr 09:00-17:00", None)

@@ -69,6 +69,7 @@ def test_another_view_of_the_place_joins_it(other):
         ("Hauptstraße 5 a", "Hauptstr. 5a"),
         ("12 High Street", "12 High St."),
         ("ul. Długa 7", "Dluga 7"),
+        ("Calle del Olmo, 24", "del olmo24"),
         ("8, avenue de l’Été", "8 av. de l'Ete"),
     ],
 )
