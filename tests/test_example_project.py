@@ -51,7 +51,7 @@ def test_the_contacts_spider_writes_every_format(sites, tmp_path):
     run(*CRAWL, "contacts", "-a", f"sites={','.join(sites.values())}", *feeds, *NO_DELAY)
 
     records = json_lines(paths["jsonl"])
-    places = [record for record in records if record["postcode"] and not record["person"]]
+    places = [record for record in records if record["postcode"]]
     assert sorted((place["postcode"], *place["phones"][:1]) for place in places) == [
         ("10969", "+493023125100"),
         ("13187", "+493023125210"),

@@ -61,7 +61,7 @@ def train_crfs(
 ) -> tuple[Model, list[Model]]:
     """The model of all sites, and for each fold one that has not seen that fold's."""
     codes, counts = choose_features(real + generated, MIN_SITES)
-    labels = labels_of(real)
+    labels = labels_of(real + generated)
     values = np.minimum(1, np.sqrt(_FREQUENT / counts))
     training_sets = [
         [e for e in real if fold_of(e.site) != fold] + generated[fold::FOLDS]

@@ -51,8 +51,14 @@ def write_data(data, pages=40):
 
 def _site(data, surname):
     firm, name = _organisation(surname), surname.lower()
+    firm |= {
+        "EMAIL": f"info@{name}tools.test",
+        "HOURS": "Monday 9:00-17:00",
+        "PER": f"Anna {surname}",
+    }
     record = {"key": "main"} | {kind: [text] for kind, text in firm.items() if kind != "STATE"}
     details = "{ORG}<br>{STREET}<br>{ZIPCODE} {CITY}<br>Phone: {TEL}".format(**firm)
+    details += "<br>{EMAIL}<br>{HOURS}<br>{PER}".format(**firm)
     menu = '<nav><a href="contact.html">Contact</a> <a href="news.html">News</a></nav>'
     pages = {"index.html": PROSE, "contact.html": details, "news.html": "Call +44 161 496 0456"}
     stored = [{"path": path, "html": f"{menu}<p>{text}</p>"} for path, text in pages.items()]

@@ -29,7 +29,8 @@ from tests.support.server import Background
 def client(tmp_path_factory):
     reports = [report(SITE, oak_records(), PAGES), SiteReport("down.test", "unreachable", "no way")]
     for number in range(60):
-        contact = Contact(f"Café {number:02}", emails=["a@b.test"], confidence=number / 100)
+        emails = [f"info@cafe{number}.test"]
+        contact = Contact(f"Café {number:02}", emails=emails, confidence=0.4 + number / 100)
         reports.append(report(f"cafe{number}.test", [contact], {}))
     folder = make_job(tmp_path_factory.mktemp("job"), reports, ["n/a", "later.test"])
     with serving(folder) as opened:
@@ -105,8 +106,11 @@ def test_the_table_counts_searches_filters_sorts_and_turns_pages(client):
     assert sites(search="cafe 07") == ["cafe7.test"]
     assert sites(search="' OR 1 --") == sites(search="%") == []
     assert sites(status="unreachable") == ["down.test"]
-    assert sites(least=0.58, most=0.9) == ["cafe58.test", "cafe59.test"]
-    assert sites(sort="confidence")[0] == "cafe0.test"
+    rows = [row for offset in (0, 50) for row in client.rows("sites", offset=offset)["rows"]]
+    middling = [row["site"] for row in rows if 0.7 <= float(row["confidence"] or 0) < 0.8]
+    assert 0 < len(middling) < 50
+    assert sites(least=0.7, most=0.8) == middling
+    assert sites(sort="confidence", search="cafe")[0] == "cafe0.test"
     assert sites(sort="organization", descending=1)[:2] == [SITE, "cafe59.test"]
     assert client.rows("contacts", search="oak")["total"] == 2
     client.get("rows", 400, table="sites", sort="1; DROP TABLE sites")
