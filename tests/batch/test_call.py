@@ -145,7 +145,10 @@ def test_a_jupyter_kernel_is_interrupted_and_goes_on(birch, silent, tmp_path, mo
         wait_until((tmp_path / "done").exists)
         started = psutil.Process(manager.provisioner.pid).children(recursive=True)
         manager.interrupt_kernel()
-        assert client.get_shell_msg(timeout=60)["content"]["ename"] == "KeyboardInterrupt"
+        # A kernel that was slow to start still answers the client's repeated greetings.
+        while (reply := client.get_shell_msg(timeout=60))["msg_type"] != "execute_reply":
+            pass
+        assert reply["content"].get("ename") == "KeyboardInterrupt", reply
         assert len(started) == 2
         assert all(map(is_gone, started))
 
