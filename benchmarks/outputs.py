@@ -21,7 +21,8 @@ from scrapy_webstruct.batch.outputs import Outputs
 from scrapy_webstruct.batch.runner import command_settings
 from scrapy_webstruct.contacts.items import Contact
 from scrapy_webstruct.inputs.sitelist import read_site_list
-from scrapy_webstruct.jobs.job import Job, RunningJob
+from scrapy_webstruct.jobs.job import Job
+from scrapy_webstruct.jobs.running_job import RunningJob
 from scrapy_webstruct.site.reports import SiteReport
 
 MOST_SECONDS = 120

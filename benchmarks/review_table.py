@@ -23,7 +23,8 @@ from sample_pages import word
 
 from scrapy_webstruct.contacts.items import Contact
 from scrapy_webstruct.inputs.sitelist import SiteList
-from scrapy_webstruct.jobs.job import RunningJob, is_job
+from scrapy_webstruct.jobs.job import is_job
+from scrapy_webstruct.jobs.running_job import RunningJob
 from scrapy_webstruct.site.reports import FAILURES, FOUND, KeptPage, SiteReport
 
 TARGET_SECONDS = 0.5

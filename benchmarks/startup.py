@@ -15,7 +15,7 @@ from statistics import median
 
 from sample_pages import usual_page
 
-TARGET_SECONDS = 1.0
+TARGET_SECONDS = 0.7
 STEPS = ("import", "model load", "first page", "sum", "process")
 PROGRAM = """
 import sys, time

@@ -22,7 +22,7 @@ from scrapy_webstruct.batch.runner import command_settings, run_crawl
 from scrapy_webstruct.errors import WebstructError
 from scrapy_webstruct.inputs.mailboxes import mail_domain
 from scrapy_webstruct.inputs.sitelist import SiteList
-from scrapy_webstruct.jobs.job import RunningJob
+from scrapy_webstruct.jobs.running_job import RunningJob
 from scrapy_webstruct.site.results import SiteResult
 from scrapy_webstruct.workers.worker_main import receive, send
 

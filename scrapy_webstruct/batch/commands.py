@@ -24,7 +24,7 @@ from scrapy_webstruct.errors import InputError, WebstructError
 from scrapy_webstruct.inputs.sitelist import SiteList
 from scrapy_webstruct.inputs.sources import read_inputs
 from scrapy_webstruct.jobs.ages import timestamp
-from scrapy_webstruct.jobs.job import RunningJob
+from scrapy_webstruct.jobs.running_job import RunningJob
 from scrapy_webstruct.site.omissions import Omissions
 
 if TYPE_CHECKING:

@@ -21,7 +21,8 @@ from scrapy_webstruct.exports.files import check_table_path
 from scrapy_webstruct.exports.people import write_people
 from scrapy_webstruct.exports.table import write_table
 from scrapy_webstruct.inputs.sitelist import SiteList
-from scrapy_webstruct.jobs.job import Job, RunningJob
+from scrapy_webstruct.jobs.job import Job
+from scrapy_webstruct.jobs.running_job import RunningJob
 from scrapy_webstruct.site.merge import merge_contacts
 from scrapy_webstruct.site.omissions import Omissions
 from scrapy_webstruct.site.row import SiteOutcome

@@ -25,7 +25,8 @@ def command(
     from scrapy_webstruct.batch.commands import open_shared_list
     from scrapy_webstruct.batch.outputs import asked_omissions
     from scrapy_webstruct.batch.runner import command_settings
-    from scrapy_webstruct.jobs.job import Job, RunningJob
+    from scrapy_webstruct.jobs.job import Job
+    from scrapy_webstruct.jobs.running_job import RunningJob
     from scrapy_webstruct.review.erasing import erase_job
 
     flags = {

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from contextlib import closing
 from pathlib import Path
 
-from scrapy_webstruct.jobs.job import RunningJob
+from scrapy_webstruct.jobs.running_job import RunningJob
 from scrapy_webstruct.review.corrections import annotated
 from scrapy_webstruct.review.corrections.store import Store
 from scrapy_webstruct.review.workspace import MODEL_FILE, PAGES_FOLDER, is_withheld

@@ -13,7 +13,7 @@ from scrapy_webstruct.errors import InputError, PageTooLargeError
 from scrapy_webstruct.inputs.page_content import NotHtmlError, SavedPage, page_bytes
 from scrapy_webstruct.inputs.saved_pages import find_pages
 from scrapy_webstruct.inputs.sources import cells_to_json
-from scrapy_webstruct.jobs.job import RunningJob
+from scrapy_webstruct.jobs.running_job import RunningJob
 from scrapy_webstruct.model.spans import Span
 from scrapy_webstruct.model.training.annotations import read_annotations
 from scrapy_webstruct.model.training.datasets import own_url

@@ -10,7 +10,8 @@ from scrapy_webstruct.batch.outputs import Outputs
 from scrapy_webstruct.batch.runner import command_settings
 from scrapy_webstruct.errors import InputError
 from scrapy_webstruct.inputs.sources import read_inputs
-from scrapy_webstruct.jobs.job import Job, RunningJob
+from scrapy_webstruct.jobs.job import Job
+from scrapy_webstruct.jobs.running_job import RunningJob
 from scrapy_webstruct.site.reports import SiteReport
 from tests.exports.outcomes import BIRCH, FIRM, HOME, OWNER, csv_rows
 from tests.support.server import run_cli

@@ -10,7 +10,8 @@ from typer.testing import CliRunner
 
 from scrapy_webstruct.cli import build_app
 from scrapy_webstruct.errors import InputError
-from scrapy_webstruct.jobs.job import Job, RunningJob
+from scrapy_webstruct.jobs.job import Job
+from scrapy_webstruct.jobs.running_job import RunningJob
 from scrapy_webstruct.site.omissions import Omissions
 from scrapy_webstruct.site.privacy import Exclusions
 from tests.review.jobs import SITE, TEAM, make_job, serving

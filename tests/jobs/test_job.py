@@ -11,8 +11,9 @@ from scrapy_webstruct.contacts.items import Contact, EntityGroup
 from scrapy_webstruct.errors import InputError
 from scrapy_webstruct.inputs.sitelist import SiteList
 from scrapy_webstruct.inputs.sources import read_inputs
-from scrapy_webstruct.jobs.job import Job, RunningJob
+from scrapy_webstruct.jobs.job import Job
 from scrapy_webstruct.jobs.job_file import FILE_NAME
+from scrapy_webstruct.jobs.running_job import RunningJob
 from scrapy_webstruct.site.reports import KeptPage, SiteReport
 from tests.support.firms import emails_in, read_table
 from tests.support.server import read_lines

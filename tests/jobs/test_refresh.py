@@ -9,7 +9,7 @@ from scrapy_webstruct.batch.progress import print_freshness
 from scrapy_webstruct.errors import InputError
 from scrapy_webstruct.inputs.sources import read_inputs
 from scrapy_webstruct.jobs.ages import read_age, timestamp
-from scrapy_webstruct.jobs.job import RunningJob
+from scrapy_webstruct.jobs.running_job import RunningJob
 from scrapy_webstruct.site.omissions import Omissions
 from scrapy_webstruct.site.reports import EXCLUDED, KeptPage, SiteReport, unpack
 from tests.jobs.visits import DOWN, HOME, NEW_PHONE, PHONE, SITE, TEAM, found, office, person

@@ -8,7 +8,7 @@ from urllib.parse import urlencode, urlsplit
 
 from scrapy_webstruct.contacts.items import Contact
 from scrapy_webstruct.inputs.sitelist import SiteList
-from scrapy_webstruct.jobs.job import RunningJob
+from scrapy_webstruct.jobs.running_job import RunningJob
 from scrapy_webstruct.review.opening import open_workspace
 from scrapy_webstruct.review.web.server import ReviewServer, listen
 from scrapy_webstruct.site.reports import FOUND, KeptPage, SiteReport

@@ -4,7 +4,7 @@ from scrapy.settings import Settings
 
 from scrapy_webstruct.contacts.items import Contact
 from scrapy_webstruct.inputs.sources import read_inputs
-from scrapy_webstruct.jobs.job import RunningJob
+from scrapy_webstruct.jobs.running_job import RunningJob
 from scrapy_webstruct.site.reports import SiteReport
 from tests.support.firms import PROSE, card, firm, links, mailbox, read_table
 from tests.support.redis_server import needs_redis, redis_server
