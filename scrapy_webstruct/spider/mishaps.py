@@ -26,6 +26,7 @@ class Mishaps:
     def __init__(self) -> None:
         self._losses: list[Loss] = []
         self._remark: tuple[str, str] | None = None
+        self._unrendered: list[str] = []
 
     def remark(self, status: str, reason: str) -> None:
         """Keep the first thing that may explain an empty result; a failure outranks the rest."""
@@ -41,6 +42,10 @@ class Mishaps:
         elif link.kind not in (GUESS, OTHER, SITEMAP, PART):
             self.remark(reports.NO_CONTACTS, reason)
 
+    def note_unrendered(self, url: str, failure: Failure) -> None:
+        self.remark(failure.status, failure.reason)
+        self._unrendered.append(f"{url}: {failure.reason}")
+
     def passing_losses(self) -> list[Loss]:
         return [loss for loss in self._losses if loss.may_pass]
 
@@ -51,7 +56,7 @@ class Mishaps:
         """The row's status and reason."""
         lost = "; ".join(dict.fromkeys(loss.reason for loss in self._losses))
         if has_records:
-            return reports.FOUND, lost
+            return reports.FOUND, "; ".join(filter(None, (lost, *self._unrendered)))
         status, reason = self._remark or (reports.NO_CONTACTS, "")
         if lost and status == reports.NO_CONTACTS:
             return self._losses[0].status, lost

@@ -266,7 +266,7 @@ class Visit:
         try:
             response = await self._tools.renderer.render(self._fetcher, order, page.html)
         except Failure as failure:
-            self._mishaps.remark(failure.status, failure.reason)
+            self._mishaps.note_unrendered(page.url, failure)
             return None
         moved = page_key(response.url).partition("#")[0] != page_key(page.url).partition("#")[0]
         url = response.url if moved else page.url
