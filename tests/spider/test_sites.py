@@ -412,7 +412,7 @@ def test_the_job_keeps_the_pages_that_evidence_indexes(crawl):
 
 def test_stderr_has_progress_and_a_summary_and_no_noise(crawl):
     lines = [" ".join(line.split()) for line in crawl.stderr.splitlines()]
-    *progress, found = lines[:-9]
+    *progress, found = lines[:-10]
     assert progress
     assert all("sites/s" in line and line.endswith("left") for line in progress)
     assert found == f"found {len(FOUND) + len(LOST)}"
