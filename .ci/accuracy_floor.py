@@ -13,7 +13,7 @@ PAGE_FLOORS = {
 }
 # One site is 0.04 or 0.05 of a set's rows.
 SITE_FLOORS = {
-    "en,de,fr,es,it,nl,pt,pl": {"rows": 0.64, "cells": 0.94, "precision": 0.96, "record": 0.72},
+    "en,de,fr,es,it,nl,pt,pl": {"rows": 0.67, "cells": 0.945, "precision": 0.96, "record": 0.72},
     "sv,da,no,fi,cs,ro,hu,tr": {"rows": 0.9, "cells": 0.98, "precision": 0.99, "value": 0.87},
 }
 
