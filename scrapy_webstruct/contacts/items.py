@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any, Literal, NotRequired, TypedDict
 
 Origin = Literal["text", "link", "markup", "inferred"]
 
+CHANNEL_FIELDS = ("phones", "faxes", "emails")
+ADDRESS_FIELDS = ("street", "city", "state", "postcode")
 FIELD_OF_TYPE = {
     "ORG": "organization",
     "PER": "person",

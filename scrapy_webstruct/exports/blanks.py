@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from scrapy_webstruct.contacts.candidates.firms import without_legal_form
+from scrapy_webstruct.contacts.items import ADDRESS_FIELDS
 from scrapy_webstruct.inputs.grids import Cell
 from scrapy_webstruct.inputs.headings import columns_by_field
 from scrapy_webstruct.inputs.listfiles import trim
@@ -49,7 +50,7 @@ class Blanks:
 
 
 def _whole_address(row: Mapping[str, object]) -> str:
-    parts = (str(row[name]) for name in ("street", "city", "state", "postcode"))
+    parts = (str(row[name]) for name in ADDRESS_FIELDS)
     return ", ".join(filter(None, parts))
 
 

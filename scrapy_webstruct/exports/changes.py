@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from scrapy_webstruct.contacts.items import Contact
+from scrapy_webstruct.contacts.items import ADDRESS_FIELDS, Contact
 from scrapy_webstruct.exports.files import write_rows
 from scrapy_webstruct.exports.table import our_headings
 from scrapy_webstruct.inputs.sitelist import SiteList
@@ -19,7 +19,7 @@ _GROUPS = (
     ("organization",),
     ("email",),
     ("phone",),
-    ("street", "city", "state", "postcode", "country"),
+    (*ADDRESS_FIELDS, "country"),
     ("opening_hours",),
     ("hours",),
     ("vat_id",),

@@ -8,7 +8,7 @@ from functools import cache
 from typing import Self
 
 from scrapy_webstruct import languages
-from scrapy_webstruct.contacts.items import Contact
+from scrapy_webstruct.contacts.items import CHANNEL_FIELDS, Contact
 from scrapy_webstruct.site.affiliation import affiliated
 from scrapy_webstruct.site.name_spellings import with_full_names
 from scrapy_webstruct.site.phone_spellings import with_full_numbers
@@ -19,7 +19,6 @@ Words = frozenset[str]
 
 _NAMES = ("organization", "person", "department", "street", "city", "postcode")
 _TEXTS = (*_NAMES, "job_title", "state")
-_CHANNELS = ("phones", "faxes", "emails")
 # A value that more records share, such as a switchboard's number, tells none of them apart.
 _CANDIDATES_PER_KEY = 12
 
@@ -283,7 +282,7 @@ def _combined(contacts: list[Contact]) -> Contact:
     if not merged.person and not all(contact.job_title for contact in contacts):
         merged.job_title = None  # of someone whose name was missed, and not of the place
         merged.evidence = [proof for proof in merged.evidence if proof["field"] != "job_title"]
-    for name in _CHANNELS:
+    for name in CHANNEL_FIELDS:
         values = (value for contact in contacts for value in getattr(contact, name))
         setattr(merged, name, list(dict.fromkeys(values)))
     return merged
@@ -315,7 +314,7 @@ def _surest_country(contacts: list[Contact]) -> str | None:
 
 def _values(contact: Contact) -> Iterator[tuple[str, str]]:
     yield from ((name, text) for name in (*_TEXTS, "hours") if (text := getattr(contact, name)))
-    yield from ((name, value) for name in _CHANNELS for value in getattr(contact, name))
+    yield from ((name, value) for name in CHANNEL_FIELDS for value in getattr(contact, name))
 
 
 def _best_text(name: str, texts: list[str | None]) -> str | None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from math import prod
 from typing import NamedTuple
 
-from scrapy_webstruct.contacts.items import Contact
+from scrapy_webstruct.contacts.items import ADDRESS_FIELDS, Contact
 from scrapy_webstruct.site.cells.choices import Choices
 from scrapy_webstruct.site.cells.scorer import Weights
 from scrapy_webstruct.site.people import Person, is_personal_profile, people_among, people_of
@@ -19,8 +19,7 @@ NETWORKS = ("linkedin", "facebook", "instagram", "twitter", "youtube")
 PARKED = "parked"
 PLATFORM = "platform"
 
-_ADDRESS = ("street", "city", "state", "postcode")
-_CELLS = ("organization", "email", "phone", *_ADDRESS, "country", "opening_hours")
+_CELLS = ("organization", "email", "phone", *ADDRESS_FIELDS, "country", "opening_hours")
 _OF_PERSON = ("person", "job_title", "person_email")
 # A directory's thousands of numbers would overflow the cell; the contacts feed has them all.
 _MOST_OTHER_VALUES = 50
@@ -142,7 +141,7 @@ def fill_cells(choices: Choices) -> dict[str, Cell]:
     }
     if place := choices.place:
         most = choices.chosen["place"].probability
-        cells |= {name: _cell(place, name, most) for name in _ADDRESS if getattr(place, name)}
+        cells |= {name: _cell(place, name, most) for name in ADDRESS_FIELDS if getattr(place, name)}
     countries = [cell for cell in _countries(choices, cells) if cell.confidence >= _LEAST_COUNTRY]
     if countries:
         cells["country"] = countries[0]
@@ -155,7 +154,9 @@ def fill_cells(choices: Choices) -> dict[str, Cell]:
 
 def row_confidence(cells: dict[str, Cell]) -> float:
     """That all filled cells are right. The parts of an address stand and fall together."""
-    address = [cell.confidence for name, cell in cells.items() if name in (*_ADDRESS, "country")]
+    address = [
+        cell.confidence for name, cell in cells.items() if name in (*ADDRESS_FIELDS, "country")
+    ]
     others = ("organization", "email", "phone", "opening_hours")
     return min(address, default=1) * prod(
         cells[name].confidence for name in others if name in cells

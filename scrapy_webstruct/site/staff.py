@@ -4,14 +4,11 @@ from collections import Counter
 from dataclasses import replace
 from typing import Any
 
-from scrapy_webstruct.contacts.items import Contact
+from scrapy_webstruct.contacts.items import ADDRESS_FIELDS, CHANNEL_FIELDS, Contact
 from scrapy_webstruct.contacts.mentions import key_of
 from scrapy_webstruct.site.sightings import is_confirmed
 
-_CHANNELS = ("phones", "faxes", "emails")
-_NO_PLACE: dict[str, Any] = dict.fromkeys(
-    ("street", "city", "state", "postcode", "hours", "opening_hours")
-)
+_NO_PLACE: dict[str, Any] = dict.fromkeys((*ADDRESS_FIELDS, "hours", "opening_hours"))
 
 
 def tidy_staff(contacts: list[Contact]) -> list[Contact]:
@@ -53,7 +50,7 @@ def _has_firms_block(person: Contact, main: Contact) -> bool:
 
 
 def _channels(contact: Contact) -> set[str]:
-    return {value for name in _CHANNELS for value in getattr(contact, name)}
+    return {value for name in CHANNEL_FIELDS for value in getattr(contact, name)}
 
 
 def _with_hours(main: Contact, person: Contact) -> Contact:
@@ -71,7 +68,7 @@ def _with_hours(main: Contact, person: Contact) -> Contact:
 def _without_firms_block(person: Contact, main: Contact) -> Contact:
     of_firm = _channels(main)
     own = replace(person, **_NO_PLACE)
-    for name in _CHANNELS:
+    for name in CHANNEL_FIELDS:
         setattr(own, name, [value for value in getattr(person, name) if value not in of_firm])
     own.evidence = [
         proof
