@@ -4,6 +4,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
+from dataclasses import fields
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO
@@ -16,6 +17,7 @@ from scrapy.utils.misc import build_from_crawler, load_object
 
 from scrapy_webstruct.components.feeds import split_format
 from scrapy_webstruct.components.filtering import fingerprint
+from scrapy_webstruct.contacts.items import Contact
 from scrapy_webstruct.errors import InputError, WebstructError
 from scrapy_webstruct.exports.files import replacing
 from scrapy_webstruct.site.reports import SiteReport
@@ -23,6 +25,7 @@ from scrapy_webstruct.site.reports import SiteReport
 STDOUT = "-"
 # A file in one of these formats can be read after any record.
 _GROWING_FORMATS = ("csv", "jl", "jsonl", "jsonlines", "vcf")
+_MIXED_COLUMNS = [*(it.name for it in fields(Contact) if it.name != "evidence"), "entities"]
 
 Reports = Iterable[SiteReport]
 
@@ -30,15 +33,18 @@ Reports = Iterable[SiteReport]
 class _Feed:
     """Exports each record once, also where several listed addresses led to one site."""
 
-    def __init__(self, file: IO[bytes], format_: str, settings: Settings) -> None:
+    def __init__(
+        self, file: IO[bytes], format_: str, settings: Settings, columns: list[str] | None = None
+    ) -> None:
         options = feed_complete_default_values_from_settings({}, settings)
+        self.kinds: set[type] = set()
         self._file = file
         self._seen: set[bytes] = set()
         self._exporter = build_from_crawler(
             load_object(settings.getwithbase("FEED_EXPORTERS")[format_]),
             Crawler(Spider, settings),
             file,
-            fields_to_export=options["fields"],
+            fields_to_export=options["fields"] or columns,
             encoding=options["encoding"],
             indent=options["indent"],
         )
@@ -49,6 +55,7 @@ class _Feed:
             for record in report.records:
                 if (mark := fingerprint(record, report.home)) not in self._seen:
                     self._seen.add(mark)
+                    self.kinds.add(type(record))
                     self._exporter.export_item(record)
         self._file.flush()
 
@@ -116,7 +123,7 @@ class ContactsFile:
         except Exception as error:
             self._error = error
 
-    def write(self, reports: Reports) -> int:
+    def write(self, reports: Callable[[], Reports], columns: list[str] | None = None) -> int:
         """Complete the file with all of a job's reports, and give its number of records."""
         path = self.path
         is_file = path is not None and (path.is_file() or not path.exists())
@@ -127,9 +134,14 @@ class ContactsFile:
         with explained(self.name), self._open_files as files:
             if feed is None:
                 opened = replacing(path.resolve()) if path and is_file else self._opened()
-                feed = _Feed(files.enter_context(opened), self._format, self._settings)
-            feed.add(reports)
-            return feed.finish()
+                feed = _Feed(files.enter_context(opened), self._format, self._settings, columns)
+            feed.add(reports())
+            count = feed.finish()
+        # A CSV takes its columns from the first record, where the other kind would be blank rows.
+        is_mixed = self._format == "csv" and len(feed.kinds) > 1
+        return (
+            self.write(reports, _MIXED_COLUMNS) if is_mixed and is_file and not columns else count
+        )
 
     def _opened(self) -> AbstractContextManager[IO[bytes]]:
         return self.path.open("wb") if self.path else nullcontext(sys.stdout.buffer)

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import combinations
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from scrapy.settings import Settings
 
@@ -82,12 +82,12 @@ class Outputs:
             self.contacts.check_is_writable()
 
     @classmethod
-    def of_job(cls, job: Job, contacts: str | None, table: Path | None) -> Self:
-        """Outputs that leave out what the job leaves out."""
+    def of_job(cls, job: Job, contacts: str | None, table: Path | None, **others: Any) -> Self:
+        """Outputs that leave out what the job leaves out. ``others`` are the keyword arguments."""
         settings = Settings({"WEBSTRUCT_MERGE": job.settings.get("WEBSTRUCT_MERGE", True)})
         settings.set("FEED_EXPORT_ENCODING", "utf-8")
         add_exporters(settings)
-        outputs = cls(contacts, table, settings, [])
+        outputs = cls(contacts, table, settings, [], **others)
         outputs.omissions = job.stored_omissions()
         return outputs
 
@@ -111,7 +111,9 @@ class Outputs:
         self.before_writing()
         tally = Tally()
         if self.contacts:
-            tally.records = self.contacts.write(map(self.omissions.of_report, job.reports()))
+            tally.records = self.contacts.write(
+                lambda: map(self.omissions.of_report, job.reports())
+            )
         if self.table or self.people:
             self.write_tables(job.site_list(), lambda: self._outcomes(job, tally), tally)
         else:

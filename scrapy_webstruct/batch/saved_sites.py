@@ -69,7 +69,7 @@ class SavedSites:
             if self._has_siteless_pages and self.page_count > 1:
                 tally.notes.append("a page without a web address is a site of its own; see --url")
         if outputs.contacts:
-            tally.records = outputs.contacts.write(self._reports() if merge else self._by_page())
+            tally.records = outputs.contacts.write(self._reports if merge else self._by_page)
         site_list = SiteList(["url"], [[address] for address in addresses], addresses)
         outputs.write_tables(site_list, lambda: (it.outcome() for it in self._reports()), tally)
         return tally

@@ -108,9 +108,11 @@ def command(
         changes=changes,
     )
     if job and (job / "review").is_dir():
-        from scrapy_webstruct.review.opening import add_new_finds
+        from scrapy_webstruct.review.opening import catch_up
 
-        outputs.before_writing = partial(add_new_finds, job, partial(print, file=sys.stderr))
+        outputs.before_writing = partial(catch_up, job, partial(print, file=sys.stderr))
+        # Contacts go out while the crawl runs, so corrections of format 1 must be statements now.
+        catch_up(job, lambda _: None)
     if redis:
         crawl_shared(
             sites, column, outputs, settings, sheet=sheet, name=redis_key, retry_failed=retry_failed

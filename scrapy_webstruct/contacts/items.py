@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Any, Literal, NotRequired, TypedDict
 
-Origin = Literal["text", "link", "markup", "inferred"]
+Origin = Literal["text", "link", "markup", "inferred", "entered"]
 
 CHANNEL_FIELDS = ("phones", "faxes", "emails")
 ADDRESS_FIELDS = ("street", "city", "state", "postcode")
@@ -44,6 +44,7 @@ class Evidence(TypedDict):
     confidence: float
     inferred_from: NotRequired[str]
     extension: NotRequired[str]
+    cells: NotRequired[list[str]]
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,7 +4,7 @@ import json
 import os
 import sqlite3
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -20,15 +20,19 @@ from scrapy_webstruct.inputs.sources import (
 )
 from scrapy_webstruct.jobs.job_file import (
     FILE_NAME,
+    add_new_tables,
     check_format,
     choose_journal,
     is_on_share,
 )
+from scrapy_webstruct.site.corrections.rows import corrected_report
+from scrapy_webstruct.site.corrections.statements import Statement, from_json, texts_of, to_json
 from scrapy_webstruct.site.omissions import Omissions
 from scrapy_webstruct.site.reports import (
     INVALID_URL,
     Record,
     SiteReport,
+    pack,
     unpack,
 )
 from scrapy_webstruct.site.row import SiteOutcome, summarize
@@ -146,8 +150,10 @@ class Job:
         stored = self._query(f"{query} SELECT report FROM corrections WHERE site = ?", site, site)
         reports = [SiteReport.from_bytes(data) for (data,) in stored]
         pages = list(self._query("SELECT url, html FROM pages WHERE site = ?", site))
-        return self.omissions.forbid_pages((url, unpack(html)) for url, html in pages) or any(
-            self.omissions.of_report(report) != report for report in reports
+        return (
+            self.omissions.forbid_pages((url, unpack(html)) for url, html in pages)
+            or self.omissions.forbid_texts(texts_of(self.statements(site) or ()))
+            or any(self.omissions.of_report(report) != report for report in reports)
         )
 
     def _shown(self, data: bytes) -> SiteReport:
@@ -208,24 +214,51 @@ class Job:
 
     def earlier_report(self, site: str) -> SiteReport | None:
         """As crawled before the latest refresh; None unless the site was visited again since."""
-        has_visits = self._value("SELECT 1 FROM sqlite_master WHERE name = 'visits'")
-        data = has_visits and self._value("SELECT earlier FROM visits WHERE site = ?", site)
+        query = "SELECT earlier FROM visits WHERE site = ?"
+        data = self._has_table("visits") and self._value(query, site)
         return self._shown(data) if data else None
 
-    def correct(self, site: str, records: list[Record] | None) -> None:
-        """Put these in place of a finished site's records, in all that is read from the job.
+    def correct(
+        self, site: str, records: list[Record] | None, statements: Sequence[Statement] = ()
+    ) -> None:
+        """Apply statements to a finished site, in all that is read from the job from now on.
 
-        None takes the correction back.
+        ``records`` stand in for the crawl's, until a visit finds others. With neither, the
+        correction is taken back.
         """
         report = self.crawled_report(site)
         if report is None:
             raise InputError(f"{self.folder}: the job has no finished site {site!r}")
         with self._explained(), self._correcting, self._db as db:
-            db.execute("DELETE FROM corrections WHERE site = ?", (site,))
-            if records is not None:
-                report = report.with_records(records)
-                values = (site, report.to_bytes(), summary_of(report))
-                db.execute("INSERT INTO corrections VALUES (?, ?, ?)", values)
+            add_new_tables(db)
+            found = report if records is None else report.with_records(records)
+            self._store_correction(found, statements, is_read_again=records is not None)
+
+    def _store_correction(
+        self, found: SiteReport, statements: Sequence[Statement], *, is_read_again: bool = False
+    ) -> None:
+        db, site = self._db, found.key
+        db.execute("DELETE FROM corrections WHERE site = ?", (site,))
+        db.execute("DELETE FROM statements WHERE site = ?", (site,))
+        if statements or is_read_again:
+            report = corrected_report(found, statements)
+            values = (site, report.to_bytes(), summary_of(report))
+            db.execute("INSERT INTO corrections VALUES (?, ?, ?)", values)
+            db.execute("INSERT INTO statements VALUES (?, ?, 0)", (site, pack(to_json(statements))))
+
+    def statements(self, site: str) -> list[Statement] | None:
+        """None without a correction, and for one of format 1, which stored only the result."""
+        query = "SELECT statements FROM statements WHERE site = ?"
+        data = self._has_table("statements") and self._value(query, site)
+        return from_json(unpack(data)) if data else None
+
+    def corrected_sites(self) -> dict[str, bool]:
+        """Each with whether it is as ``correct`` left it, with no visit since."""
+        sites = {site: False for (site,) in self._query("SELECT site FROM corrections")}
+        if self._has_table("statements"):
+            found = self._query("SELECT site FROM statements WHERE NOT is_revisited")
+            sites |= {site: True for (site,) in found}
+        return sites
 
     def row_report(self, row: Row) -> SiteReport:
         """Also for a row without a usable address, or whose site is not finished."""
@@ -250,6 +283,9 @@ class Job:
         for owner, data in list(self._query(query, url, site or "")):
             return None if self.is_withheld(owner) else unpack(data)
         return None
+
+    def _has_table(self, name: str) -> bool:
+        return bool(self._value("SELECT 1 FROM sqlite_master WHERE name = ?", name))
 
     def _fact(self, name: str) -> Any:
         return json.loads(self._value("SELECT value FROM facts WHERE name = ?", name) or "null")

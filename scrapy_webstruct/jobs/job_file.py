@@ -41,6 +41,11 @@ COMMIT;
 """
 # The sites visited since the latest refresh began, with their reports from before. Not in format 1.
 _VISITS = "CREATE TABLE IF NOT EXISTS visits (site TEXT PRIMARY KEY, earlier BLOB)"
+# What made a site's corrected report, so that a later visit is corrected too. Not in format 1.
+_STATEMENTS = (
+    "CREATE TABLE IF NOT EXISTS statements"
+    " (site TEXT PRIMARY KEY, statements BLOB NOT NULL, is_revisited INTEGER NOT NULL DEFAULT 0)"
+)
 
 
 def create_if_empty(db: sqlite3.Connection) -> None:
@@ -50,6 +55,7 @@ def create_if_empty(db: sqlite3.Connection) -> None:
 
 def add_new_tables(db: sqlite3.Connection) -> None:
     db.execute(_VISITS)
+    db.execute(_STATEMENTS)
 
 
 def check_format(db: sqlite3.Connection, folder: Path) -> None:

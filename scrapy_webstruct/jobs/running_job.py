@@ -30,6 +30,8 @@ from scrapy_webstruct.jobs.job_file import (
     wipe_free_space,
 )
 from scrapy_webstruct.jobs.revisits import KEPT, after_revisit, pages_of, setback_of
+from scrapy_webstruct.site.corrections.restating import restated
+from scrapy_webstruct.site.corrections.rows import corrected_report
 from scrapy_webstruct.site.omissions import Omissions
 from scrapy_webstruct.site.reports import (
     EXCLUDED,
@@ -146,12 +148,14 @@ class RunningJob(Job):
         return sites
 
     def _erase_site(self, site: str) -> None:
-        if data := self._value("SELECT report FROM corrections WHERE site = ?", site):
-            report = self._shown(data)
-            values = (site, report.to_bytes(), summary_of(report))
-            self._db.execute("REPLACE INTO corrections VALUES (?, ?, ?)", values)
-        if crawled := self.crawled_report(site):
-            self._store(crawled)
+        if not (crawled := self.crawled_report(site)):
+            return
+        is_corrected = self.statements(site) != []
+        data = self._value("SELECT report FROM corrections WHERE site = ?", site)
+        self._store_correction(crawled, [])
+        self._store(crawled)
+        if data and is_corrected:
+            self._store_correction(crawled, restated(crawled, self._shown(data)))
 
     def _erase_earlier(self, site: str) -> bool:
         data = self._value("SELECT earlier FROM visits WHERE site = ?", site)
@@ -283,17 +287,34 @@ class RunningJob(Job):
         return replace(report, kept_pages=[] if self.omissions.forbid_pages(sources) else pages)
 
     def _store_report(self, report: SiteReport) -> None:
-        """A correction keeps its records, and takes the rest from the new report."""
         db, site = self._db, report.key
+        if corrected := self._corrected_anew(report):
+            values = (site, corrected.to_bytes(), summary_of(corrected))
+            db.execute("REPLACE INTO corrections VALUES (?, ?, ?)", values)
+            db.execute("UPDATE statements SET is_revisited = 1 WHERE site = ?", (site,))
         db.execute(
             "UPDATE sites SET status = ?, summary = ? WHERE key = ?",
             (report.status, summary_of(report), site),
         )
         db.execute("REPLACE INTO reports VALUES (?, ?)", (site, report.to_bytes()))
-        if data := self._value("SELECT report FROM corrections WHERE site = ?", site):
-            corrected = report.with_records(SiteReport.from_bytes(data).records)
-            values = (site, corrected.to_bytes(), summary_of(corrected))
-            db.execute("REPLACE INTO corrections VALUES (?, ?, ?)", values)
+
+    def _corrected_anew(self, report: SiteReport) -> SiteReport | None:
+        query = (
+            "SELECT corrections.report, reports.report FROM corrections JOIN reports USING (site)"
+        )
+        for stored in list(self._query(f"{query} WHERE site = ?", report.key)):
+            corrected, crawled = map(SiteReport.from_bytes, stored)
+            if (statements := self.statements(report.key)) is None:
+                return report.with_records(corrected.records)
+            anew = corrected_report(report, statements)
+            if crawled.records != report.records:
+                return anew
+            # They may be those of a model that was kept in review, which still hold.
+            kept = (
+                anew if anew.records == corrected.records else anew.with_records(corrected.records)
+            )
+            return replace(kept, cleared=corrected.cleared)
+        return None
 
     def _store(self, report: SiteReport) -> None:
         db = self._db

@@ -18,7 +18,6 @@ from scrapy_webstruct.model.spans import Span
 from scrapy_webstruct.model.training.annotations import read_annotations
 from scrapy_webstruct.model.training.datasets import own_url
 from scrapy_webstruct.page.decoding import decode_html
-from scrapy_webstruct.review.corrections.sheet_records import merged
 from scrapy_webstruct.review.workspace import Workspace
 from scrapy_webstruct.site.reports import NO_CONTACTS, KeptPage, SiteReport, pack, unpack
 from scrapy_webstruct.values.sites import site_of
@@ -90,12 +89,11 @@ def _read_site(
                 html, labels[url] = page.html, spans
         except InputError as error:
             say(f"warning: {url} is shown without its labels: {error}")
-        records = workspace.read(html, url)
+        records = workspace.reader.records(html, url)
         report.records += records
         report.kept_pages.append(KeptPage.of(url, html, records))
-    job.put(report.with_records(merged(report.records)))
-    job.correct(site, None)
-    if labels or workspace.store.sheet(site):
+    job.put(report.with_records(workspace.reader.merged(report.records)))
+    if labels or workspace.store.edits(site) or workspace.store.reading(site):
         workspace.adopt(site, labels)
 
 

@@ -1,188 +1,199 @@
-"""The three tables of the interface, in an SQLite database in memory."""
+"""The tables of the interface, in an SQLite database in memory."""
 
+import json
 import sqlite3
 import threading
-from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from scrapy_webstruct.contacts.items import Contact, Evidence
 from scrapy_webstruct.errors import InputError
-from scrapy_webstruct.review.corrections.sheet_records import mean_confidence
-from scrapy_webstruct.site.reports import Record, SiteReport
-from scrapy_webstruct.site.row import summarize
+from scrapy_webstruct.jobs.job import Row as ListRow
+from scrapy_webstruct.review import listing
+from scrapy_webstruct.review.corrections.open_site import OpenSite
+from scrapy_webstruct.review.listing import FIELDS, Row
+from scrapy_webstruct.site.reports import FAILURES, INVALID_URL, SiteReport
 from scrapy_webstruct.values.characters import fold
 
 PAGE_SIZE = 50
-FIELDS = {
-    "sites": (
-        "organization", "email", "phone", "street", "city", "postcode", "country", "opening_hours",
-    ),
-    "contacts": (
-        "organization", "person", "job_title", "department", "email", "phone", "street", "city",
-        "other",
-    ),
-    "pages": (),
-}  # fmt: skip
-# ``note`` is a site's reason, or a page's state; ``url`` is the page to open.
-_COMMON = ("site", "status", "confidence", "url", "note")
-_MOST_SEARCH_WORDS = 20
+NOT_CRAWLED = "not_crawled"
+FAILED = "failed"
+
+# ``note`` is a site's reason, and ``number`` a contact's place among its site's records.
+_COMMON = ("site", "status", "confidence", "url", "note", "state", "number")
+_OWN_COLUMN = "own:"
+_MOST_SEARCH_TERMS = 20
 
 
 @dataclass(frozen=True)
 class Query:
+    table: str
     search: str = ""
     status: str = ""
     least: float = 0.0
     most: float = 1.0
     sort: str = ""
     descending: bool = False
-    offset: int = 0
 
 
 class Index:
-    """Any thread may call it."""
+    """``sites`` has a row for each row of the list, as the exported table does.
+
+    A site's ``place`` is the first row that lists it. Any thread may call it.
+    """
 
     def __init__(self) -> None:
         self._db = sqlite3.connect(":memory:", check_same_thread=False, isolation_level=None)
+        self._db.create_function("sort_key", 1, _sort_key, deterministic=True)
         self._lock = threading.Lock()
         self._place_of_site: dict[str, int] = {}
+        self._db.executescript(
+            "CREATE TABLE list (position INTEGER PRIMARY KEY, place, own, own_words);"
+            "CREATE INDEX list_by_place ON list (place)"
+        )
         for table, fields in FIELDS.items():
             self._db.executescript(
-                f"CREATE TABLE {table} (place, {', '.join(_COMMON + fields)}, words);"
+                f"CREATE TABLE {table} (place INTEGER, {', '.join(_COMMON + fields)}, words);"
                 f"CREATE INDEX {table}_by_place ON {table} (place)"
             )
 
     def close(self) -> None:
         self._db.close()
 
-    def add_sites(self, summaries: Iterable[tuple[str, Mapping[str, Any]]]) -> None:
+    def has(self, site: str) -> bool:
+        return site in self._place_of_site
+
+    def add_list(self, rows: Iterable[ListRow], summaries: Mapping[str, Mapping[str, Any]]) -> None:
         """Quick, as it needs no report; ``update`` adds the contacts and pages later."""
         with self._lock:
-            for site, summary in summaries:
-                self._insert("sites", len(self._place_of_site), [_site_row(site, summary, "")])
-                self._place_of_site[site] = len(self._place_of_site)
+            for position, row in enumerate(rows):
+                place = self._place_of_site.setdefault(row.site, position) if row.site else position
+                own = [str(_storable(listing.cell_text(cell))) for cell in row.cells]
+                values = position, place, json.dumps(own), listing.words_of(own)
+                self._db.execute("INSERT INTO list VALUES (?, ?, ?, ?)", values)
+                if place != position:
+                    continue
+                summary = summaries.get(row.site or "")
+                otherwise = {
+                    "status": NOT_CRAWLED if row.site else INVALID_URL,
+                    "reason": row.problem,
+                }
+                listed = listing.site_row(row.site or row.address, summary or otherwise)
+                self._insert("sites", place, [listed])
+                self._insert("queue", place, [listing.queue_row(listed)] if summary else [])
 
-    def update(self, report: SiteReport, urls: Iterable[str], states: Mapping[str, str]) -> None:
-        contacts = [_contact_row(report, record) for record in report.records]
-        words = " ".join(row["words"] for row in contacts)
-        rows = {
-            "sites": [_site_row(report.key, summarize(report.outcome()), words)],
-            "contacts": contacts,
-            "pages": _page_rows(report, urls, states),
-        }
+    def update(self, site: OpenSite, report: SiteReport) -> None:
+        place = self._place_of_site[site.key]
+        tables = listing.rows_of(site, report)
         with self._lock:
-            if (place := self._place_of_site.get(report.key)) is not None:
-                for table, new in rows.items():
-                    self._db.execute(f"DELETE FROM {table} WHERE place = ?", (place,))
-                    self._insert(table, place, new)
+            for table, rows in tables.items():
+                self._db.execute(f"DELETE FROM {table} WHERE place = ?", (place,))
+                self._insert(table, place, rows)
 
-    def _insert(self, table: str, place: int, rows: list[dict[str, Any]]) -> None:
+    def _insert(self, table: str, place: int, rows: list[Row]) -> None:
         names = (*_COMMON, *FIELDS[table], "words")
         self._db.executemany(
             f"INSERT INTO {table} VALUES (?{', ?' * len(names)})",
             ([place, *(_storable(row.get(name, "")) for name in names)] for row in rows),
         )
 
-    def search(self, table: str, query: Query) -> dict[str, Any]:
+    def own_cells(self, site: str) -> list[list[str]]:
+        """Of each row that lists the site."""
+        with self._lock:
+            query = "SELECT own FROM list WHERE place = ? ORDER BY position"
+            found = self._db.execute(query, (self._place_of_site.get(site),)).fetchall()
+        return [json.loads(own) for (own,) in found]
+
+    def search(self, query: Query, offset: int = 0) -> dict[str, Any]:
         """One screen of rows, and the counts for the charts."""
-        fields = FIELDS[table]
-        columns = (*_COMMON, *fields)
-        if query.sort and query.sort not in columns:
-            raise InputError(f"there is no column {query.sort!r}")
-        where, values = _conditions(query)
-        order = "place, rowid"
-        if query.sort:
-            direction = "DESC" if query.descending else "ASC"
-            order = f"nullif({query.sort}, '') COLLATE NOCASE {direction} NULLS LAST, {order}"
+        fields = FIELDS[query.table]
+        columns = (*_COMMON, *fields, "own")
+        source, values = _source(query)
         sums = "".join(f", sum({name} != '')" for name in fields)
         with self._lock:
             # Statuses are counted without their own filter, so that the chart offers the others.
             counts = self._db.execute(
-                f"SELECT status, count(*){sums} FROM {table} WHERE {where} GROUP BY status", values
+                f"SELECT status, count(*){sums} {source} GROUP BY status", values
             ).fetchall()
-            rows = self._db.execute(
-                f"SELECT {', '.join(columns)} FROM {table} WHERE {where} AND ? IN ('', status)"
-                f" ORDER BY {order} LIMIT ? OFFSET ?",
-                (*values, _storable(query.status), PAGE_SIZE, query.offset),
-            ).fetchall()
-        chosen = [row[1:] for row in counts if query.status in ("", row[0])]
+        rows = self._select(query, columns, PAGE_SIZE, offset)
+        chosen = [row[1:] for row in counts if not query.status or row[0] in _statuses(query)]
         total, *filled = (sum(row[n] for row in chosen) for n in range(1 + len(fields)))
         return {
-            "rows": [dict(zip(columns, row, strict=True)) for row in rows],
+            "rows": [
+                dict(zip(columns, row, strict=True)) | {"own": json.loads(row[-1])} for row in rows
+            ],
             "total": total,
             "page_size": PAGE_SIZE,
             "statuses": {row[0]: row[1] for row in counts},
             "filled": dict(zip(fields, filled, strict=True)),
         }
 
+    def positions(self, query: Query) -> list[int]:
+        """The rows of the list that a table shows, or whose sites it shows."""
+        return list(dict.fromkeys(position for (position,) in self._select(query, ["position"])))
 
-def _conditions(query: Query) -> tuple[str, list[object]]:
-    words = fold(query.search).split()[:_MOST_SEARCH_WORDS]
-    conditions = ["1", *["instr(words, ?)"] * len(words)]
-    values: list[object] = list(map(_storable, words))
+    def contacts(self, query: Query) -> set[tuple[str, int]]:
+        """The site and the number of each contact that its table shows."""
+        return set(self._select(query, ["site", "number"]))
+
+    def _select(
+        self, query: Query, columns: Iterable[str], limit: int = -1, offset: int = 0
+    ) -> list[Any]:
+        source, values = _source(query)
+        statuses = _statuses(query) if query.status else ()
+        chosen = f"AND status IN ({', '.join('?' * len(statuses))})" if statuses else ""
+        select = f"SELECT {', '.join(columns)} {source} {chosen}"
+        with self._lock:
+            return self._db.execute(
+                f"{select} ORDER BY {_order(query)} LIMIT ? OFFSET ?",
+                (*values, *map(_storable, statuses), limit, offset),
+            ).fetchall()
+
+
+def _statuses(query: Query) -> tuple[str, ...]:
+    return (*FAILURES, INVALID_URL) if query.status == FAILED else (query.status,)
+
+
+def _source(query: Query) -> tuple[str, list[object]]:
+    link = "list.place" if query.table == "sites" else "list.position"
+    conditions, values = ["1"], list[object]()
+    for spellings in listing.search_terms(query.search)[:_MOST_SEARCH_TERMS]:
+        found = ["instr(words, ?) OR instr(own_words, ?)"] * len(spellings)
+        conditions.append(f"({' OR '.join(found)})")
+        values += [_storable(spelling) for spelling in spellings for _ in range(2)]
     if (query.least, query.most) != (0, 1):
         conditions.append("confidence >= ? AND (confidence < ? OR ? = 1)")
         values += [query.least, query.most, query.most]
-    return " AND ".join(conditions), values
+    joined = f"{query.table} AS it JOIN list ON it.place = {link}"
+    return f"FROM {joined} WHERE {' AND '.join(conditions)}", values
+
+
+def _order(query: Query) -> str:
+    as_listed, column = "position, it.rowid", query.sort
+    if not column:
+        return as_listed
+    number = column.removeprefix(_OWN_COLUMN)
+    if column.startswith(_OWN_COLUMN) and number.isascii() and number.isdigit():
+        key = f"sort_key(json_extract(own, '$[{number[:6]}]'))"
+    elif column == "confidence":
+        key = column
+    elif column in (*_COMMON, *FIELDS[query.table]):
+        # Most texts are ASCII, for which SQLite needs no help.
+        is_ascii = f"length({column}) = length(CAST({column} AS BLOB))"
+        key = f"iif({is_ascii}, nullif(lower({column}), ''), sort_key({column}))"
+    else:
+        raise InputError(f"there is no column {column!r}")
+    return f"{key} {'DESC' if query.descending else 'ASC'} NULLS LAST, {as_listed}"
+
+
+def _sort_key(text: str | None) -> str | float | None:
+    """Ä stands with A, and 9 before 10."""
+    try:
+        return float(text) if text and text[-1].isdigit() else fold(text or "") or None
+    except ValueError:
+        return fold(text or "")
 
 
 def _storable(value: object) -> object:
     is_odd = isinstance(value, str) and not value.isascii()
     return str(value).encode(errors="replace").decode() if is_odd else value
-
-
-def _site_row(site: str, summary: Mapping[str, Any], more_words: str) -> dict[str, Any]:
-    shown = " ".join(str(summary.get(name, "")) for name in ("reason", *FIELDS["sites"]))
-    confidence = summary.get("confidence", "")
-    return {
-        **summary,
-        "site": site,
-        "confidence": None if confidence == "" else confidence,
-        "url": summary.get("source_url", ""),
-        "note": summary.get("reason", ""),
-        "words": " ".join(dict.fromkeys(f"{fold(site)} {fold(shown)} {more_words}".split())),
-    }
-
-
-def _contact_row(report: SiteReport, record: Record) -> dict[str, Any]:
-    row: dict[str, Any] = {}
-    if isinstance(record, Contact):
-        row = {name: getattr(record, name, None) or "" for name in FIELDS["contacts"]}
-        row["email"] = next(iter(record.emails), "")
-        row["phone"] = next(iter(record.phones), "")
-    else:
-        row["other"] = "; ".join(f"{k}: {', '.join(v)}" for k, v in record.entities.items())
-    texts = {proof[part] for proof in record.evidence for part in ("text", "value")}
-    return row | {
-        "site": report.key,
-        "status": report.status,
-        "confidence": round(record.confidence, 2),
-        "url": record.url or "",
-        "words": fold(" ".join([report.key, *texts, *row.values()])),
-    }
-
-
-def _page_rows(
-    report: SiteReport, urls: Iterable[str], states: Mapping[str, str]
-) -> list[dict[str, Any]]:
-    """A page is as certain as its least certain record."""
-    least: dict[str | None, float] = {}
-    for record in report.records:
-        by_page: defaultdict[str | None, list[Evidence]] = defaultdict(list)
-        for proof in record.evidence:
-            by_page[proof["url"]].append(proof)
-        for page, evidence in by_page.items():
-            least[page] = min(mean_confidence(evidence), least.get(page, 1))
-    return [
-        {
-            "site": report.key,
-            "status": "corrected" if url in states else "open" if url in least else "empty",
-            "confidence": least.get(url),
-            "url": url,
-            "note": states.get(url, ""),
-            "words": fold(f"{report.key} {url}"),
-        }
-        for url in urls
-    ]

@@ -34,8 +34,8 @@ def open_workspace(folder: Path, say: Say) -> Iterator[Workspace]:
         yield workspace
 
 
-def add_new_finds(folder: Path, say: Say) -> None:
-    """After a crawl of the job: a site's correction would hide what a new visit found."""
+def catch_up(folder: Path, say: Say) -> None:
+    """Around a crawl of the job: migrate its corrections, and let a kept model read new pages."""
     home = folder / "review"
     try:
         with Job(folder) as job, closing(Store(home)) as store:
@@ -43,4 +43,4 @@ def add_new_finds(folder: Path, say: Say) -> None:
             with closing(workspace.index):
                 workspace.catch_up()
     except InputError as error:
-        say(f"note: corrected sites lack any new finds until the next review starts: {error}")
+        say(f"note: a model kept in review reads new pages when the next review starts: {error}")

@@ -1,73 +1,62 @@
 """A job with its corrections: all that the interface reads and changes."""
 
-import hashlib
 import threading
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import replace
-from functools import lru_cache
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple, TypeVar
 
-from scrapy.settings import Settings
-
-from scrapy_webstruct.components.config import Config, setting_name
-from scrapy_webstruct.components.filtering import filtered
-from scrapy_webstruct.components.filtering import records_of as page_records
-from scrapy_webstruct.contacts.extractor import ContactExtractor
-from scrapy_webstruct.contacts.items import Contact, Entity
 from scrapy_webstruct.errors import InputError
 from scrapy_webstruct.jobs.job import Job
 from scrapy_webstruct.model.file import is_model_file, load_model, save_model
 from scrapy_webstruct.model.spans import LabelledPage, Span
 from scrapy_webstruct.model.tagger import Model
-from scrapy_webstruct.page.tokens import Page
-from scrapy_webstruct.review.corrections import annotated, entity_types, outdated
-from scrapy_webstruct.review.corrections.edits import PageEditor
-from scrapy_webstruct.review.corrections.sheet import Mark, Sheet
-from scrapy_webstruct.review.corrections.sheet_records import merged, records_of, renewed
-from scrapy_webstruct.review.corrections.store import UNPUBLISHED, Store
+from scrapy_webstruct.review.corrections import annotated, entity_types
+from scrapy_webstruct.review.corrections.edit import Edit, digest_of
+from scrapy_webstruct.review.corrections.open_site import OpenSite
+from scrapy_webstruct.review.corrections.page_edits import PageEditor
+from scrapy_webstruct.review.corrections.store import READ_BY_MODEL, UNPUBLISHED, Reading, Store
 from scrapy_webstruct.review.index import Index
-from scrapy_webstruct.site.reports import INVALID_URL, Record, SiteReport, contacts_among
+from scrapy_webstruct.review.reading import KeptPages, SiteReader, on_pages
+from scrapy_webstruct.site.corrections.restating import restated
+from scrapy_webstruct.site.corrections.rows import report_of
+from scrapy_webstruct.site.corrections.statements import texts_of
+from scrapy_webstruct.site.merge import merge_contacts
+from scrapy_webstruct.site.reports import Record, SiteReport
 
-NOT_CRAWLED = "not_crawled"
 MODEL_FILE = "model.crf"
 PAGES_FOLDER = "pages"
 
-_CRAWL_DIGEST = "crawl digest"
-_READING = ("region", "scope", "min_confidence", "max_bytes", "cloaked_emails", "merge")
-_FILTERING = ("min_confidence", "types")
+T = TypeVar("T")
 
 
-class _OpenPage(Page):
-    """Remembers where marks stand, as each edit asks that of all of them."""
+class AcceptedSite(NamedTuple):
+    """``found`` and ``found_row`` are the crawl's; ``pages`` has the source of each kept URL."""
 
-    def __init__(self, html: str, url: str) -> None:
-        super().__init__(html, url)
-        self._text_ranges: dict[tuple[int, int], tuple[int, int]] = {}
-
-    def text_range(self, source_start: int, source_end: int) -> tuple[int, int]:
-        key = source_start, source_end
-        if key not in self._text_ranges:
-            self._text_ranges[key] = super().text_range(*key)
-        return self._text_ranges[key]
+    site: str
+    pages: dict[str, str]
+    found: list[Record]
+    corrected: list[Record]
+    found_row: dict[str, object]
+    row: dict[str, object]
 
 
 def is_withheld(site: str, job: Job, store: Store) -> bool:
     """Whether the job or the corrections hold something of this site that is now left out."""
     if not job.has_unerased:
         return False
-    omissions, sheets = job.omissions, store.history(site)
-    records = (record for sheet in sheets for record in sheet.originals)
+    omissions, edits, reading = job.omissions, store.edits(site), store.reading(site)
     return (
         job.is_withheld(site)
-        or omissions.forbid_pages(store.pages(site))
-        or omissions.shown_in(mark.value for sheet in sheets for mark in sheet.marks)
-        or any(omissions.of_record(record) != record for record in records)
+        or omissions.forbid_texts(page.url for edit in edits for page in edit.pages)
+        or omissions.forbid_pages(("", html) for html in store.pages(site))
+        or omissions.forbid_texts(texts_of(it for edit in edits for it in edit.statements))
+        or any(omissions.of_record(it) != it for it in (reading.records if reading else ()))
     )
 
 
 class Workspace:
-    """``home`` holds all that review writes, but for the job's corrected records.
+    """``home`` holds all that review writes, but for the job's copy of the statements.
 
     Hold ``lock`` for any call that reads or changes corrections. A withheld site shows only its
     filtered records, and nothing that is stored of it is changed.
@@ -82,192 +71,198 @@ class Workspace:
         self.lock = threading.RLock()
         self.index = Index()
         self.finished_sites: list[str] = []
-        self.config = self._config_of(_READING)
-        self._filters = replace(
-            self._config_of(_FILTERING),
-            no_people=job.omissions.no_people,
-            exclude=job.omissions.exclusions,
-        )
-        self._withheld = {site for site in store.sites() if is_withheld(site, job, store)}
+        self.url_column: int | None = None
+        known = {*store.sites(), *job.corrected_sites()}
+        self._withheld = {site for site in known if is_withheld(site, job, store)}
         # A job may come from anyone, so a pipeline that it names is never imported or unpickled.
         self.crawl_model = job.settings.get("WEBSTRUCT_MODEL")
         self.base_path = self.crawl_model if is_model_file(self.crawl_model or "") else None
-        self._parsed = lru_cache(maxsize=4)(_OpenPage)
         self._use_current_model()
 
     def load(self) -> None:
-        """List the sites, and catch up with a crash or with a crawl since the last review."""
+        """List the sites, after catching up with a crash or a crawl since the last review."""
+        self.catch_up()
         summaries = dict(self.job.summaries())
         self.finished_sites = list(summaries)
-        self.index.add_sites(self._listed(summaries).items())
-        self.catch_up()
+        rows = list(self.job.rows())
+        self.index.add_list(rows, summaries)
+        listed = next((row for row in rows if row.site and row.address in row.cells), None)
+        self.url_column = listed.cells.index(listed.address) if listed else None
+        for site in filter(summaries.__contains__, self.store.edited_sites()):
+            self.update_index(site)
 
     def catch_up(self) -> None:
-        """Add what later crawls found on the sites that review has changed."""
-        finished = set(self.job.reported_sites())
-        for site in dict.fromkeys([*self.store.sites(), *self.store.sites_with(_CRAWL_DIGEST)]):
-            if site not in finished or is_withheld(site, self.job, self.store):
+        """Bring the job and the corrections into line, where only one of them has changed."""
+        in_job, stored = self.job.corrected_sites(), set(self.store.sites())
+        unpublished = set(self.store.sites_with(UNPUBLISHED))
+        for site in self.job.reported_sites():
+            is_known = site in stored or site in unpublished
+            is_in_line = is_known and in_job.get(site, False) and site not in unpublished
+            if is_in_line or not (is_known or site in in_job) or site in self._withheld:
                 continue
-            digest = self.store.fact(_CRAWL_DIGEST, site)
-            if self.store.fact(UNPUBLISHED, site):
-                self._publish(site, self.urls(site, self.sheet(site)))
-            if digest and digest != self._crawl_digest(site):
-                self._renew(site)
-            elif self.store.sheet(site):
-                self.update_index(site)
+            if not is_known:
+                self._take_over(site)
+            if self.model_path.exists() and not self._reading(site, self._crawled(site)):
+                self.read_again(site)
+            self._publish(site)
 
-    def corrected_sites(self) -> list[str]:
-        return [site for site in self.store.sites() if site not in self._withheld]
-
-    def _stored_sheet(self, site: str) -> Sheet | None:
-        return None if site in self._withheld else self.store.sheet(site)
-
-    def can_undo(self, site: str) -> bool:
-        return site not in self._withheld and self.store.can_undo(site)
-
-    def _listed(self, summaries: dict[str, Any]) -> dict[str, Mapping[str, Any]]:
-        rows: dict[str, Mapping[str, Any]] = {}
-        for row in self.job.rows():
-            if row.site is None:
-                rows[row.address or "(empty)"] = {"status": INVALID_URL, "reason": row.problem}
-            else:
-                rows[row.site] = summaries.get(row.site) or {"status": NOT_CRAWLED}
-        return rows
-
-    def update_index(self, site: str) -> None:
-        sheet = self._stored_sheet(site) or Sheet()
-        self.index.update(self.report(site), self.urls(site, sheet), sheet.pages)
+    def _take_over(self, site: str) -> None:
+        """A correction that only the job has: after ``erase``, or if ``home`` was deleted."""
+        corrected, statements = self.report(site), self.job.statements(site)
+        if digest := self.store.fact(READ_BY_MODEL, site):
+            self.store.set_reading(site, Reading(digest, corrected.records))
+        elif said := restated(self._crawled(site), corrected) if statements is None else statements:
+            self.store.push(site, Edit(None, said, [], "earlier"), {})
 
     def report(self, site: str) -> SiteReport:
-        if report := self.job.report(site):
-            return report
-        raise InputError(f"the job has no finished site {site!r}")
+        """With its corrections, as the exports have it."""
+        return _finished(site, self.job.report(site))
 
-    def sheet(self, site: str) -> Sheet:
-        return self._stored_sheet(site) or Sheet.of(self.report(site).records)
+    def _crawled(self, site: str) -> SiteReport:
+        return _finished(site, self.job.crawled_report(site))
 
-    def urls(self, site: str, sheet: Sheet) -> list[str]:
-        if site in self._withheld:
-            return []
-        return list(dict.fromkeys([*(entry.url for entry in self.job.pages(site)), *sheet.pages]))
+    def _reading(self, site: str, crawled: SiteReport) -> list[Record] | None:
+        """The records that stand in for the crawl's, unless a crawl has found others since."""
+        reading = self.store.reading(site)
+        return reading.records if reading and reading.digest == _digest(crawled) else None
 
-    def page(self, site: str, url: str, sheet: Sheet) -> Page | None:
-        if site in self._withheld:
-            return None
-        if url in sheet.pages:
-            html = self.store.page_html(site, url)
-        else:
-            html = self.job.page_html(url, site)
-        return None if html is None else self._parsed(html, url)
+    def row(self, report: SiteReport, *, is_stored: bool = True) -> dict[str, object]:
+        """As the table has it."""
+        outcome = report.outcome()
+        if not self.reader.config.merge:
+            outcome.contacts = merge_contacts(outcome.contacts)
+        elif is_stored:
+            outcome.stored_row = self.job.summary(report.key)
+        return outcome.row()
 
-    def editor(self, site: str, url: str, sheet: Sheet) -> PageEditor | None:
-        """None if the job did not keep the page."""
-        if (page := self.page(site, url, sheet)) is None:
-            return None
-        editor = PageEditor(sheet, page, site, self.config.region)
-        if url not in sheet.pages:
-            editor.add_loose(self._entities(page))
-        return editor
+    def open(self, site: str) -> OpenSite:
+        def row() -> dict[str, object]:
+            return self.row(self.report(site))
 
-    def edit(self, site: str, url: str, change: Callable[[PageEditor], Mark | None]) -> Mark | None:
-        sheet = self.sheet(site)
-        if not (editor := self.editor(site, url, sheet)):
-            raise InputError("the job did not keep this page, so it cannot be corrected")
-        sheet.pages[url] = "accepted" if sheet.pages.get(url) == "accepted" else "edited"
-        mark = change(editor)
-        if self.store.sheet(site) is None:
-            self.store.start(site, self.sheet(site))
-        self.store.push(site, sheet, url, editor.page.html)
-        self._publish(site, [url])
-        return mark
+        if self.is_locked(site):
+            return OpenSite(self.report(site), [], row, None)
+        found = self._crawled(site)
+        if (records := self._reading(site, found)) is not None:
+            found = found.with_records(records)
+        return OpenSite(found, self.store.edits(site), row, self._pages, self.reader.config.region)
 
-    def undo(self, site: str) -> str:
-        if site in self._withheld:
-            raise InputError("there is nothing to undo on this site")
-        url = self.store.undo(site)
-        self._publish(site, [url])
-        return url
+    def is_locked(self, site: str) -> bool:
+        return site in self._withheld or self.job.is_withheld(site)
+
+    def edit(self, site: str, url: str | None, change: Callable[[OpenSite], T]) -> T:
+        """``url`` is the page that is open. A change that raises an error stores nothing."""
+        opened = self._open_to_change(site)
+        before = self.open(site)
+        result = change(opened)
+        records = opened.records
+        corrected = report_of(records, opened.found)[0]
+        leave_out = self.job.omissions.of_report
+        if leave_out(corrected) != corrected and leave_out(opened.found) == opened.found:
+            raise InputError("this job's --no-people or --exclude leaves that out")
+        # The labels of an accepted page follow later corrections.
+        refuted = records.refuted[len(before.records.refuted) :]
+        touched = {url, *texts_of(records.added), *(proof["url"] for proof in refuted)}
+        for each in opened.accepted_pages.keys() - opened.newly_accepted.keys():
+            is_open = each in touched and opened.page_state(each)
+            if is_open and opened.labels(each) != before.labels(each):
+                opened.accept_labels(each, opened.labels(each))
+        if records.added or opened.newly_accepted:
+            self._push(opened, Edit(url, records.added, list(opened.newly_accepted.values())))
+        return result
+
+    def _open_to_change(self, site: str) -> OpenSite:
+        if self.is_locked(site):
+            raise InputError(
+                "this site holds something that the job leaves out; run scrapy-webstruct erase "
+                "on the job to correct it"
+            )
+        return self.open(site)
+
+    def _push(self, site: OpenSite, edit: Edit) -> None:
+        sources = {page.digest: site.html(page.url) or "" for page in edit.pages}
+        self.store.push(site.key, edit, sources)
+        self._publish(site.key, None if edit.source == "files" else [it.url for it in edit.pages])
+
+    def undo(self, site: str) -> str | None:
+        """Gives the page that was open at that edit."""
+        self._open_to_change(site)
+        edit = self.store.undo(site)
+        self._publish(site, [page.url for page in edit.pages])
+        return edit.url
 
     def adopt(self, site: str, labels: Mapping[str, list[Span]]) -> None:
-        """Take the labels of a site's annotated files, but where the user has edited them here."""
-        sheet, sources = self.sheet(site), {}
-        dropped = [url for url, state in sheet.pages.items() if state == "annotated"]
-        for url in dropped:
-            del sheet.pages[url]
-        fresh, hints = self._fresh_records(site, sheet)
-        sheet = renewed(sheet, fresh, hints, merges=self.config.merge)
+        """Take the labels of a site's annotated files in place of the model's."""
+        crawled = self._crawled(site)
+        row = partial(self.row, crawled, is_stored=False)
+        opened = OpenSite(crawled, [], row, self._pages, self.reader.config.region)
         for url, spans in labels.items():
-            if url not in sheet.pages and (page := self.page(site, url, sheet)):
-                PageEditor(sheet, page, site).adopt(spans)
-                sources[url] = page.html
-        self.store.start(site, sheet, sources)
-        self._publish(site, list(dict.fromkeys([*dropped, *sources])))
+            PageEditor(opened, url).adopt(spans)
+        self._set_reading(site, report_of(opened.records, crawled)[0].records)
+        self._push(opened, Edit(None, [], list(opened.newly_accepted.values()), "files"))
         for kind in {span.type for spans in labels.values() for span in spans}:
             self._know_type(kind)
 
     def read_again(self, site: str) -> None:
-        """Let the current model read the site's kept pages, but for the corrected ones."""
-        if self.urls(site, self.store.sheet(site) or Sheet()):
-            self._renew(site)
+        """Let the current model read the site's kept pages, but for what has been accepted."""
+        opened = self.open(site)
+        if opened.state == "accepted" or not self.job.pages(site) or self.is_locked(site):
+            return
+        settled = {url for url in opened.urls if opened.page_state(url)}
+        pages = {url: opened.html(url) or "" for url in opened.urls if url not in settled}
+        if not pages:
+            return
+        records = self.reader.site(pages, on_pages(opened.found.records, settled))
+        if records != opened.found.records:
+            self._set_reading(site, records)
+            self._publish(site, [])
 
-    def _renew(self, site: str) -> None:
-        sheet = self.store.sheet(site)
-        copies = self._set_aside_outdated(site, sheet) if sheet else {}
-        hints: list[Contact] = []
-        if self.job.pages(site):
-            fresh, hints = self._fresh_records(site, sheet or Sheet())
-        else:
-            crawled = self.job.crawled_report(site)
-            fresh = crawled.records if crawled else []
-        if sheet:
-            outdated.drop_outdated(sheet, fresh)
-            fresh = outdated.without_edited(fresh, sheet)
-            sources = {copy: self.store.page_html(site, url) or "" for url, copy in copies.items()}
-            self.store.start(site, renewed(sheet, fresh, hints, merges=self.config.merge), sources)
-            self._publish(site, [*copies, *sources])
-        else:
-            records = merged(fresh, hints) if self.config.merge else fresh
-            is_changed = self._set_records(site, records)
-            if is_changed or self.store.fact(_CRAWL_DIGEST, site):
-                digest = self._crawl_digest(site) if is_changed else ""
-                self.store.set_facts(site, {_CRAWL_DIGEST: digest})
-            self.update_index(site)
+    def _set_reading(self, site: str, records: list[Record]) -> None:
+        crawled = self._crawled(site)
+        is_other = records != crawled.records
+        self.store.set_reading(site, Reading(_digest(crawled), records) if is_other else None)
 
-    def _set_aside_outdated(self, site: str, sheet: Sheet) -> dict[str, str]:
-        """Gives each corrected page that now has other details, with the address of its copy."""
-        copies = {}
-        for url in {page.url for page in self.job.pages(site)}.intersection(sheet.pages):
-            old, new = self.store.page_html(site, url) or "", self.job.page_html(url, site) or ""
-            if old != new:
-                before, after = (outdated.values_of(self.read(html, url)) for html in (old, new))
-                if before != after:
-                    copies[url] = outdated.set_aside(sheet, url)
-        return copies
+    def _publish(self, site: str, urls: Iterable[str] | None = None) -> None:
+        """Bring the job, and the annotated files of these pages or of all, up to date."""
+        opened = self.open(site)
+        self.job.correct(site, self._reading(site, self._crawled(site)), opened.statements)
+        path_of = partial(annotated.path_of, self.pages_folder, site)
+        wanted = set(map(path_of, opened.accepted_pages))
+        for path in set(annotated.folder_of(self.pages_folder, site).glob("*.html")) - wanted:
+            path.unlink()
+        for url in opened.accepted_pages if urls is None else urls:
+            if url in opened.accepted_pages:
+                annotated.write_page(path_of(url), *opened.accepted_copy(url))
+        self.store.set_facts(site, {UNPUBLISHED: "", READ_BY_MODEL: ""})
+        self.update_index(site)
 
-    def read(self, html: str, url: str) -> list[Record]:
-        return self._kept(page_records(self._extractor.extract(html, url=url)))
+    def update_index(self, site: str) -> None:
+        if self.index.has(site):
+            self.index.update(self.open(site), self.report(site))
 
-    def _kept(self, records: Iterable[Record]) -> list[Record]:
-        return [kept for record in records if (kept := filtered(record, self._filters))]
+    def _edited_sites(self) -> list[str]:
+        finished = set(self.finished_sites) - self._withheld
+        return [site for site in self.store.edited_sites() if site in finished]
 
-    def _fresh_records(self, site: str, sheet: Sheet) -> tuple[list[Record], list[Contact]]:
-        """The records and the hints of the pages that are not corrected."""
-        records, hints = [], []
-        for url in self.urls(site, sheet):
-            if url not in sheet.pages:
-                result = self._extractor.extract(self.job.page_html(url, site) or "", url=url)
-                records += self._kept(page_records(result))
-                hints += contacts_among(self._kept(result.hints))
-        return records, hints
+    def corrected_sites(self) -> list[str]:
+        """Those with accepted pages."""
+        return [it for it in self._edited_sites() if any(e.pages for e in self.store.edits(it))]
 
     def corrected_pages(self, site: str) -> list[LabelledPage]:
-        sheet = self._stored_sheet(site) or Sheet()
-        pages = filter(None, (self.page(site, url, sheet) for url in sheet.pages))
+        """The accepted pages, each as it was then."""
+        opened = self.open(site)
         return [
-            LabelledPage(url, site, page, annotated.spans_of(page, sheet.marks_on(url)))
-            for page in pages
-            for url in [page.url or ""]
+            LabelledPage(url, site, *opened.accepted_copy(url)) for url in opened.accepted_pages
         ]
+
+    def accepted_sites(self) -> list[str]:
+        """Those whose row is still as it was accepted."""
+        return [site for site in self._edited_sites() if self.open(site).state == "accepted"]
+
+    def accepted_site(self, site: str) -> AcceptedSite:
+        found, corrected = self._crawled(site), self.report(site)
+        pages = {url: self._pages.current(site, url) or "" for url in self._pages.urls(site)}
+        rows = self.row(found, is_stored=False), self.row(corrected)
+        return AcceptedSite(site, pages, found.records, corrected.records, *rows)
 
     def keep_model(self, model: Model | None) -> None:
         """None goes back to the crawl's model."""
@@ -277,6 +272,13 @@ class Workspace:
             self.model_path.unlink(missing_ok=True)
         self._use_current_model()
 
+    def _use_current_model(self) -> None:
+        path = self.model_path if self.model_path.exists() else self.base_path
+        self.reader = SiteReader(path, self.job)
+        self._pages = KeptPages(self.job, self.store, self.reader)
+        for kind in load_model(path).types:
+            self._know_type(kind)
+
     def types(self) -> list[entity_types.EntityType]:
         return entity_types.all_types(self.store.types())
 
@@ -284,61 +286,23 @@ class Workspace:
         self._know_type(entity_types.checked_name(name, self.types()))
 
     def remove_type(self, name: str) -> None:
-        for site in self.store.sites():
-            if any(mark.type == name for mark in self.sheet(site).marks):
-                raise InputError(f"{name} is still used on {site}")
+        for site in map(self.open, self._edited_sites()):
+            labelled = {it[0] for page in site.accepted_pages.values() for it in page.labels}
+            if name in labelled or any(name in card.values for card in site.records.live_cards()):
+                raise InputError(f"{name} is still used on {site.key}")
         self.store.remove_type(name)
 
     def _know_type(self, name: str) -> None:
         if all(each.name != name for each in self.types()):
             self.store.add_type(name, entity_types.free_key(name, self.types()))
 
-    def _publish(self, site: str, urls: list[str]) -> None:
-        """Bring the job, and the annotated files of these pages, up to date."""
-        sheet = self.sheet(site)
-        self._set_records(site, records_of(sheet))
-        for url in urls:
-            path = annotated.path_of(self.pages_folder, site, url)
-            if url in sheet.pages and (page := self.page(site, url, sheet)):
-                annotated.write_page(path, page, annotated.spans_of(page, sheet.marks_on(url)))
-            else:
-                path.unlink(missing_ok=True)
-        self.store.set_facts(site, {UNPUBLISHED: "", _CRAWL_DIGEST: self._crawl_digest(site)})
-        self.update_index(site)
 
-    def _set_records(self, site: str, records: list[Record]) -> bool:
-        """A correction that changes nothing is not kept, as it would hide a later crawl's find."""
-        crawled = self.job.crawled_report(site)
-        is_changed = not (crawled and crawled.records == records)
-        self.job.correct(site, records if is_changed else None)
-        return is_changed
+def _finished(site: str, report: SiteReport | None) -> SiteReport:
+    if report is None:
+        raise InputError(f"the job has no finished site {site!r}")
+    return report
 
-    def _crawl_digest(self, site: str) -> str:
-        report = self.job.crawled_report(site)
-        evidence = [record.evidence for record in report.records] if report else None
-        return hashlib.sha256(ascii(evidence).encode()).hexdigest()
 
-    def _use_current_model(self) -> None:
-        path = self.model_path if self.model_path.exists() else self.base_path
-        config = self.config
-        self._extractor = extractor = ContactExtractor(
-            path,
-            region=config.region,
-            scope=config.scope,
-            min_confidence=config.min_confidence,
-            max_bytes=config.max_bytes,
-            cloaked_emails=config.cloaked_emails,
-        )
-
-        @lru_cache(maxsize=4)
-        def entities(page: Page) -> list[Entity]:
-            return extractor.extract(page.html, url=page.url).entities
-
-        self._entities = entities
-        for kind in load_model(path).types:
-            self._know_type(kind)
-
-    def _config_of(self, fields: tuple[str, ...]) -> Config:
-        names = set(map(setting_name, fields))
-        given = {name: value for name, value in self.job.settings.items() if name in names}
-        return Config.from_settings(Settings({"WEBSTRUCT_MERGE": True, **given}))
+def _digest(crawled: SiteReport) -> str:
+    """It is stored, so it must stay as it is."""
+    return digest_of(ascii([record.evidence for record in crawled.records]))

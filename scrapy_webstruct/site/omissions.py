@@ -78,6 +78,10 @@ class Omissions:
             for url, html in pages
         )
 
+    def forbid_texts(self, texts: Iterable[str]) -> bool:
+        """Whether any of these values and URLs may be something that is left out."""
+        return self.forbid_pages((text if "://" in text else "", text) for text in texts)
+
     def shown_in(self, texts: Iterable[str]) -> bool:
         return any(map(self.exclusions.has_mailbox_in, texts))
 

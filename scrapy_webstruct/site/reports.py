@@ -47,6 +47,7 @@ class SiteReport:
 
     The ``reason`` of a site that is ``found`` names the pages that were lost. A ``setback``
     says why details of an earlier visit are still here. Format 1 has no ``crawled_at``.
+    ``cleared`` are the cells of the row that a user wants empty.
     """
 
     key: str
@@ -60,6 +61,7 @@ class SiteReport:
     kept_pages: list[KeptPage] = field(default_factory=list)
     crawled_at: str = field(default="", compare=False)
     setback: str = field(default="", compare=False)
+    cleared: list[str] = field(default_factory=list)
 
     @property
     def is_incomplete(self) -> bool:
@@ -79,6 +81,7 @@ class SiteReport:
             self.contact_form_url,
             contacts_among(self.records),
             self.crawled_at,
+            self.cleared,
         )
 
     def with_records(self, records: list[Record]) -> Self:

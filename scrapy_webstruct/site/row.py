@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from math import prod
 from typing import NamedTuple
 
-from scrapy_webstruct.contacts.items import ADDRESS_FIELDS, Contact
+from scrapy_webstruct.contacts.items import ADDRESS_FIELDS, Contact, Evidence
 from scrapy_webstruct.site.cells.choices import Choices
 from scrapy_webstruct.site.cells.scorer import Weights
 from scrapy_webstruct.site.people import Person, is_personal_profile, people_among, people_of
@@ -38,6 +38,7 @@ class SiteOutcome:
     contact_form_url: str = ""
     contacts: list[Contact] = field(default_factory=list)
     crawled_at: str = ""
+    cleared: list[str] = field(default_factory=list)
     stored_row: dict[str, object] | None = field(default=None, compare=False, repr=False)
     """What ``summarize`` gave for just this outcome; it is the slow part of writing a table."""
 
@@ -60,7 +61,8 @@ class Cell(NamedTuple):
 def summarize(outcome: SiteOutcome, weights: Weights | None = None) -> dict[str, object]:
     """Our columns for one site; "" where there is no value."""
     choices = Choices(outcome.contacts, weights)
-    cells = fill_cells(choices)
+    fixed = _fixed_cells(outcome)
+    cells = fill_cells(choices, fixed)
     values = {name: cells[name].value if name in cells else "" for name in (*_CELLS, "hours")}
     site, main = choices.site, choices.main
     own = [
@@ -74,7 +76,7 @@ def summarize(outcome: SiteOutcome, weights: Weights | None = None) -> dict[str,
     if outcome.status == PLATFORM and (listed := social_profile(outcome.final_url)):
         profiles.append(listed)
     confidence = round(row_confidence(cells), 2) if cells else ""
-    cells |= _person_cells(people_of(site))
+    cells = _overruled(cells | _person_cells(people_of(site)), fixed, _OF_PERSON)
     return {
         "status": outcome.status,
         "reason": outcome.reason,
@@ -98,6 +100,7 @@ def summarize(outcome: SiteOutcome, weights: Weights | None = None) -> dict[str,
             for net, url in reversed(profiles)
             if net in NETWORKS and not is_personal_profile(url)
         },
+        **{name: cell.value for name, cell in fixed.items()},
         "cell_confidence": LIST_SEPARATOR.join(f"{n} {c.confidence:.2f}" for n, c in cells.items()),
         "cell_sources": LIST_SEPARATOR.join(
             f"{n} {c.source}" for n, c in cells.items() if c.source
@@ -132,7 +135,29 @@ def _person_cells(people: list[Person]) -> dict[str, Cell]:
     return {column: cell for column, cell in cells.items() if cell.value}
 
 
-def fill_cells(choices: Choices) -> dict[str, Cell]:
+def _fixed_cells(outcome: SiteOutcome) -> dict[str, Cell]:
+    """Those that a user has chosen, entered or cleared."""
+    cells = dict.fromkeys(outcome.cleared, Cell("", 1, ""))
+    if "hours" in cells:
+        cells["opening_hours"] = cells["hours"]
+    for contact in outcome.contacts:
+        for proof in contact.evidence:
+            for name in proof.get("cells", ()):
+                cells[name] = cell = _cell_of(proof)
+                if name == "hours":
+                    cells[name] = cell._replace(value=contact.hours or "")
+                    cells["opening_hours"] = cell._replace(value=contact.opening_hours or "")
+    return cells
+
+
+def _overruled(
+    cells: dict[str, Cell], fixed: Mapping[str, Cell], columns: Iterable[str]
+) -> dict[str, Cell]:
+    cells = cells | {name: fixed[name] for name in columns if name in fixed}
+    return {name: cell for name, cell in cells.items() if cell.value}
+
+
+def fill_cells(choices: Choices, fixed: Mapping[str, Cell] | None = None) -> dict[str, Cell]:
     """The filled cells, by their columns."""
     cells = {
         name: Cell(choice.candidate.value, choice.probability, choice.candidate.source or "")
@@ -142,6 +167,7 @@ def fill_cells(choices: Choices) -> dict[str, Cell]:
     if place := choices.place:
         most = choices.chosen["place"].probability
         cells |= {name: _cell(place, name, most) for name in ADDRESS_FIELDS if getattr(place, name)}
+    cells = _overruled(cells, fixed or {}, ("phone",))
     countries = [cell for cell in _countries(choices, cells) if cell.confidence >= _LEAST_COUNTRY]
     if countries:
         cells["country"] = countries[0]
@@ -149,7 +175,7 @@ def fill_cells(choices: Choices) -> dict[str, Cell]:
         hours = _cell(timed, "hours")
         shown = {"opening_hours": timed.opening_hours, "hours": timed.hours}
         cells |= {name: hours._replace(value=text) for name, text in shown.items() if text}
-    return cells
+    return _overruled(cells, fixed or {}, (*_CELLS, "hours"))
 
 
 def row_confidence(cells: dict[str, Cell]) -> float:
@@ -168,13 +194,16 @@ def _cell(contact: Contact, name: str, most: float = 1) -> Cell:
     proofs = [it for it in contact.evidence if it["field"] == name and it["value"] == value]
     if not proofs:
         return Cell(value, min(most, _WITHOUT_EVIDENCE), contact.url or "")
-    best = max(proofs, key=lambda proof: proof["confidence"])
-    source = (
-        f"inferred from the {best['inferred_from']}" if "inferred_from" in best else best["url"]
-    )
+    return _cell_of(max(proofs, key=lambda proof: proof["confidence"]), most)
+
+
+def _cell_of(proof: Evidence, most: float = 1) -> Cell:
+    source = "entered" if proof["origin"] == "entered" else proof["url"]
+    if "inferred_from" in proof:
+        source = f"inferred from the {proof['inferred_from']}"
     # A page's judge asks for the exact text of a label; a row is right with any fair spelling.
-    confidence = best["confidence"] ** (1 if name == "country" else 0.5)
-    return Cell(value, min(most, confidence), source or "")
+    confidence = proof["confidence"] ** (1 if proof["field"] == "country" else 0.5)
+    return Cell(proof["value"], min(most, confidence), source or "")
 
 
 def _countries(choices: Choices, cells: dict[str, Cell]) -> Iterator[Cell]:

@@ -44,7 +44,7 @@ def shown_in_review(job, site, url):
         tables = [client.rows(table) for table in ("sites", "contacts", "pages")]
         frame = client.send(f"{client.prefix}api/frame?site={site}&url={url}")[2]
         export = client.send(f"{client.prefix}api/export?name=contacts.jsonl")[2]
-        return repr([tables, client.get("page", site=site, url=url), frame, export])
+        return repr([tables, client.get("site", site=site, url=url), frame, export])
 
 
 def test_a_rerun_filters_an_old_job_and_erase_clears_it(tmp_path):
@@ -106,19 +106,19 @@ def test_a_job_stores_nothing_that_it_excludes_and_remembers_the_file(tmp_path):
 def test_a_filter_can_be_lifted_until_it_is_erased(tmp_path):
     make_job(tmp_path)
     with serving(tmp_path) as client:
-        client.post("edit", site=SITE, url=TEAM, action="accept")
+        client.post("edit", site=SITE, url=TEAM, action="accept_page")
     with RunningJob(tmp_path) as job:
         job.leave_out(Omissions(no_people=True))
         assert job.leave_out(Omissions()).no_people
     with serving(tmp_path) as client:
         client.post("undo", site=SITE, code=400)
-        client.post("edit", site=SITE, url=TEAM, action="accept", code=400)
+        client.post("edit", site=SITE, url=TEAM, action="accept_page", code=400)
     assert "Ann Reed" not in shown_in_review(tmp_path, SITE, TEAM)
     with RunningJob(tmp_path) as job:
         job.leave_out(Omissions(), wants_people=True)
     with serving(tmp_path) as client:
-        view = client.get("page", site=SITE, url=TEAM)
-    assert view["state"] == "accepted"
+        view = client.get("site", site=SITE, url=TEAM)
+    assert view["page_state"] == "accepted"
     assert "Ann Reed" in repr(view)
 
 

@@ -10,6 +10,7 @@ from scrapy_webstruct.errors import InputError
 from scrapy_webstruct.inputs.sources import read_inputs
 from scrapy_webstruct.jobs.ages import read_age, timestamp
 from scrapy_webstruct.jobs.running_job import RunningJob
+from scrapy_webstruct.site.corrections.site import CorrectedSite
 from scrapy_webstruct.site.omissions import Omissions
 from scrapy_webstruct.site.reports import EXCLUDED, KeptPage, SiteReport, unpack
 from tests.jobs.visits import DOWN, HOME, NEW_PHONE, PHONE, SITE, TEAM, found, office, person
@@ -123,9 +124,11 @@ def test_a_refresh_does_not_erase_an_excluded_site(job):
 
 
 def test_a_correction_stays_and_gets_the_new_date(job):
-    job.correct(SITE, [office(city="York")])
-    report = refreshed(job, found(office()))
-    assert report.records == [office(city="York")]
+    site = CorrectedSite(FIRST.records)
+    site.assign(site.cards[0], "city", "York")
+    job.correct(SITE, None, site.added)
+    report = refreshed(job, found(office(phones=["+441134960999"])))
+    assert [(it.city, it.phones) for it in report.records] == [("York", ["+441134960999"])]
     assert job.summary(SITE)["crawled_at"] == report.crawled_at > LONG_AGO
 
 

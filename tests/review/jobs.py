@@ -1,16 +1,27 @@
 """Jobs whose records are given, so that no test hangs on what the model decides."""
 
+import csv
 import http.client
+import io
 import json
+import shutil
 import threading
+import time
 from contextlib import closing, contextmanager
+from dataclasses import replace
+from pathlib import Path
 from urllib.parse import urlencode, urlsplit
 
+from scrapy_webstruct.contacts.extractor import ContactExtractor
 from scrapy_webstruct.contacts.items import Contact
 from scrapy_webstruct.inputs.sitelist import SiteList
+from scrapy_webstruct.jobs.job import Job
 from scrapy_webstruct.jobs.running_job import RunningJob
 from scrapy_webstruct.review.opening import open_workspace
+from scrapy_webstruct.review.web.api import Api
+from scrapy_webstruct.review.web.arguments import Arguments
 from scrapy_webstruct.review.web.server import ReviewServer, listen
+from scrapy_webstruct.site.merge import merge_contacts
 from scrapy_webstruct.site.reports import FOUND, KeptPage, SiteReport
 
 SITE = "oak.test"
@@ -74,6 +85,16 @@ def report(site, records, pages):
     return SiteReport(site, FOUND, home=site, records=records, kept_pages=kept)
 
 
+def crawled(pages, site=SITE):
+    """The report of a crawl with the bundled model."""
+    results = [ContactExtractor().extract(html, url=url) for url, html in pages.items()]
+    contacts = [contact for result in results for contact in result.contacts]
+    hints = [hint for result in results for hint in result.hints]
+    return replace(
+        report(site, merge_contacts(contacts, hints), pages), final_url=next(iter(pages))
+    )
+
+
 def make_job(folder, reports=None, more_addresses=(), settings=None):
     reports = [report(SITE, oak_records(), PAGES)] if reports is None else reports
     addresses = [*(each.key for each in reports), *more_addresses]
@@ -126,3 +147,69 @@ class Client:
         while (found := self.get("rows", table=table, **query))["indexing"]["running"]:
             pass
         return found
+
+
+@contextmanager
+def reviewing(folder, site=SITE):
+    with open_workspace(folder, print) as workspace, closing(Api(workspace)) as api:
+        yield Reviewer(workspace, api, site)
+
+
+class Reviewer:
+    """Makes the interface's requests for one site, without a server."""
+
+    def __init__(self, workspace, api, site):
+        self.workspace, self.api, self.site = workspace, api, site
+
+    def ask(self, request, /, **values):
+        return getattr(self.api, request)(Arguments({"site": self.site, **values}))
+
+    def view(self, url=""):
+        return self.ask("site", url=url)
+
+    def edit(self, action, url="", **values):
+        return self.ask("edit", action=action, url=url, **values)
+
+    def cell(self, column):
+        return next(cell for cell in self.view()["cells"] if cell["column"] == column)
+
+    def pick(self, column, value):
+        [found] = (it for it in self.cell(column)["candidates"] if it["value"] == value)
+        return self.edit("pick", column=column, candidate=found["id"])
+
+    def record(self, value):
+        """The number of the first record that has this value."""
+        records = self.view()["records"]
+        return next(it["number"] for it in records if value in [v["value"] for v in it["values"]])
+
+    def label(self, kind, text, url=TEAM, **values):
+        start = self.workspace.open(self.site).page(url).text.index(text)
+        return self.edit("label", url, type=kind, start=start, end=start + len(text), **values)
+
+    def marks(self, value, url=TEAM):
+        return [mark for mark in self.view(url)["marks"] if mark["value"] == value]
+
+    def change(self, action, value, url=TEAM, **values):
+        """Acts on the value's last mention on the page."""
+        return self.edit(action, url, mark=self.marks(value, url)[-1]["id"], **values)
+
+    def exported(self):
+        with Job(self.workspace.job.folder) as job:
+            return job.report(self.site).records
+
+    def download(self, name, **query):
+        path = Path(self.ask("export", name=name, **query).path)
+        data = path.read_bytes()
+        shutil.rmtree(path.parent)
+        return data
+
+    def table(self, name="table.csv", **query):
+        return list(csv.DictReader(io.StringIO(self.download(name, **query).decode("utf-8-sig"))))
+
+    def learn(self, *steps):
+        for step in steps:
+            state = self.ask("learn", step=step)
+            while state["task"]["running"]:
+                time.sleep(0.01)
+                state = self.ask("learning")
+            assert not state["task"]["error"]

@@ -38,18 +38,18 @@ def exported_records(client):
 
 
 def test_each_correction_is_on_its_text(client):
-    view, text = client.get("page", site="oak.test", url=TEAM), Page(PAGES[TEAM]).text
+    view, text = client.get("site", site="oak.test", url=TEAM), Page(PAGES[TEAM]).text
     marks = {mark["value"]: mark for mark in view["marks"]}
     people = {m["records"][0]: value for value, m in marks.items() if m["type"] == "PER"}
-    assert view["state"] == "edited"
+    assert view["page_state"] == "accepted"
     assert {
         (mark["type"], text[mark["start"] : mark["end"]], people.get(mark["records"][0]))
         for mark in marks.values()
-        if mark["is_edited"]
+        if mark["is_stated"]
     } == CORRECTED
     assert marks["Office Manager"]["records"] == []
     assert DELETED.isdisjoint(marks)
-    assert client.get("page", site="wrona.test")["state"] == "accepted"
+    assert client.get("site", site="wrona.test")["page_state"] == "accepted"
     assert [each["name"] for each in client.get("overview")["types"] if each["is_own"]] == ["PRICE"]
 
 
@@ -60,7 +60,7 @@ def test_the_exports_hold_the_corrections(client, stored):
 
 
 def test_a_new_edit_keeps_the_stored_ones(client):
-    client.post("edit", site="oak.test", url=TEAM, action="accept")
+    client.post("edit", site="oak.test", url=TEAM, action="accept_page")
     client.post("undo", site="oak.test")
     check_records(exported_records(client), "job-contacts.jsonl")
 
@@ -90,9 +90,9 @@ def test_a_folders_correction_stays_on_its_text_however_the_page_is_now_decoded(
     (folder / "wrona.html").write_bytes(POLISH)
     (stored / "folder-review").rename(folder / ".review")
     with serving(folder) as client:
-        marks = client.get("page", site="wrona.html", url="wrona.html")["marks"]
+        marks = client.get("site", site="wrona.html", url="wrona.html")["marks"]
         records = exported_records(client)
-    [mark] = [mark for mark in marks if mark["is_edited"]]
+    [mark] = [mark for mark in marks if mark["is_stated"]]
     text = Page(POLISH.decode("cp1250")).text
     assert (mark["type"], text[mark["start"] : mark["end"]]) == ("PRICE", "40 PLN")
     assert {"PRICE": ["40 PLN"]} in [record.get("entities") for record in records]

@@ -12,22 +12,10 @@ from scrapy_webstruct.exports.files import replacing
 from scrapy_webstruct.model.spans import Span
 from scrapy_webstruct.model.training.colors import type_colors
 from scrapy_webstruct.page.tokens import Page
-from scrapy_webstruct.review.corrections.sheet import Mark
 
 # What a page says in WebAnnotator's own words must not be read back as a label.
 _OWN_WORDS = re.compile(r"(?<=wa)-(?=(?:id|type)\s*=)|(?:(?<=<wa)|(?<=</wa))-", re.IGNORECASE)
 _TEXT_ONLY = ("textarea", "xmp", "title")
-
-
-def spans_of(page: Page, marks: Iterable[Mark]) -> list[Span]:
-    """Of marks that overlap, as a number that is both phone and fax, the first."""
-    spans: list[Span] = []
-    for mark in marks:
-        first, last = page.token_range(*page.text_range(mark.start, mark.end))
-        is_free = not spans or (first < last and page.starts[first] >= spans[-1].end)
-        if mark.is_label and first < last and is_free:
-            spans.append(Span(mark.type, int(page.starts[first]), int(page.ends[last - 1])))
-    return spans
 
 
 def folder_of(folder: Path, site: str) -> Path:

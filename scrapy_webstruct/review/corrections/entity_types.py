@@ -1,11 +1,12 @@
 """The types that text can be labelled with, and their keys."""
 
-import re
+import unicodedata
 from collections.abc import Mapping
 from string import ascii_lowercase
 from typing import NamedTuple
 
 from scrapy_webstruct.errors import InputError
+from scrapy_webstruct.site.corrections.cards import CONTACT_FIELDS
 
 
 class EntityType(NamedTuple):
@@ -32,7 +33,8 @@ _CONTACT_TYPES = (
     EntityType("HOURS", "Hours", "h", 165),
 )
 _COMMAND_KEYS = "aknu"
-_NAME = re.compile(r"[A-Z][A-Z0-9_]{0,29}")
+_LONGEST_NAME = 30
+_OTHER_BUILT_IN = ("Profile", "Register no.", "Telephone", "Organisation", "opening_hours")
 
 
 def all_types(own: Mapping[str, str]) -> list[EntityType]:
@@ -45,14 +47,23 @@ def all_types(own: Mapping[str, str]) -> list[EntityType]:
 
 
 def checked_name(name: str, types: list[EntityType]) -> str:
-    name = "_".join(name.upper().split())
-    if not _NAME.fullmatch(name):
+    name = unicodedata.normalize("NFC", "_".join(name.upper().split()))
+    # Some scripts write their vowels as marks.
+    is_word = all(c == "_" or unicodedata.category(c)[0] in "LMN" for c in name)
+    if not (name[:1].isalpha() and is_word and len(name) <= _LONGEST_NAME):
         raise InputError(
-            "a type's name has up to 30 letters, digits and _, and starts with a letter"
+            f"a type's name starts with a letter, and has up to {_LONGEST_NAME} letters or digits"
         )
+    built_in = [text for each in _CONTACT_TYPES for text in (each.name, each.title)]
+    if _key(name) in map(_key, (*built_in, *CONTACT_FIELDS, *_OTHER_BUILT_IN)):
+        raise InputError(f"{name} is built in; choose another name")
     if any(each.name == name for each in types):
         raise InputError(f"there is a type {name} already")
     return name
+
+
+def _key(name: str) -> str:
+    return "".join(filter(str.isalnum, name.casefold()))
 
 
 def free_key(name: str, types: list[EntityType]) -> str:

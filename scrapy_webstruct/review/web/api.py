@@ -1,61 +1,31 @@
 """The requests that the interface makes. Each method takes their arguments and runs in a thread."""
 
-import math
 import shutil
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from pathlib import Path
 from tempfile import mkdtemp
-from typing import Any
+from urllib.parse import quote
 
 from starlette.background import BackgroundTask
 from starlette.responses import FileResponse, HTMLResponse, Response
 
-from scrapy_webstruct.batch.outputs import Outputs
 from scrapy_webstruct.errors import InputError
-from scrapy_webstruct.jobs.job import Job
-from scrapy_webstruct.review.corrections.edits import PageEditor
-from scrapy_webstruct.review.corrections.sheet import Mark
-from scrapy_webstruct.review.index import FIELDS, Query
+from scrapy_webstruct.review.exporting import EXPORTS, Shown, export_named, write_export
+from scrapy_webstruct.review.index import Query
 from scrapy_webstruct.review.learning import Learning
+from scrapy_webstruct.review.listing import FIELDS
 from scrapy_webstruct.review.tasks import Task
+from scrapy_webstruct.review.web.actions import Done, act
+from scrapy_webstruct.review.web.arguments import Arguments
 from scrapy_webstruct.review.web.display import POLICY, display
-from scrapy_webstruct.review.web.views import find_value, page_view
-from scrapy_webstruct.review.workspace import Workspace
-
-Json = dict[str, Any]
-
-_EXPORTS = (
-    "table.xlsx",
-    "table.csv",
-    "contacts.xlsx",
-    "contacts.csv",
-    "contacts.jsonl",
-    "contacts.vcf",
+from scrapy_webstruct.review.web.views import (
+    Json,
+    contact_value,
+    least_sure,
+    page_showing,
+    site_view,
 )
-_LARGEST_NUMBER = 10**9
-
-
-class Arguments:
-    def __init__(self, values: Mapping[str, object]) -> None:
-        self._values = values
-
-    def text(self, name: str, default: str | None = None) -> str:
-        value = self._values.get(name, default)
-        if not isinstance(value, str):
-            raise InputError(f"the request needs the text {name!r}")
-        return value
-
-    def number(self, name: str, default: float | None = None) -> float:
-        try:
-            value = float(self._values.get(name, default))  # type: ignore[arg-type]
-        except (TypeError, ValueError, OverflowError):
-            value = math.nan
-        if not abs(value) < _LARGEST_NUMBER:
-            raise InputError(f"the request needs the number {name!r}")
-        return value
-
-    def integer(self, name: str, default: int | None = None) -> int:
-        return int(self.number(name, default))
+from scrapy_webstruct.review.workspace import Workspace
 
 
 class Api:
@@ -77,86 +47,71 @@ class Api:
                 self._workspace.update_index(site)
 
     def overview(self, _: Arguments) -> Json:
-        with self._workspace.lock:
-            types = [each._asdict() for each in self._workspace.types()]
-        return {"name": self._workspace.name, "types": types, "exports": _EXPORTS}
+        workspace = self._workspace
+        with workspace.lock:
+            types = [each._asdict() for each in workspace.types()]
+            header, url_column = workspace.job.header, workspace.url_column
+        counts = {
+            name: workspace.index.search(Query(table, status="accepted"))["total"]
+            for name, table in (("sites", "queue"), ("pages", "pages"))
+        }
+        return {
+            "name": workspace.name,
+            "types": types,
+            "header": header,
+            "url_column": url_column,
+            "exports": [[name, it.title, it.formats] for name, it in EXPORTS.items()],
+            "accepted": counts,
+        }
 
     def rows(self, given: Arguments) -> Json:
-        if (table := given.text("table")) not in FIELDS:
-            raise InputError(f"there is no table {table!r}")
-        query = Query(
-            search=given.text("search", ""),
-            status=given.text("status", ""),
-            least=given.number("least", 0),
-            most=given.number("most", 1),
-            sort=given.text("sort", ""),
-            descending=bool(given.text("descending", "")),
-            offset=given.integer("offset", 0),
-        )
         indexing = self._indexing.state()
-        return self._workspace.index.search(table, query) | {"indexing": indexing}
+        found = self._workspace.index.search(_query(given), given.integer("offset", 0))
+        return found | {"indexing": indexing}
 
-    def page(self, given: Arguments) -> Json:
-        site, url = given.text("site"), given.text("url", "")
-        cell = [given.text(name, "") for name in ("column", "value", "person")]
+    def site(self, given: Arguments) -> Json:
+        """At a page, at a cell of the row or of a ``contact``, or at the least sure cell."""
+        column = given.text("column", "")
         with self._workspace.lock:
-            mark = find_value(self._workspace.sheet(site), url, *cell)
-            return page_view(self._workspace, site, mark.url if mark else url, mark)
+            site = self._workspace.open(given.text("site"))
+            # A crawl may have visited it since the tables were made.
+            self._workspace.update_index(site.key)
+            value = None
+            if given.has("contact"):
+                value = contact_value(site, given.integer("contact"), column)
+            column = column if column in site.cells else least_sure(site)
+            url = given.text("url", "") or page_showing(site, column, value)
+            shown = value[0] if value else given.integer("record", -1)
+            view = site_view(self._workspace, site, url, shown)
+        return view | {"column": column, "value": value}
 
     def frame(self, given: Arguments) -> Response:
-        site = given.text("site")
         with self._workspace.lock:
-            page = self._workspace.page(site, given.text("url"), self._workspace.sheet(site))
+            page = self._workspace.open(given.text("site")).page(given.text("url"))
         if page is None:
             raise InputError("the job did not keep this page")
         return HTMLResponse(display(page), headers={"Content-Security-Policy": POLICY})
 
     def edit(self, given: Arguments) -> Json:
-        site, url = given.text("site"), given.text("url")
-        with self._workspace.lock:
-            mark = self._workspace.edit(site, url, lambda editor: self._change(editor, given))
-            return page_view(self._workspace, site, url, mark)
-
-    def _change(self, editor: PageEditor, given: Arguments) -> Mark | None:
-        action = given.text("action")
-        if action == "label":
-            return editor.label(self._type(given), given.integer("start"), given.integer("end"))
-        if action == "accept":
-            editor.accept()
-        elif action == "remove_record":
-            editor.remove(given.integer("record"))
-        elif action == "remove_value":
-            editor.remove(given.integer("record"), given.text("type"), given.text("value"))
-        elif action == "delete":
-            editor.delete(editor.find(given.text("mark")))
-        else:
-            return self._change_mark(editor, editor.find(given.text("mark")), given)
-        return None
-
-    def _change_mark(self, editor: PageEditor, mark: Mark, given: Arguments) -> Mark:
-        match given.text("action"):
-            case "retype":
-                return editor.retype(mark, self._type(given))
-            case "resize":
-                return editor.resize(mark, given.integer("start", 0), given.integer("end", 0))
-            case "move":
-                return editor.move(mark, given.integer("record"))
-            case "move_to_new":
-                return editor.move(mark, editor.new_record())
-            case "move_out":
-                return editor.move(mark, None)
-        raise InputError(f"there is no action {given.text('action')!r}")
-
-    def _type(self, given: Arguments) -> str:
-        name = given.text("type")
-        if all(each.name != name for each in self._workspace.types()):
-            raise InputError(f"there is no type {name!r}")
-        return name
+        workspace, site, url = self._workspace, given.text("site"), given.text("url", "")
+        with workspace.lock:
+            types = [each.name for each in workspace.types()]
+            done = workspace.edit(site, url, lambda opened: act(opened, given, types))
+            return self._view_after(site, url, done)
 
     def undo(self, given: Arguments) -> Json:
         site = given.text("site")
         with self._workspace.lock:
-            return page_view(self._workspace, site, self._workspace.undo(site), None)
+            return self._view_after(site, self._workspace.undo(site), Done())
+
+    def _view_after(self, key: str, url: str | None, done: Done) -> Json:
+        site = self._workspace.open(key)
+        url = url or next(iter(site.urls), "")
+        view = site_view(self._workspace, site, url, done.value[0] if done.value else None)
+        name, start = done.mark or ("", 0)
+        marks = (it for it in site.marks(url) if it.field == name and it.start <= start <= it.end)
+        mark = max(marks, key=lambda it: (it.start < it.end, it.start), default=None)
+        return view | {"note": done.note, "mark": mark and mark.id, "value": done.value}
 
     def add_type(self, given: Arguments) -> Json:
         with self._workspace.lock:
@@ -186,15 +141,35 @@ class Api:
         return self._learning.state()
 
     def export(self, given: Arguments) -> Response:
-        if (name := given.text("name")) not in _EXPORTS:
-            raise InputError(f"there is no export {name!r}")
+        """With the arguments of ``rows``, only of the rows that they give."""
+        export = export_named(name := given.text("name"))
+        shown = self._shown(_query(given)) if given.has("table") else None
         path = Path(mkdtemp(prefix="webstruct-"), name)
-        contacts, table = (None, path) if name.startswith("table") else (str(path), None)
         try:
-            with Job(self._workspace.job.folder) as job:
-                Outputs.of_job(job, contacts, table).write(job)
+            notes = write_export(self._workspace.job.folder, export, path, shown)
         except BaseException:
             shutil.rmtree(path.parent)
             raise
         cleaning = BackgroundTask(shutil.rmtree, path.parent)
-        return FileResponse(path, filename=name, background=cleaning)
+        headers = {"X-Notes": quote("; ".join(notes), errors="replace")}
+        return FileResponse(path, filename=name, background=cleaning, headers=headers)
+
+    def _shown(self, query: Query) -> Shown:
+        self._indexing.wait()
+        index = self._workspace.index
+        contacts = index.contacts(query) if query.table == "contacts" else None
+        return Shown(index.positions(query), contacts)
+
+
+def _query(given: Arguments) -> Query:
+    if (table := given.text("table")) not in FIELDS:
+        raise InputError(f"there is no table {table!r}")
+    return Query(
+        table,
+        search=given.text("search", ""),
+        status=given.text("status", ""),
+        least=given.number("least", 0),
+        most=given.number("most", 1),
+        sort=given.text("sort", ""),
+        descending=given.has("descending"),
+    )

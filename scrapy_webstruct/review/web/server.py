@@ -17,8 +17,10 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
 from scrapy_webstruct.errors import InputError, WebstructError
-from scrapy_webstruct.review.web.api import Api, Arguments, Json
+from scrapy_webstruct.review.web.api import Api
+from scrapy_webstruct.review.web.arguments import Arguments
 from scrapy_webstruct.review.web.guard import Guard
+from scrapy_webstruct.review.web.views import Json
 from scrapy_webstruct.review.workspace import Workspace
 
 _HOST = "127.0.0.1"
@@ -65,7 +67,7 @@ class ReviewServer:
 
 
 def _application(api: Api, token: str) -> ASGIApp:
-    reading = (api.overview, api.rows, api.page, api.frame, api.learning, api.export)
+    reading = (api.overview, api.rows, api.site, api.frame, api.learning, api.export)
     changing = (api.edit, api.undo, api.add_type, api.remove_type, api.learn)
     routes = [
         *(Route(f"/api/{f.__name__}", _endpoint(f)) for f in reading),

@@ -80,18 +80,20 @@ def test_the_server_listens_on_loopback_and_names_a_taken_port():
         {},
         {"site": "other.test"},
         {"site": "\ud800"},
-        {"url": "https://oak.test/other"},
+        {"url": "https://oak.test/other", "action": "accept_page"},
         {"action": "label", "type": "NOPE", "start": 0, "end": 3},
         {"action": "label", "type": "ORG", "start": 9, "end": 2},
         {"action": "label", "type": "ORG", "start": 9000, "end": 9001},
         {"action": "label", "type": "ORG", "start": [], "end": 1e99},
         {"action": "delete", "mark": "gone"},
-        {"action": "remove_record", "record": -1},
+        {"action": "drop", "record": -1},
+        {"action": "remove", "record": 0, "field": "phones", "value": "1"},
+        {"action": "pick", "column": "phone", "candidate": "gone"},
     ],
 )
 def test_bad_edits_get_a_message(client, values):
     assert client.post("edit", 400, **{"site": SITE, "url": TEAM, "action": "?"} | values)["error"]
-    assert client.get("page", site=SITE, url=TEAM)["state"] == ""
+    assert client.get("site", site=SITE, url=TEAM)["state"] == ""
 
 
 def test_the_table_counts_searches_filters_sorts_and_turns_pages(client):
@@ -103,9 +105,12 @@ def test_the_table_counts_searches_filters_sorts_and_turns_pages(client):
     assert (found["total"], found["filled"]["email"], found["filled"]["phone"]) == (64, 61, 1)
     assert len(set(sites() + sites(offset=50))) == 64
     assert sites(search="REED ann") == sites(search="0113 496 0123") == [SITE]
+    for number in ("(0113) 496-0123", "+44 (0)113 4960123", "0044113.496.0123", "oak 496/0123"):
+        assert sites(search=number) == [SITE]
     assert sites(search="cafe 07") == ["cafe7.test"]
     assert sites(search="' OR 1 --") == sites(search="%") == []
     assert sites(status="unreachable") == ["down.test"]
+    assert sites(status="failed") == ["down.test", "n/a"]
     rows = [row for offset in (0, 50) for row in client.rows("sites", offset=offset)["rows"]]
     middling = [row["site"] for row in rows if 0.7 <= float(row["confidence"] or 0) < 0.8]
     assert 0 < len(middling) < 50
@@ -116,29 +121,44 @@ def test_the_table_counts_searches_filters_sorts_and_turns_pages(client):
     client.get("rows", 400, table="sites", sort="1; DROP TABLE sites")
 
 
-def test_the_queue_starts_with_the_least_certain_page(client):
+def test_the_queues_start_with_the_least_sure_cell_and_page(client):
     rows = client.rows("pages", status="open", sort="confidence")["rows"]
     assert [row["url"] for row in rows] == [TEAM, HOME]
+    rows = client.rows("queue", status="open", sort="confidence")["rows"]
+    for row in rows[0], rows[-1]:
+        view = client.get("site", site=row["site"])
+        least = min(cell["confidence"] or 1 for cell in view["cells"])
+        assert (row["confidence"], row["cell"]) == (least, view["column"])
+    assert rows[0]["confidence"] < rows[-1]["confidence"]
 
 
-def test_a_cell_leads_to_the_page_that_shows_it(client):
-    view = client.get("page", site=SITE, url=HOME, column="email", value="ann@oak.test")
-    [mark] = (mark for mark in view["marks"] if mark["id"] == view["chosen"])
-    assert (view["url"], mark["value"], mark["records"]) == (TEAM, "ann@oak.test", [1])
-    assert not client.get("page", site="down.test")["is_kept"]
+def test_a_contacts_cell_leads_to_the_page_that_shows_it(client):
+    view = client.get("site", site=SITE, contact=1, column="email")
+    assert (view["url"], view["value"]) == (TEAM, [1, "emails", "ann@oak.test"])
+    assert not client.get("site", site="down.test")["is_kept"]
 
 
-def test_every_export_has_the_records(client):
-    for name in client.get("overview")["exports"]:
-        data = client.get("export", name=name)
-        assert data.startswith(b"PK") if name.endswith("xlsx") else b"ann@oak.test" in data
+def test_every_export_has_all_rows_or_those_shown(client):
+    for name, _, formats in client.get("overview")["exports"]:
+        assert client.get("export", name=f"{name}.xlsx").startswith(b"PK")
+        for suffix in set(formats) - {"xlsx"} if name != "changes" else ():
+            everything, of_cafes = (
+                client.send(f"{client.prefix}api/export?name={name}.{suffix}{rows}")[2]
+                for rows in ("", "&table=sites&search=cafe")
+            )
+            assert (
+                b"Oak Yard" in everything or b"Reed" in everything,
+                b"oak.test" in of_cafes,
+            ) == (True, False)
+    shown = client.get("export", name="contacts.csv", table="contacts", search="reed")
+    assert (b"Ann Reed" in shown, b"Mill Row" in shown) == (True, False)
 
 
 def test_retraining_without_corrections_says_what_to_do(client):
     state = client.post("learn", step="train")
     while state["task"]["running"]:
         state = client.get("learning")
-    assert "correct or accept a page" in client.get("learning")["task"]["error"]
+    assert "accept" in client.get("learning")["task"]["error"]
     client.post("learn", 400, step="keep")
 
 
@@ -148,7 +168,7 @@ def test_the_command_prints_its_url_and_an_edit_survives_a_kill(tmp_path):
     with Background(command, tmp_path, {"COLUMNS": "20"}) as review:
         review.wait_for(lambda: re.search(r"http.*\n", review.output))
         [url] = re.findall(r"(?m)^http://127\.0\.0\.1:\d+/\S+/$", review.output)
-        Client(url).post("edit", site=SITE, url=TEAM, action="remove_record", record=1)
+        Client(url).post("edit", site=SITE, url=TEAM, action="drop", record=1)
         review.signal(signal.SIGKILL)
     with Job(tmp_path / "job") as job:
         assert job.report(SITE).records == oak_records()[:1]

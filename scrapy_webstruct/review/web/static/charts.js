@@ -14,6 +14,7 @@ export const STATUSES = {
   invalid_url: "Invalid address",
   not_crawled: "Not crawled",
 };
+const FAILED = ["needs_javascript", "blocked", "http_error", "unreachable", "invalid_url"];
 
 export const statusBadge = (status) => h("span.status", { "data-status": status }, STATUSES[status] ?? status);
 
@@ -24,6 +25,9 @@ export function statusChart(counts, chosen, choose) {
     const onclick = () => choose(status === chosen ? "" : status);
     return h("button", { onclick, "aria-pressed": status === chosen }, statusBadge(status), h("b", {}, count(counts[status])));
   });
+  const failed = FAILED.reduce((sum, status) => sum + (counts[status] ?? 0), 0);
+  const onclick = () => choose(chosen === "failed" ? "" : "failed");
+  if (failed) legend.push(h("button", { onclick, "aria-pressed": chosen === "failed" }, "All that failed", h("b", {}, count(failed))));
   return h("section.card.chart", {}, h("h2", {}, "Status"), h("div.stack", {}, parts), h("div.legend", {}, legend));
 }
 

@@ -40,7 +40,7 @@ export function toast(message, kind = "error") {
   const box = document.getElementById("toast");
   Object.assign(box, { textContent: message, className: kind, hidden: false });
   clearTimeout(toastTimer);
-  toastTimer = setTimeout(hideToast, kind === "error" ? 8000 : 2500);
+  toastTimer = setTimeout(hideToast, kind === "info" ? 2500 : 8000);
 }
 
 export const hideToast = () => (document.getElementById("toast").hidden = true);
@@ -54,4 +54,27 @@ export const shortUrl = (url) => url.replace(/^https?:\/\/(www\.)?/, "");
 export function route(view, parameters = {}) {
   const given = Object.entries(parameters).filter(([, value]) => value);
   return `#${view}${given.length ? `?${new URLSearchParams(given)}` : ""}`;
+}
+
+export const keyed = (label, key, action, properties) => button([label, h("kbd", {}, key)], action, properties);
+
+// A list in which only Enter or a click commits, where a select would commit with each arrow key.
+export function menu(label, name, entries) {
+  const choices = entries.map(([text, action, isCurrent]) => button(text, () => (list.hidePopover(), action()), { role: "menuitem", "aria-current": isCurrent }));
+  const list = h("div.menu", { popover: true, role: "menu", "aria-label": name }, choices);
+  const opener = h("button.opener", { "aria-label": name, "aria-haspopup": "menu" }, h("span", {}, label));
+  opener.popoverTargetElement = list;
+  list.addEventListener("beforetoggle", () => {
+    const { left, bottom } = opener.getBoundingClientRect();
+    list.style.setProperty("--left", `${left}px`);
+    list.style.setProperty("--top", `${bottom + 4}px`);
+  });
+  (choices.find((choice) => choice.ariaCurrent) ?? choices[0]).autofocus = true;
+  list.addEventListener("keydown", (event) => {
+    const by = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+    if (!by) return;
+    event.preventDefault();
+    choices.at((choices.indexOf(document.activeElement) + by) % choices.length).focus();
+  });
+  return [opener, list];
 }

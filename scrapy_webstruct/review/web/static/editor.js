@@ -1,67 +1,205 @@
-// One page with its evidence, and the corrections that keys and buttons make to it.
+// One site: its row or its records, beside the page that shows the chosen value.
+// Opened as "site" it is the row that gets accepted, and as "page" the page.
 
 import { get, post } from "./api.js";
 import { statusBadge } from "./charts.js";
-import { button, fill, h, hideToast, notice, route, shortUrl, toast } from "./dom.js";
+import { button, count, fill, h, hideToast, keyed, menu, notice, route, toast } from "./dom.js";
+import { entryForm } from "./entry.js";
+import { pageName } from "./evidence.js";
 import { Frame } from "./frame.js";
-import { chosenValue, recordCards } from "./panel.js";
-import { editTypes, types } from "./types.js";
+import { commandOf } from "./keys.js";
+import { inspector, recordCards } from "./panel.js";
+import { openNext, skip } from "./queue.js";
+import { rowPanel } from "./row.js";
+import { TITLES, stateBadge } from "./titles.js";
+import { editTypes, typeOf, types } from "./types.js";
 
-// The site of each edit, so that undo reaches back to a page that was accepted and left.
+const COLUMN_OF_TYPE = {
+  ORG: "organization", TEL: "phone", EMAIL: "email", STREET: "street", CITY: "city", STATE: "state",
+  ZIPCODE: "postcode", COUNTRY: "country", HOURS: "hours", PER: "person", FUNC: "job_title",
+};
+const STATES = { "": "not checked", corrected: "saved, not yet accepted", accepted: "accepted", changed: "changed since accepted" };
+
+// Where each edit was made, so that undo reaches back to what was accepted and left.
 const edited = [];
-const skipped = new Set();
 
-export async function showEditor({ root, parameters, signal, onKey }) {
-  let view = await get("page", parameters);
-  let chosen = parameters.mark ?? view.chosen;
+export async function showEditor({ name, root, parameters, signal, onKey, list }) {
+  let view = await get("site", parameters);
+  const { site } = view;
+  const valueFocus = ([record, field, value]) => ({ record, field, value });
+  // What is chosen: a cell's {column}, a {record, field, value}, a {mark} on the page, or nothing.
+  let focus = view.value ? valueFocus(view.value) : name === "page" ? {} : { column: view.column };
+  let lastColumn = view.column;
   let pending = Promise.resolve();
-  const { site, url } = view;
-  const [bar, palette, inspector, cards] = [h("div.bar"), h("div.palette"), h("div"), h("div.records")];
+  let frame, entry, looked;
+  const [bar, tabs, above, side] = [h("div.bar"), h("div.tabs"), h("div"), h("div.records")];
+  const [pageBar, palette, holder] = [h("div.page-bar"), h("div.palette"), h("div.holder")];
   const finder = h("input", { type: "search", placeholder: "Find and select", "aria-label": "Find and select" });
-  const frame = view.is_kept && new Frame(site, url, { onKey, onChoose: choose });
-  const chosenMark = () => view.marks.find((mark) => mark.id === chosen);
+
+  // The focus, looked up in the latest view.
+  function chosen() {
+    const cell = view.cells.find(({ column }) => column === focus.column);
+    const mention = view.marks.find(({ id }) => id === focus.mark);
+    const records = mention?.records ?? [focus.record];
+    const { field, value: text } = mention ?? focus;
+    const value = view.records.find(({ number }) => number === records[0])?.values.find((it) => it.field === field && it.value === text);
+    const evidence = looked ?? (mention ? { mark: mention.id, url: view.url } : (cell ?? value)?.evidence);
+    const isOwn = evidence?.url === view.url && evidence.origin !== "inferred" && !looked;
+    const mark = isOwn ? view.marks.find(({ id }) => id === evidence.mark) : null;
+    return { cell, value, records, evidence, mark, isMention: Boolean(mention) };
+  }
 
   // Keys may come faster than answers; each step waits for the one before.
   function inTurn(step) {
-    pending = pending.then(() => !signal.aborted && step()).catch((error) => toast(error.message));
+    const result = pending.then(() => !signal.aborted && step());
+    pending = result.catch(() => {});
+    return result;
   }
+  const run = (step) => inTurn(step).catch((error) => toast(error.message));
 
   async function send(values) {
     try {
-      view = await post("edit", { site, url, ...values });
+      view = await post("edit", { site, url: view.url, version: view.version, ...values });
     } catch (error) {
-      draw();
       throw new Error(`Not saved. ${error.message}`);
     }
-    edited.push(site);
-    hideToast();
-    choose(view.chosen);
+    edited.push({ name, site });
+    if (view.note) toast(view.note, "note");
+    else hideToast();
+    if (!focus.column) focus = view.mark ? { mark: view.mark } : view.value ? valueFocus(view.value) : {};
+    entry = looked = null;
+    await follow();
   }
 
-  function onChosen(action, values) {
-    inTurn(() => (chosenMark() ? send({ action, mark: chosen, ...values }) : toast("Select text or choose a value first.", "info")));
+  // Shows the page with the evidence of what is chosen.
+  async function follow() {
+    const { evidence } = chosen();
+    await open(evidence?.mark ? evidence.url : view.url);
+  }
+
+  async function open(url) {
+    if (url !== view.url) view = await get("site", { site, url, record: focus.record ?? -1 });
+    if (signal.aborted) return;
+    if (frame?.url !== view.url) {
+      frame = view.is_kept ? new Frame(site, view.url, { onKey, onChoose }) : null;
+      fill(holder, frame?.element ?? missingPage(view));
+      draw();
+      await frame?.loaded;
+    }
+    draw();
+    frame?.reveal();
+    // In a narrow window the panel lies above the page, which must stay in view.
+    if (side.scrollHeight > side.clientHeight) side.querySelector(".cell.chosen, li.chosen")?.scrollIntoView({ block: "nearest" });
+    if (!signal.aborted) history.replaceState(null, "", route(name, { site, url: view.url, column: focus.column }));
+  }
+
+  function onChoose(mark) {
+    if (mark || !focus.column) actions.focus(mark ? { mark } : {});
+  }
+
+  // The request's arguments for what is chosen, as a mention if that is what `prefersMark` wants.
+  function target(prefersMark) {
+    const { value, mark, records, isMention } = chosen();
+    if (mark && (prefersMark ?? isMention)) return { mark: mark.id };
+    return value ? { record: records[0], field: value.field, value: value.value } : mark && { mark: mark.id };
+  }
+
+  function onChosen(action, values, prefersMark) {
+    run(() => (target(prefersMark) ? send({ action, ...target(prefersMark), ...values }) : toast("Select text or choose a value first.", "info")));
+  }
+
+  function onCell(action, values) {
+    const { column } = focus;
+    run(() => send({ action, column, ...values }));
+  }
+
+  function takeSelection() {
+    const selection = frame?.selection();
+    frame?.unselect();
+    return selection;
+  }
+
+  function startEntry(options, requestOf) {
+    if (view.is_locked) return;
+    const close = () => ((entry = null), draw());
+    const save = (typed) => inTurn(() => send(requestOf(typed)));
+    entry = { ...options, ...entryForm({ ...options, save, close }) };
+    draw();
+    entry.input.focus();
+    entry.input.select();
   }
 
   const actions = {
-    choose,
+    send: (values) => run(() => send(values)),
+    focus(next) {
+      [focus, entry, looked] = [next, null, null];
+      lastColumn = focus.column ?? lastColumn;
+      document.activeElement?.blur();
+      draw();
+      run(follow);
+    },
+    tab: (isRow) => actions.focus(isRow ? { column: lastColumn } : {}),
+    look: (evidence) => ((looked = evidence), run(follow)),
+    escape: () => (frame?.unselect(), focus.column || actions.focus({})),
+    find: () => finder.select(),
+    step(by) {
+      const values = view.records.flatMap(({ number, values }) => values.map(({ field, value }) => ({ record: number, field, value })));
+      const all = focus.column ? view.cells.map(({ column }) => ({ column })) : values;
+      const now = JSON.stringify(focus.column ? focus : target(false));
+      const place = all.findIndex((each) => JSON.stringify(each) === now);
+      actions.focus(all[Math.max(place + by, 0)] ?? focus);
+    },
+    stepOnPage: (by) =>
+      run(() => {
+        const marks = shownMarks();
+        const place = marks.findIndex((mark) => mark.id === chosen().evidence?.mark);
+        frame?.unselect();
+        if (marks.length) actions.focus({ mark: marks.at(place < 0 ? Math.min(by, 0) : (place + by) % marks.length).id });
+      }),
+    pick(place) {
+      const { column } = focus;
+      run(() => {
+        const candidate = view.cells.find((cell) => cell.column === column).candidates[place];
+        return candidate && send({ action: "pick", column, candidate: candidate.id });
+      });
+    },
+    type() {
+      const { cell, value } = chosen();
+      const held = target(false);
+      if (cell) startEntry({ label: TITLES[cell.column], value: cell.value }, ({ text }) => ({ action: text.trim() ? "enter" : "clear", column: cell.column, text }));
+      else if (value) startEntry({ label: typeOf(value.type).title, value: value.value, isSiteName: value.is_site_name }, (typed) => ({ action: typed.text.trim() ? "enter" : "remove", ...held, ...typed }));
+    },
+    add: (record) => startEntry({ label: "New value", asksType: true, record }, (typed) => ({ action: "add", record, ...typed })),
+    take() {
+      const selection = focus.column && takeSelection();
+      if (selection) onCell("label", selection);
+      else toast(focus.column ? "Select text on the page first." : "Press a type's key to label the text.", "info");
+    },
     label(type) {
-      const selection = frame.selection();
-      frame.unselect();
-      if (selection) inTurn(() => send({ action: "label", type, ...selection }));
+      const selection = takeSelection();
+      if (focus.column && Object.hasOwn(COLUMN_OF_TYPE, type)) {
+        if (!selection) return actions.focus({ column: COLUMN_OF_TYPE[type] });
+        focus = { column: (lastColumn = COLUMN_OF_TYPE[type]) };
+        onCell("label", selection);
+      } else if (selection) {
+        focus = {};
+        actions.send({ action: "label", type, ...selection });
+      } else if (focus.column) toast("Select text on the page first.", "info");
       else onChosen("retype", { type });
     },
-    resize: (start, end) => onChosen("resize", { start, end }),
-    delete: () => onChosen("delete"),
-    remove: (values) => inTurn(() => send(values)),
-    move: (to) => onChosen({ new: "move_to_new", none: "move_out" }[to] ?? "move", { record: to }),
-    accept: () => inTurn(() => send({ action: "accept" }).then(openNext)),
-    skip: () => inTurn(() => (skipped.add(`${site} ${url}`), openNext())),
+    resize: (start, end) => run(() => (chosen().mark ? send({ action: "resize", mark: chosen().mark.id, start, end }) : toast("Choose a value in the page's text first.", "info"))),
+    delete: (isAltogether) => (focus.column ? onCell("clear") : onChosen(isAltogether || !focus.mark ? "remove" : "delete", {}, isAltogether ? false : undefined)),
+    move: (to) => onChosen("move", { to: String(to) }, to === "none" || undefined),
+    accept: () => run(() => send({ action: name === "site" ? "accept_row" : "accept_page" }).then(() => openNext(name, view))),
+    skip: () => run(() => (skip(name, view), openNext(name, view))),
     undo: () =>
-      inTurn(async () => {
-        const undone = await post("undo", { site: edited.pop() ?? site });
+      run(async () => {
+        const last = edited.pop() ?? { name, site };
+        const undone = await post("undo", { site: last.site });
         toast("Undone", "info");
-        if (undone.site !== site || undone.url !== url) location.hash = route("page", { site: undone.site, url: undone.url });
-        else (view = undone), draw();
+        if (last.site !== site) return (location.hash = route(last.name, { site: last.site, url: undone.url }));
+        [view, entry, looked] = [undone, null, null];
+        await follow();
       }),
   };
 
@@ -69,116 +207,78 @@ export async function showEditor({ root, parameters, signal, onKey }) {
   function shownMarks() {
     const key = (mark) => `${mark.type} ${mark.value}`;
     const inText = new Set(view.marks.filter((mark) => mark.origin === "text").map(key));
-    return view.marks.filter((mark) => mark.origin === "text" || mark.id === chosen || !inText.has(key(mark)));
-  }
-
-  function choose(id) {
-    chosen = id;
-    draw();
-    if (frame) frame.reveal();
-    // In a narrow window the records lie below the page, which must stay in view.
-    const scrolls = cards.scrollHeight > cards.clientHeight;
-    if (scrolls) cards.querySelector("article.chosen")?.scrollIntoView({ block: "nearest" });
-  }
-
-  function step(by) {
-    const marks = shownMarks();
-    const place = marks.findIndex((mark) => mark.id === chosen);
-    frame.unselect();
-    choose(marks.at(place < 0 ? Math.min(by, 0) : (place + by) % marks.length)?.id);
+    const id = chosen().evidence?.mark;
+    return view.marks.filter((mark) => mark.origin === "text" || mark.id === id || !inText.has(key(mark)));
   }
 
   function draw() {
-    const focusable = () => [...root.querySelectorAll("a, button, select")];
-    const focused = focusable().indexOf(document.activeElement);
-    fill(bar, pageBar(view, actions));
-    fill(cards, recordCards(view, chosenMark(), actions));
-    if (!frame) return;
-    fill(palette, types.map(typeButton), button("Own types…", () => editTypes(draw), { class: "quiet" }), finder);
-    fill(inspector, chosenValue(chosenMark(), view.records, actions));
-    frame.paint(shownMarks(), chosen);
-    if (focusable()[focused]?.matches("a, button")) focusable()[focused].focus({ preventScroll: true });
+    const active = document.activeElement;
+    const focusable = () => [...root.querySelectorAll("a, button")];
+    const focused = active?.matches("[data-chooses]") ? -1 : focusable().indexOf(active);
+    const label = active?.textContent;
+    const now = chosen();
+    const form = entry?.asksType ? null : entry?.form;
+    const tab = (title, isRow) => button(title, () => actions.tab(isRow), { "aria-pressed": isRow === Boolean(focus.column), title: "Switch with the . key" });
+    fill(bar, siteBar(name, view, actions));
+    fill(tabs, tab("Row", true), tab(["Records", h("span.muted", {}, count(view.records.length))], false));
+    fill(above, !focus.column && inspector(view, { ...now, form }, actions));
+    fill(side, focus.column ? rowPanel(view, { column: focus.column, form }, list.header, actions) : recordCards(view, now, entry?.asksType && entry, actions));
+    fill(pageBar, frame && [pageTools(), finder]);
+    fill(palette, frame && [types.map(typeButton), button("Own types…", () => editTypes(draw), { class: "quiet" })]);
+    frame?.paint(shownMarks(), now.evidence?.url === view.url && now.evidence.mark);
+    if (active?.matches("input, select") && active.isConnected) active.focus({ preventScroll: true });
+    else if (focusable()[focused]?.textContent === label) focusable()[focused]?.focus({ preventScroll: true });
+  }
+
+  function pageTools() {
+    const go = (url) => () => run(() => ((looked = null), focus.mark && (focus = {}), open(url)));
+    const pages = view.pages.map(({ url, state }) => [`${state ? "✓ " : ""}${pageName(url)}`, go(url), url === view.url]);
+    const accept = () => actions.send({ action: "accept_page" });
+    const title = "All labels on this page are right, and none is missing: let the model learn from it";
+    return [
+      menu(pageName(view.url), "Page", pages),
+      view.page_state ? stateBadge(view.page_state, `page ${view.page_state}`) : name === "site" && button("Accept page", accept, { class: "quiet", title }),
+    ];
   }
 
   function typeButton({ name, title, key, hue }) {
     return h("button.tag", { "--hue": hue, onclick: () => actions.label(name) }, key && h("kbd", {}, key), title);
   }
 
-  function commandOf({ key, shiftKey, ctrlKey, metaKey, altKey }) {
-    if (ctrlKey || metaKey || altKey) return key === "z" && !altKey && actions.undo;
-    const nudge = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowDown: [1, 0] }[key];
-    // With text selected, these keys extend the selection as usual.
-    if (shiftKey && nudge) return !frame.selection() && (() => actions.resize(...nudge));
-    const type = types.find((each) => each.key === key);
-    if (type) return () => actions.label(type.name);
-    if (/^[1-9]$/.test(key)) return view.records[key - 1] && (() => actions.move(view.records[key - 1].number));
-    return {
-      ArrowLeft: () => inTurn(() => step(-1)),
-      ArrowRight: () => inTurn(() => step(1)),
-      Escape: () => (frame.unselect(), choose(null)),
-      Delete: actions.delete,
-      Backspace: actions.delete,
-      0: () => actions.move("none"),
-      n: () => actions.move("new"),
-      a: actions.accept,
-      k: actions.skip,
-      u: actions.undo,
-      "/": () => finder.select(),
-    }[key];
-  }
-
   finder.addEventListener("keydown", (event) => {
     if (event.key === "Escape") finder.blur();
-    if (event.key === "Enter" && !frame.find(finder.value)) toast("That text is not on the page.", "info");
+    if (event.key !== "Enter") return;
+    event.preventDefault();
+    if (!frame.find(finder.value)) toast("That text is not on the page.", "info");
   });
-  const page = h("section.card.page", {}, frame ? [palette, frame.element] : missingPage(view));
-  fill(root, h("div.editor", {}, bar, page, h("aside", { "aria-label": "Records" }, inspector, cards)));
-  if (frame) await frame.loaded;
-  choose(chosen);
+  const panel = h("aside", { "aria-label": "Row and records" }, tabs, above, side);
+  fill(root, h("div.editor", {}, bar, panel, h("section.card.page", {}, pageBar, palette, holder)));
+  run(() => open(view.url));
   return (event) => {
-    const command = frame && commandOf(event);
+    const command = commandOf(event, actions, { isInRow: Boolean(focus.column), hasSelection: Boolean(frame?.selection()), records: view.records });
     if (command) command();
     return Boolean(command);
   };
 }
 
-function pageBar(view, actions) {
-  const onchange = (event) => (location.hash = route("page", { site: view.site, url: event.target.value }));
-  const options = view.pages.map(({ url, state }) =>
-    h("option", { value: url, selected: url === view.url }, state && "✓ ", shortUrl(url)),
-  );
-  const keyed = (label, key, action, properties) => button([label, h("kbd", {}, key)], action, properties);
+function siteBar(name, view, actions) {
+  const state = name === "site" ? view.state : view.page_state ? "accepted" : view.state && "corrected";
   return [
     h("h1", {}, view.site),
     view.status !== "found" && statusBadge(view.status),
-    view.is_kept && [
-      h("select", { onchange, "aria-label": "Page" }, options),
-      h("span.state", { "data-state": view.state, role: "status" }, view.state ? `${view.state}, saved` : "not checked"),
-      h(
-        "div.actions",
-        {},
-        keyed("Undo", "u", actions.undo, { disabled: !view.can_undo && !edited.length }),
-        keyed("Skip", "k", actions.skip),
-        keyed("Accept page", "a", actions.accept, { class: "primary" }),
-      ),
-    ],
+    h("span.state", { "data-state": state, role: "status" }, STATES[state]),
+    view.is_locked && h("span.muted", {}, "It holds something that the job leaves out. Run erase on the job to correct it."),
+    h(
+      "div.actions",
+      {},
+      keyed("Undo", "u", actions.undo, { disabled: !view.can_undo && !edited.length }),
+      keyed("Skip", "k", actions.skip),
+      keyed(name === "site" ? "Accept row" : "Accept page", "a", actions.accept, { class: "primary", disabled: view.is_locked }),
+    ),
   ];
 }
 
 function missingPage({ records, reason }) {
-  if (records.length) return notice("The page was not kept", "A job has no pages with --no-pages or --no-people, nor of a site that shows something excluded.");
-  return notice("There is no page to show", reason || "The job kept no page of this site.");
-}
-
-async function openNext() {
-  for (let offset = 0; ; ) {
-    const { rows } = await get("rows", { table: "pages", status: "open", sort: "confidence", offset });
-    const next = rows.find(({ site, url }) => !skipped.has(`${site} ${url}`));
-    if (next || !rows.length) {
-      if (!next) skipped.clear();
-      location.hash = next ? route("page", { site: next.site, url: next.url }) : route("pages", { status: "open" });
-      return;
-    }
-    offset += rows.length;
-  }
+  if (reason || !records.length) return notice("There is no page to show", reason || "The job kept no page of this site.");
+  return notice("The page was not kept", "A job has no pages with --no-pages or --no-people, nor of a site that shows something excluded.");
 }

@@ -12,6 +12,7 @@ export class Frame {
 
   constructor(site, url, { onKey, onChoose }) {
     const src = address("frame", { site, url });
+    this.url = url;
     this.element = h("iframe", { sandbox: "allow-same-origin", title: "The page", src });
     this.loaded = new Promise((resolve) => this.element.addEventListener("load", resolve)).then(() => {
       this.#document = this.element.contentDocument;
@@ -41,7 +42,7 @@ export class Frame {
   }
 
   reveal() {
-    const mark = this.#document.querySelector("mark.chosen");
+    const mark = this.#document?.querySelector("mark.chosen");
     const box = mark?.getBoundingClientRect();
     if (box && (box.top < 40 || box.bottom > this.element.clientHeight - 40)) mark.scrollIntoView({ block: "center" });
   }

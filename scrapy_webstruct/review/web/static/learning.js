@@ -8,7 +8,7 @@ const POLLING_PAUSE = 300;
 const SITES_NAMED = 5;
 
 export async function showLearning({ root, signal, fail }) {
-  const { total: corrected } = await get("rows", { table: "pages", status: "corrected" });
+  const { pages: corrected } = (await get("overview")).accepted;
   const [title, bar] = [h("b"), h("progress", { "aria-label": "Progress" })];
   const progress = h("section.card.running", {}, title, bar, button("Stop", () => act("stop")));
   let timer, drawn;
@@ -44,7 +44,7 @@ function training(state, corrected, act) {
   const base = state.base ? h("code", {}, state.base) : "the bundled model";
   const advice = corrected
     ? [`You have ${plural(corrected, "corrected page")}. Retraining adapts `, base, " to them. About twenty pages teach it a layout."]
-    : "No page is corrected yet. Edit or accept some pages in the queue, then come back to teach them to the model.";
+    : "No page is accepted yet. Accept some pages, or sites that you have corrected, then come back to teach them to the model.";
   return h(
     "section.card",
     {},
@@ -57,7 +57,7 @@ function training(state, corrected, act) {
       "div.actions",
       {},
       button("Retrain", () => act("train"), { class: !state.candidate && "primary", disabled: !corrected || state.task.running }),
-      h("a.button", { href: "#pages" }, "Open the queue"),
+      h("a.button", { href: "#queue" }, "Open the queue"),
     ),
   );
 }

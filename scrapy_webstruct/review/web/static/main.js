@@ -1,20 +1,20 @@
 // The frame around the views, and the choice of a view by the address's fragment.
 
-import { address, get, request } from "./api.js";
-import { button, fill, h, notice, toast } from "./dom.js";
+import { get } from "./api.js";
+import { button, fill, h, notice } from "./dom.js";
 import { showEditor } from "./editor.js";
+import { offerRows, setExports } from "./exports.js";
 import { showLearning } from "./learning.js";
 import { showTable } from "./tables.js";
 import { setTypes } from "./types.js";
 
-const VIEWS = { sites: showTable, contacts: showTable, pages: showTable, page: showEditor, learning: showLearning };
-const FORMATS = { xlsx: "Excel", csv: "CSV", jsonl: "JSON Lines", vcf: "vCard" };
+const VIEWS = { sites: showTable, contacts: showTable, queue: showTable, pages: showTable, site: showEditor, page: showEditor, learning: showLearning };
 const main = document.getElementById("view");
 let leaving = new AbortController();
-let onViewKey;
+let onViewKey, list;
 
 function onKey(event) {
-  if (event.target.closest?.("input, select") || document.querySelector("dialog[open]")) return;
+  if (event.target.closest?.("input, select") || document.querySelector("dialog[open], :popover-open")) return;
   if (event.key === "?") document.getElementById("keys").showModal();
   else if (onViewKey?.(event)) event.preventDefault();
 }
@@ -36,36 +36,13 @@ async function show() {
   };
   fill(main, root);
   onViewKey = null;
+  offerRows(null);
   try {
-    const handler = await VIEWS[name]({ name, root, parameters, signal, fail, onKey });
+    const handler = await VIEWS[name]({ name, root, parameters, signal, fail, onKey, list });
     if (!signal.aborted) onViewKey = handler;
   } catch (error) {
     fail(error);
   }
-}
-
-async function download(name) {
-  document.getElementById("exports").hidePopover();
-  toast(`Writing ${name}…`, "info");
-  try {
-    const href = URL.createObjectURL(await (await request(address("export", { name }))).blob());
-    h("a", { href, download: name }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 60_000);
-  } catch (error) {
-    toast(error.message);
-  }
-}
-
-function listExports(names) {
-  const buttons = (prefix) =>
-    names
-      .filter((name) => name.startsWith(prefix))
-      .map((name) => button([FORMATS[name.split(".")[1]], h("span.muted", {}, name)], () => download(name)));
-  fill(
-    document.getElementById("exports"),
-    [h("h3", {}, "One row a site"), buttons("table")],
-    [h("h3", {}, "One row a contact"), buttons("contacts")],
-  );
 }
 
 document.addEventListener("keydown", onKey);
@@ -74,11 +51,12 @@ for (const closer of document.querySelectorAll("[data-closes]")) {
   closer.onclick = () => closer.closest("dialog").close();
 }
 try {
-  const { name, types, exports } = await get("overview");
+  const { name, types, exports, header, url_column: urlColumn } = await get("overview");
+  list = { header, urlColumn };
   document.title = `${name} · Review`;
   document.getElementById("job").textContent = name;
   setTypes(types);
-  listExports(exports);
+  setExports(exports);
   window.addEventListener("hashchange", show);
   show();
 } catch (error) {

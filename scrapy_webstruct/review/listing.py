@@ -1,0 +1,137 @@
+"""What the interface's tables show of a site, and the words by which a search finds it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from statistics import fmean
+from typing import Any
+
+from scrapy_webstruct.contacts.items import Contact
+from scrapy_webstruct.inputs.grids import Cell
+from scrapy_webstruct.review.corrections.open_site import OpenSite
+from scrapy_webstruct.site.reports import Record, SiteReport
+from scrapy_webstruct.site.row import cell_confidences
+from scrapy_webstruct.values.characters import DASHES, fold
+
+FIELDS = {
+    "sites": (
+        "organization", "email", "phone", "street", "city", "postcode", "country", "opening_hours",
+    ),
+    "contacts": (
+        "organization", "person", "job_title", "department", "email", "phone", "street", "city",
+        "other",
+    ),
+    "queue": ("organization", "cell", "value"),
+    "pages": (),
+}  # fmt: skip
+
+Row = dict[str, Any]
+
+_NUMBER = re.compile(rf"(?<!\w)[+(]*\d[\d ./(){DASHES}]*\d(?!\w)")
+
+
+def search_terms(search: str) -> list[list[str]]:
+    """Each is a list of spellings. A number may be punctuated and prefixed in any way."""
+    text = fold(search)
+    numbers = [[it, digits] for it in _NUMBER.findall(text) if len(digits := _digits(it)) > 2]
+    rest = _NUMBER.sub(lambda it: " " if len(_digits(it[0])) > 2 else it[0], text)
+    return numbers + [[word] for word in rest.split()]
+
+
+def _digits(number: str) -> str:
+    return "".join(filter(str.isdigit, number.replace("(0)", ""))).lstrip("0")
+
+
+def words_of(texts: Iterable[object]) -> str:
+    text = fold("\n".join(dict.fromkeys(map(str, texts))))
+    return "\n".join([text, *(_digits(it) for it in _NUMBER.findall(text) if not it.isdigit())])
+
+
+def cell_text(cell: Cell) -> str:
+    """One of the list's own cells."""
+    if isinstance(cell, float) and cell.is_integer():
+        return str(int(cell))
+    return "" if cell is None else str(cell)
+
+
+def site_row(site: str, row: Mapping[str, Any], state: str = "", more_words: str = "") -> Row:
+    shown = [row.get(name, "") for name in ("reason", *FIELDS["sites"])]
+    confidence = row.get("confidence", "")
+    return {
+        **row,
+        "site": site,
+        "confidence": None if confidence == "" else confidence,
+        "url": "",
+        "note": row.get("reason", ""),
+        "state": state,
+        "words": f"{words_of([site, *shown])}\n{more_words}",
+    }
+
+
+def queue_row(listed: Row) -> Row:
+    """``listed`` is from ``site_row``. A site is as sure as its least sure cell."""
+    cells = cell_confidences({"cell_confidence": listed.get("cell_confidence", "")})
+    cell = min(cells, key=cells.__getitem__, default="")
+    # A job of format 1 has stored no cell's confidence, but the row's.
+    confidence = cells[cell] if cell else listed["confidence"]
+    is_accepted = listed["state"] == "accepted"
+    return listed | {
+        "status": "accepted" if is_accepted else "empty" if confidence is None else "open",
+        "confidence": confidence,
+        "cell": "hours" if cell == "opening_hours" else cell,
+        "value": listed.get(cell, ""),
+    }
+
+
+def rows_of(site: OpenSite, report: SiteReport) -> dict[str, list[Row]]:
+    """By table."""
+    contacts = [_contact_row(report, *each) for each in enumerate(report.records)]
+    words = "\n".join(dict.fromkeys(it for row in contacts for it in row["words"].split("\n")))
+    listed = site_row(site.key, site.row, site.state, words)
+    return {
+        "sites": [listed],
+        "queue": [queue_row(listed)],
+        "contacts": contacts,
+        "pages": _page_rows(site, report),
+    }
+
+
+def _contact_row(report: SiteReport, number: int, record: Record) -> Row:
+    row: Row = {}
+    if isinstance(record, Contact):
+        row = {name: getattr(record, name, None) or "" for name in FIELDS["contacts"]}
+        row["email"] = next(iter(record.emails), "")
+        row["phone"] = next(iter(record.phones), "")
+    else:
+        row["other"] = "; ".join(f"{k}: {', '.join(v)}" for k, v in record.entities.items())
+    texts = [text for proof in record.evidence for text in (proof["text"], proof["value"])]
+    return row | {
+        "site": report.key,
+        "number": number,
+        "status": report.status,
+        "confidence": round(record.confidence, 2),
+        "words": words_of([report.key, *texts, *row.values()]),
+    }
+
+
+def _page_rows(site: OpenSite, report: SiteReport) -> list[Row]:
+    """A page is as certain as its least certain record."""
+    least: dict[str | None, float] = {}
+    for record in report.records:
+        by_page = defaultdict(list)
+        for proof in record.evidence:
+            by_page[proof["url"]].append(proof["confidence"])
+        for page, confidences in by_page.items():
+            least[page] = min(round(fmean(confidences), 3), least.get(page, 1))
+    states = {url: site.page_state(url) for url in site.urls}
+    return [
+        {
+            "site": report.key,
+            "status": "accepted" if state else "open" if url in least else "empty",
+            "confidence": least.get(url),
+            "url": url,
+            "state": state,
+            "words": fold(f"{report.key} {url}"),
+        }
+        for url, state in states.items()
+    ]

@@ -1,0 +1,57 @@
+"""Statements for corrections of which only the result is known."""
+
+from scrapy_webstruct.contacts.items import Evidence
+from scrapy_webstruct.site.corrections.cards import SINGLE_FIELDS, Card
+from scrapy_webstruct.site.corrections.matching import identify, match
+from scrapy_webstruct.site.corrections.rows import FORM_COLUMN, PART_OF_COLUMN
+from scrapy_webstruct.site.corrections.site import CorrectedSite
+from scrapy_webstruct.site.corrections.statements import Choose, Fill, Statement
+from scrapy_webstruct.site.reports import SiteReport
+
+
+def restated(found: SiteReport, corrected: SiteReport) -> list[Statement]:
+    """They make the one report of the other, and hold nothing that is in neither."""
+    site = CorrectedSite(found.records)
+    wanted = [Card.of(record) for record in corrected.records]
+    pairs = match([identify(n, card, wanted) for n, card in enumerate(wanted)], site.cards)
+    matched = set(pairs.values())
+    for card in [card for card in site.cards if card not in matched]:
+        site.drop(card)
+    cards = {each: pairs.get(number) or Card() for number, each in enumerate(wanted)}
+    restate(site, cards)
+    for each, card in cards.items():
+        for proof in each.proofs:
+            for column in proof.get("cells", ()):
+                part = PART_OF_COLUMN.get(column)
+                site.state(
+                    Choose(part, site.number_of(card)) if part else Fill(column, proof["value"])
+                )
+    for column in corrected.cleared:
+        if PART_OF_COLUMN.get(column) not in site.chosen:
+            site.state(Fill(column, ""))
+    if corrected.contact_form_url != found.contact_form_url:
+        site.state(Fill(FORM_COLUMN, corrected.contact_form_url))
+    return site.added
+
+
+def restate(site: CorrectedSite, cards: dict[Card, Card]) -> None:
+    """Give each of the site's cards the values of its key, and state those that the key states."""
+    for wanted, card in cards.items():
+        for name, value in card.pairs():
+            if name not in SINGLE_FIELDS and not wanted.has(name, value):
+                site.remove(card, name, value)
+    for wanted, card in cards.items():
+        for name, value in wanted.pairs():
+            is_unstated = (name, value) in wanted.stated - card.stated
+            if is_unstated or not card.has(name, value):
+                proofs = list(map(_unmarked, wanted.proofs_of(name, value)))
+                site.put(card, name, value, proofs, wanted.kinds.get(value, ""))
+        for name in SINGLE_FIELDS:
+            if card.value(name) and not wanted.value(name):
+                site.assign(card, name, "")
+
+
+def _unmarked(proof: Evidence) -> Evidence:
+    proof = proof.copy()
+    proof.pop("cells", None)
+    return proof
