@@ -16,6 +16,7 @@ _TRADES = (
     "glaze", "forge", "quarry", "net", "mast", "wool", "malt", "slate", "hive", "press",
 )  # fmt: skip
 _RANKS = ("hand", "lead", "grader", "fitter", "keeper", "checker", "runner", "setter", "tester")
+_GIVEN_NAMES = ("Ann", "David", "Helen", "Peter", "Sarah", "James", "Laura", "Mark")
 _WAYS = ("wynd", "staithe", "garth", "reach", "fold", "bank", "loke", "brae", "croft", "rise")
 _SENTENCES = (
     "We have served the region for three generations.",
@@ -61,6 +62,12 @@ class _Firm:
 
     def role(self) -> str:
         return f"{self.rng.choice(_TRADES)} {self.rng.choice(_RANKS)}"
+
+    def person(self) -> str:
+        return f"{self.rng.choice(_GIVEN_NAMES)} {self.proper().title()}"
+
+    def title(self) -> str:
+        return f"{self.rng.choice(['Sales', 'Office', 'Project', 'Account'])} Manager"
 
     def postcode(self) -> str:
         area, unit = self.rng.choice(["LS", "NG", "BS", "RG"]), self.rng.choices("ABDEFGHJ", k=2)
@@ -117,7 +124,49 @@ def _tiles(firm: _Firm) -> str:
     return "".join(cards)
 
 
+def _captions(firm: _Firm) -> str:
+    """One run of paragraphs, in which a number stands above the name that it belongs to."""
+    lines = [f"<p>Switchboard: {firm.record(TEL=firm.number())[0]}</p>"]
+    for _ in firm.entries():
+        phone, person, role = firm.record(TEL=firm.number(), PER=firm.person(), FUNC=firm.title())
+        lines.append(f"<p class=dial>Tel: {phone}</p><p class=who>{person}, {role}</p>")
+    return "".join(lines)
+
+
+def _desks(firm: _Firm) -> str:
+    """Each person's card ends in the number of a shared desk, which is not theirs."""
+    cards = []
+    for _ in firm.entries():
+        person, role, own = firm.record(PER=firm.person(), FUNC=firm.title(), TEL=firm.number())
+        [desk] = firm.record(TEL=firm.number())
+        cards.append(
+            f"<div class=card><h3>{person}</h3><p>{role}</p><p>Tel: {own}</p>"
+            f"<p class=cover>Out of hours: {desk}</p></div>"
+        )
+    return "".join(cards)
+
+
+def _tickets(firm: _Firm) -> str:
+    """Beside a venue's address stands the number of an agency that sells its tickets."""
+    street = f"{firm.rng.randint(1, 90)} {firm.proper().title()} Road"
+    town = firm.rng.choice(["Leeds", "Bristol", "Reading", "Nottingham"])
+    street, town, postcode, email = firm.record(
+        STREET=street, CITY=town, ZIPCODE=firm.postcode(), EMAIL=f"info@{firm.word}.test"
+    )
+    [agency] = firm.record(TEL=firm.number())
+    return (
+        f"<div class=venue><p>{street}<br>{town} {postcode}</p><p>{email}</p></div>"
+        f"<div class=agent><p>To book, call {agency}</p></div>"
+    )
+
+
 LAYOUTS: dict[str, Callable[[_Firm], str]] = {"roster": _roster, "depots": _depots, "tiles": _tiles}
+# In these the values are plain, and only which belong together is odd.
+GROUPINGS: dict[str, Callable[[_Firm], str]] = {
+    "captions": _captions,
+    "desks": _desks,
+    "tickets": _tickets,
+}
 
 
 def sample(layout: str, seed: int) -> Sample:
@@ -129,7 +178,7 @@ def sample(layout: str, seed: int) -> Sample:
     html = (
         f"<!doctype html><html lang=en-GB><head><link rel=canonical href={url}>"
         f"<title>{heading} | {name}</title></head><body><nav><ul>{menu}</ul></nav>"
-        f"<main><h1>{heading}</h1>{before}{LAYOUTS[layout](firm)}{after}</main>"
+        f"<main><h1>{heading}</h1>{before}{(LAYOUTS | GROUPINGS)[layout](firm)}{after}</main>"
         f"<footer>© {rng.randint(2018, 2026)} {name}</footer></body></html>"
     )
     return Sample(url, html, firm.records)

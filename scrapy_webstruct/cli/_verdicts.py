@@ -23,7 +23,9 @@ def verdict_sections(model: Model, page: Page, top: int, *, skims: bool) -> dict
     if skims:
         page = Page(page.html, page.url, abridged=True)
     tagging = tag_skimmed(model, page) if skims else model.tag(page)
-    explanation = Explanation(Reading(page, tagging, model.lexicon), bundled_judges())
+    explanation = Explanation(
+        Reading(page, tagging, model.lexicon), bundled_judges(), model.lessons
+    )
     sections = {
         "Owner": ("Whose page it is", explanation.owner()),
         "Values": ("Why each value was kept or dropped", explanation.values()),

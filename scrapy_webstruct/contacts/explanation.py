@@ -10,6 +10,7 @@ from scrapy_webstruct.contacts.judges.judge import Judge
 from scrapy_webstruct.contacts.judges.panel import Judges
 from scrapy_webstruct.contacts.mentions import Mention
 from scrapy_webstruct.contacts.reading import LEAST_VALUE, STEPS, Reading
+from scrapy_webstruct.model.tagger import Lessons
 
 _MOST_VERDICTS = 300  # of each kind
 
@@ -27,6 +28,13 @@ class _Answers:
     def __init__(self, judge: Judge, table: Table) -> None:
         self.judge, self.table = judge, table
         self.probabilities = judge.probabilities(table)
+        self._taught: dict[int, dict[str, float]] = {}
+
+    def add_lesson(self, reading: Reading, name: str, lessons: Lessons) -> None:
+        self.probabilities = reading.taught(name, self.probabilities, lessons)
+        weights = lessons[name]
+        for row, features in enumerate(reading.lesson_features(name)):
+            self._taught[row] = {f"taught: {f}": weights[f] for f in features if f in weights}
 
     def verdict(self, row: int, outcome: str, *mentions: Mention) -> Verdict:
         values = dict(zip(self.judge.names, self.table[row].tolist(), strict=True))
@@ -34,13 +42,14 @@ class _Answers:
             f"{name} = {round(values[name], 2):g}": change
             for name, change in self.judge.contributions(self.table[row]).items()
         }
+        reasons |= self._taught.get(row, {})
         return Verdict(mentions, outcome, self.probabilities[row], reasons)
 
 
 class Explanation:
     """Takes a reading through its steps, and keeps what each judge was asked and answered."""
 
-    def __init__(self, reading: Reading, judges: Judges) -> None:
+    def __init__(self, reading: Reading, judges: Judges, lessons: Lessons | None = None) -> None:
         self._reading = reading
         self._answers: dict[str, _Answers] = {}
         self._parts: list[tuple[Mention, ...]] = []
@@ -48,6 +57,8 @@ class Explanation:
             if name == "pair":
                 self._parts = [tuple(group.mentions) for group in reading.groups]
             self._answers[name] = _Answers(judges[name], ask(reading))
+            if lessons and name in lessons:
+                self._answers[name].add_lesson(reading, name, lessons)
             take(reading, self._answers[name].probabilities)
         self._records = [group for group in reading.groups if group.is_record()]
         self._group_of = {m: group for group in reading.groups for m in group.mentions}

@@ -8,6 +8,7 @@ from scrapy_webstruct.contacts.entity_groups import group_entities
 from scrapy_webstruct.contacts.extras import CONFIDENCE, add_extras, find_extras
 from scrapy_webstruct.contacts.items import Contact, Entity, Result, defer_entities
 from scrapy_webstruct.contacts.judges.panel import Judges, bundled_judges
+from scrapy_webstruct.contacts.lessons.cells import add_preferences
 from scrapy_webstruct.contacts.mentions import CONTACT_TYPES, TYPES, Mention, text_mention
 from scrapy_webstruct.contacts.preparing import prepare_values
 from scrapy_webstruct.contacts.reading import Reading
@@ -140,14 +141,16 @@ def read_page(
     groups = group_entities(page, others, site)
     result.groups = [group for group in groups if not set(TYPES).issuperset(group.entities)]
     if known & CONTACT_TYPES:
-        lexicon = (tagger if isinstance(tagger, Model) else load_model()).lexicon
-        reading = Reading(page, tagging, lexicon, region, scope, cloaked_emails)
-        reading.judge(judges)
+        model = tagger if isinstance(tagger, Model) else load_model()
+        reading = Reading(page, tagging, model.lexicon, region, scope, cloaked_emails)
+        reading.judge(judges, model.lessons)
         # Before the records are written, which drops the unsure values from their groups.
         of_reading = partial(reading.entities, reading.grouped())
         others = [mention for mention in others if mention.type not in TYPES]
         result.contacts = _contacts(reading, site, min_confidence)
         result.hints = write_hints(reading, site)
+        if model.lessons:
+            add_preferences(result.contacts + result.hints, reading.layout, model.lessons)
         defer_entities(result, lambda: _entities(page, others + of_reading(), min_confidence))
     else:
         result.entities = _entities(page, others, min_confidence)

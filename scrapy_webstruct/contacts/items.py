@@ -44,6 +44,7 @@ class Evidence(TypedDict):
     confidence: float
     inferred_from: NotRequired[str]
     extension: NotRequired[str]
+    preference: NotRequired[float]
 
 
 @dataclass(frozen=True, slots=True)

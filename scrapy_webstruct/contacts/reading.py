@@ -1,5 +1,6 @@
 """From a page's spans to groups of mentions, one judged step at a time."""
 
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import pairwise
 
@@ -41,11 +42,13 @@ from scrapy_webstruct.contacts.judges.panel import Judges
 from scrapy_webstruct.contacts.judges.surroundings import Candidates
 from scrapy_webstruct.contacts.judges.value import describe_contenders
 from scrapy_webstruct.contacts.layout import FAR, FOOTER, Layout
+from scrapy_webstruct.contacts.lessons.grouping import link_features, pair_features, shifted
 from scrapy_webstruct.contacts.mentions import NUMBERS, TYPES, Mention, start_of
 from scrapy_webstruct.contacts.regions import page_regions
 from scrapy_webstruct.contacts.scope import SelectedParts
 from scrapy_webstruct.model.products import product
 from scrapy_webstruct.model.spans import Tagging
+from scrapy_webstruct.model.tagger import Lessons
 from scrapy_webstruct.page.arrays import Scores
 from scrapy_webstruct.page.tokens import Page
 from scrapy_webstruct.values.phones import normalize_phone
@@ -103,12 +106,26 @@ class Reading:
             if mention.type in NUMBERS:
                 read_number(mention, self.regions)
 
-    def judge(self, judges: Judges) -> None:
+    def judge(self, judges: Judges, lessons: Lessons | None = None) -> None:
         if not (self.candidates or self.declared or self.layout.page_kinds["front"]):
             return
         for name, (ask, take) in STEPS.items():
-            take(self, judges[name].probabilities(ask(self)))
+            probabilities = judges[name].probabilities(ask(self))
+            take(self, self.taught(name, probabilities, lessons) if lessons else probabilities)
         merge_declared(self.groups, self.declared, self.owner)
+
+    def taught(self, judge: str, probabilities: list[float], lessons: Lessons) -> list[float]:
+        """A judge's answers, as review has corrected them."""
+        if not (weights := lessons.get(judge)):
+            return probabilities
+        rows = zip(probabilities, self.lesson_features(judge), strict=True)
+        return [shifted(probability, features, weights) for probability, features in rows]
+
+    def lesson_features(self, judge: str) -> Iterator[list[str]]:
+        """For each row that the link judge or the pair judge was just asked."""
+        if judge == "link":
+            return link_features(self.page, self.values)
+        return pair_features(self.page, self.groups, self.pairs)
 
     def ask_owner(self) -> Table:
         mentions = self.mentions + self.guessed_names

@@ -2,7 +2,7 @@
 
 It is the line ``scrapy-webstruct model VERSION``, a line with the SHA-256 of the rest, and then
 zlib data: a line of JSON, followed by the little-endian arrays whose sizes the JSON gives.
-Format 1 lacks the JSON's ``feature_words``.
+Format 1 lacks the JSON's ``feature_words`` and ``lessons``.
 """
 
 import hashlib
@@ -52,6 +52,7 @@ def save_model(model: Model, path: str | os.PathLike[str]) -> None:
         "values": model.values,
         "lexicon": [[classes, " ".join(words)] for classes, words in words_by_classes.items()],
         "feature_words": model.feature_words._asdict(),
+        "lessons": model.lessons,
         "tables": [[table.template, len(table.keys)] for table in model.tables],
     }
     arrays: list[NDArray[Any]] = [model.transitions.astype("<f4")]
@@ -122,4 +123,8 @@ def _parse(data: bytes, version: int) -> Model:
     for classes, words in header["lexicon"]:
         lexicon.update(dict.fromkeys(words.split(" "), int(classes)))
     sought = words_of_format_1() if version == 1 else FeatureWords(**header["feature_words"])
-    return Model(header["labels"], transitions, tables, header["values"], lexicon, sought)
+    lessons = {
+        subject: {feature: float(weight) for feature, weight in dict(weights).items()}
+        for subject, weights in dict(header.get("lessons", {})).items()
+    }
+    return Model(header["labels"], transitions, tables, header["values"], lexicon, sought, lessons)

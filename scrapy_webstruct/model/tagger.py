@@ -22,6 +22,9 @@ from scrapy_webstruct.page.tokens import Page
 # Pages are tagged in parts of this many sequences, which bounds the memory of a huge one.
 _SEQUENCES_AT_ONCE = 400
 
+# What review has taught of grouping and of the row: weights by judge or cell, and by feature.
+Lessons = dict[str, dict[str, float]]
+
 
 @dataclass(eq=False)
 class Model:
@@ -33,6 +36,7 @@ class Model:
     values: dict[str, list[str]] = field(repr=False)
     lexicon: dict[str, int] = field(repr=False)
     feature_words: FeatureWords = field(repr=False, default_factory=words_of_format_1)
+    lessons: Lessons = field(repr=False, default_factory=dict)
 
     @cached_property
     def types(self) -> list[str]:

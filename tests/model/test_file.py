@@ -1,6 +1,7 @@
 import hashlib
 import re
 import zlib
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -49,6 +50,15 @@ def test_a_saved_model_loads_as_it_was(model, path):
     for ours, theirs in zip(model.tables, loaded.tables, strict=True):
         assert all(np.array_equal(value, vars(theirs)[name]) for name, value in vars(ours).items())
     assert [span[:3] for span in loaded.find_spans(PAGE)] == [span[:3] for span in SPANS]
+
+
+def test_its_lessons_are_saved_with_it(model, path):
+    lessons = {"email": {"mailbox sales": 4.25}, "link": {"TEL to PER, label łódź": -1.5}}
+    save_model(replace(model, lessons=lessons), path)
+    assert load_model(path).lessons == lessons
+    path.write_bytes(resealed(path.read_bytes(), lambda data: data.replace(b"4.25", b"[]", 1)))
+    with pytest.raises(ModelError, match="damaged"):
+        load_model(path)
 
 
 def test_saving_again_gives_the_same_bytes_and_no_other_file(path):

@@ -7,6 +7,7 @@ import re
 import shutil
 import signal
 import sys
+import time
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,9 +16,9 @@ import openpyxl
 import redis
 
 from tests.review.jobs import Client
-from tests.stored.sites import PAGES, POLISH, SLOW, TEAM, through
+from tests.stored.sites import PAGES, POLISH, SLOW, TEAM, YARDS, through
 from tests.support.redis_server import redis_server
-from tests.support.server import ROOT, Background, Page, Server, cli_command, run
+from tests.support.server import QUICK, ROOT, Background, Page, Server, run
 
 NAMES = ("oak", "ash", "wrona", "quiet", "shut", "gone", "app", "elm", "yew")
 ONE_AT_A_TIME = {"CONCURRENT_REQUESTS": 1, "DOWNLOAD_TIMEOUT": 100, "WEBSTRUCT_REDIS_LEASE": 2}
@@ -37,6 +38,13 @@ print(json.dumps([[span.type, page.text[span.start : span.end]] for span in span
 """
 
 
+def crawl_command(*arguments, settings):
+    """The release has no guard against private addresses, and refuses that setting."""
+    settings = {name: value for name, value in (QUICK | settings).items() if "PRIVATE" not in name}
+    options = [f"--set={name}={value}" for name, value in settings.items()]
+    return [*COMMAND, "crawl", *arguments, *options]
+
+
 class Release:
     """Runs the commands of a checkout in a scratch folder."""
 
@@ -48,7 +56,7 @@ class Release:
         return run([*COMMAND, *arguments], self.folder, self.env).stdout
 
     def crawl_until_stopped(self, stop, *arguments):
-        command = cli_command("crawl", "list.xlsx", *arguments, settings=ONE_AT_A_TIME)
+        command = crawl_command("list.xlsx", *arguments, settings=ONE_AT_A_TIME)
         with (
             Server(PAGES | {SLOW: Page(delay=200)}) as proxy,
             Background(command, self.folder, self.env | through(proxy)) as crawl,
@@ -149,6 +157,34 @@ def make_model(release, target):
     (target / "model-spans.json").write_text(done.stdout)
 
 
+def learn(client, step):
+    client.post("learn", step=step)
+    while (task := client.get("learning")["task"])["running"]:
+        time.sleep(0.1)
+    assert not task["error"], task
+
+
+def make_taught_job(release, target):
+    """It is crawled with the small model, as one adapted from the bundled model has 4.5 MB."""
+    shutil.copy(target / "model.crf", release.folder)
+    settings = {"WEBSTRUCT_MODEL": "model.crf"}
+    command = crawl_command(*YARDS, "--job", "taught-job", "-o", "yards.jsonl", settings=settings)
+    with Server(YARDS) as proxy:
+        run(command, release.folder, release.env | through(proxy))
+    with release.review("taught-job") as client:
+        client.post("add_type", name="BERTH")
+        for number, name in enumerate(("fir", "pine"), 1):
+            page = Reviewer(client, f"{name}.test", f"http://{name}.test/")
+            page.label("BERTH", f"A{number}", (f"+44113496080{number}", len("\nat berth ")))
+            page.label("BERTH", f"B{number}", (f"A{number}", len("\nat berth ")))
+        learn(client, "train")
+        learn(client, "keep")
+        export = client.send(f"{client.prefix}api/export?name=contacts.jsonl")[2]
+        (target / "taught-job-contacts.jsonl").write_bytes(export)
+    ignored = shutil.ignore_patterns("lock")
+    shutil.copytree(release.folder / "taught-job", target / "taught-job", ignore=ignored)
+
+
 def make_redis_list(release, target):
     with redis_server() as url, redis.Redis.from_url(url) as server:
         release.crawl_until_stopped(signal.SIGKILL, "--redis", url)
@@ -176,7 +212,7 @@ def main(checkout, target):
     with TemporaryDirectory() as scratch:
         release = Release(checkout, Path(scratch))
         write_list(release.folder / "list.xlsx")
-        for make in (make_job, make_folder_review, make_model, make_redis_list):
+        for make in (make_job, make_folder_review, make_model, make_taught_job, make_redis_list):
             make(release, target)
         shutil.copy(release.folder / "list.xlsx", target)
 

@@ -36,6 +36,15 @@ def _joinery(name, phone):
     }
 
 
+def _yard(name, number):
+    boats = "".join(f"<p class=boat>at berth {letter}{number}</p>" for letter in "AB")
+    card = f"<p>{name.title()} Boats Ltd</p><p>Tel: +44 113 496 080{number}</p>"
+    return {f"http://{name}.test/": html(card + boats, name.title())}
+
+
+# The first two were corrected, and the model that learnt from them read the third.
+YARDS = _yard("fir", 1) | _yard("pine", 2) | _yard("larch", 3)
+
 # The crawls were stopped while they waited for this page, before they came to yew.test.
 SLOW = "http://elm.test/"
 PAGES = {

@@ -6,6 +6,7 @@ change thus goes into what is special about the new pages: their words, styles a
 """
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -87,7 +88,8 @@ def adapt_model(
     of_weights, of_transitions = change_of(best.x)
     weights[touched] += np.where(np.abs(of_weights) > 1e-3, of_weights, 0)
     counts[touched] += np.asarray(matrix.sum(axis=0))[0]
-    return build_model(encoder, labels, transitions + of_transitions, (codes, counts), weights)
+    model = build_model(encoder, labels, transitions + of_transitions, (codes, counts), weights)
+    return replace(model, lessons=base.lessons)
 
 
 def _spread_base(base: Model, new_codes: Integers) -> tuple[Integers, Scores, Scores]:

@@ -1,0 +1,1 @@
+"""Learning from accepted sites how values group, and which belong in the row."""
