@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left
+from collections.abc import Iterator
 from functools import cache, cached_property
 from operator import sub
 from urllib.parse import unquote
@@ -22,6 +23,8 @@ FOOTER, HEADER, H, BOLD, QUOTE = (
 
 _SENTENCE = 100
 _BREAK = re.compile(r"[\n|·•©]|\w{4}\. ")
+_WORD = re.compile(r"\w+")
+_END = re.compile(r"(?<=\w{7})|s?\b")  # a long word may start a compound
 PAGE_KINDS = ("contact", "imprint", "about", "team", "location", "privacy", "aside", "front")
 _COPYRIGHT = ("©", "(c)", "copyright")
 _COUNTED = {"PER": 1, "STREET": 2, "TEL": 3, "EMAIL": 4, "SUBJ": 5}
@@ -82,7 +85,7 @@ class Layout:
         path = unquote((page.url or "").partition("//")[2].partition("/")[2][:200])
         heading = [page.lines[line][:60] for line in self.sections.heading_lines[:1]]
         names = " | ".join([re.sub("[-_]", " ", path), page.title[:200], *heading]).lower()
-        kinds = {_kind_of_word().get(word) for word in _kind_word().findall(names)}
+        kinds = set(_kinds_named(names))
         is_front = bool(page.url) and path.partition(".")[0] in ("", *words("index_pages"))
         return {kind: kind in kinds for kind in PAGE_KINDS} | {"front": is_front}
 
@@ -132,15 +135,28 @@ def _third_party_cue() -> re.Pattern[str]:
     return re.compile(rf"[ \n(](?:{any_of(cues)})(?:(?<=\w{{12}})\w*+|(?!\w{{3}}))")
 
 
+def _kinds_named(text: str) -> Iterator[str]:
+    """One pattern of all these phrases would take a tenth of a second to compile."""
+    by_start, done = _kinds_by_start(), 0
+    for word in _WORD.finditer(text):
+        if (start := word.start()) < done:
+            continue
+        for phrase, kind in by_start.get(text[start : start + 2], ()):
+            if text.startswith(phrase, start) and (end := _END.match(text, start + len(phrase))):
+                done = end.end()
+                yield kind
+                break
+
+
 @cache
-def _kind_of_word() -> dict[str, str]:
+def _kinds_by_start() -> dict[str, list[tuple[str, str]]]:
+    """The phrases that name a kind of page, by their first two letters; the longest first."""
     kinds = {"aside": words("aside_links"), "privacy": words("privacy_links"), **link_words()}
-    return {word: kind for kind, phrases in kinds.items() for word in phrases}
-
-
-@cache
-def _kind_word() -> re.Pattern[str]:
-    return re.compile(rf"\b({any_of(_kind_of_word())})(?:(?<=\w{{7}})|s?\b)")
+    kind_of = {phrase: kind for kind, phrases in kinds.items() for phrase in phrases}
+    by_start: dict[str, list[tuple[str, str]]] = {}
+    for phrase in sorted(kind_of, key=len, reverse=True):
+        by_start.setdefault(phrase[:2], []).append((phrase, kind_of[phrase]))
+    return by_start
 
 
 @cache

@@ -16,7 +16,7 @@ def prepare_values() -> None:
     load_usual_plans()
     load_usual_checkers()
     # Each of these builds its tables on its first call.
-    page = Page("Dr Ann Lee, company no. 1234567")
+    page = Page("<h1>Dr Ann Lee, company no. 1234567</h1>")
     trimmed_mention(page, "PER", 0, len("Dr Ann Lee"))
     find_ids(page.text)
     countries_of_state("")

@@ -39,15 +39,20 @@ class Features(Generic[Subject]):
         return [function.__name__ for function in self._single] + self._names_in_families
 
     def table(self, subjects: Sequence[Subject]) -> Table:
+        # One function for all subjects in turn is quicker than all functions for one.
         numbers: list[float] = []
-        for subject in subjects:
-            numbers += [function(subject) for function in self._single]
+        for function in self._single if subjects else ():
+            numbers += map(function, subjects)
+        count = len(subjects)
+        rows: list[float] = []
+        for row, subject in enumerate(subjects):
+            rows += numbers[row::count]
             for family in self._families:
-                numbers += family(subject)
+                rows += family(subject)
         # This reads Python's numbers several times as fast as numpy.array does.
-        packed = struct.pack(f"{len(numbers)}f", *numbers)
+        packed = struct.pack(f"{len(rows)}f", *rows)
         width = len(self._single) + len(self._names_in_families)
-        return np.frombuffer(packed, np.float32).reshape(len(subjects), width)
+        return np.ndarray((count, width), np.float32, packed)
 
 
 class ColumnFeatures(Generic[Subject]):

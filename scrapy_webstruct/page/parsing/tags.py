@@ -96,7 +96,8 @@ def find_tags(html: str, codes: Codes) -> Tags:
     reaches = _read_odd_and_raw(html, candidates, _find_odd(codes, candidates), names)
     is_tag = candidates.resumes != _NO_TAG
     is_tag[1:] &= candidates.starts[1:] >= np.maximum.accumulate(reaches[:-1])
-    tags = _Candidates(*(column[is_tag] for column in candidates))
+    kept = is_tag.nonzero()[0]
+    tags = _Candidates(*(column[kept] for column in candidates))
     return Tags(list(names), *tags, _IS_BREAKING.take(tags.numbers, mode="clip"))
 
 
@@ -121,7 +122,8 @@ def _read_as_plain(codes: Codes) -> _Candidates:
 
 
 def _places_of(sign: str, codes: Codes) -> Indices:
-    return np.flatnonzero(codes == ord(sign))
+    places: Indices = (codes == ord(sign)).nonzero()[0]
+    return places
 
 
 def _find_odd(codes: Codes, candidates: _Candidates) -> Flags:
@@ -132,8 +134,10 @@ def _find_odd(codes: Codes, candidates: _Candidates) -> Flags:
     # In <a href=x/> the slash belongs to the value.
     has_late_slash = (codes[ends - 1] == ord("/")) & (ends > candidates.name_ends + 1)
     is_odd |= has_late_slash & ~_AFTER_VALUE.take(codes[ends - 2])
+    with_attributes = (ends > candidates.name_ends).nonzero()[0]
+    starts, ends = starts[with_attributes], ends[with_attributes]
     for quote in "\"'":
-        is_odd |= _may_be_quoted(codes, starts, ends, quote)
+        is_odd[with_attributes[_may_be_quoted(codes, starts, ends, quote)]] = True
     return is_odd
 
 

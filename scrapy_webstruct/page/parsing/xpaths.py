@@ -1,11 +1,12 @@
 """The XPath by which lxml finds each element."""
 
 import re
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 
-from scrapy_webstruct.page.arrays import Indices
+from scrapy_webstruct.page.arrays import Indices, compact
 from scrapy_webstruct.page.parsing.rules import BREAKING
 from scrapy_webstruct.page.parsing.tree import ROOT, Element, Tree
 
@@ -42,16 +43,17 @@ class XPaths(dict[Element, str]):
         return path
 
     @cached_property
-    def _among_all(self) -> list[int]:
+    def _among_all(self) -> Sequence[int]:
         return _positions(self._parents)
 
 
-def _positions(keys: Indices) -> list[int]:
+def _positions(keys: Indices) -> Sequence[int]:
     """Each key's position among its equals, from 1; 0 for one that has none."""
     order = keys.argsort(kind="stable")
     ordered = keys[order]
-    firsts, ends = ordered.searchsorted(ordered), ordered.searchsorted(ordered, "right")
+    is_first = np.concatenate([[True], ordered[1:] != ordered[:-1], [True]])
+    places = np.arange(len(keys))
+    ranks = places - np.maximum.accumulate(places * is_first[:-1]) + 1
     positions = np.empty_like(order)
-    positions[order] = (np.arange(1, len(keys) + 1) - firsts) * (ends - firsts > 1)
-    found: list[int] = positions.tolist()
-    return found
+    positions[order] = ranks - (is_first[:-1] & is_first[1:])
+    return compact(positions)

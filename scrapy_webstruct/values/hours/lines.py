@@ -1,6 +1,5 @@
 """What one line can be to a block of opening hours."""
 
-import re
 from enum import IntEnum
 from functools import cache, lru_cache
 
@@ -8,10 +7,10 @@ from scrapy_webstruct.languages import languages
 from scrapy_webstruct.values.characters import fold
 from scrapy_webstruct.values.hours.tokens import likeliest_languages, split, tokenize
 from scrapy_webstruct.values.hours.week import UnsureError
-from scrapy_webstruct.values.phrases import any_of
 
 _LONGEST_LINE = 160
 _LONGEST_HEADING = 60
+_SHORTEST_PART = 5  # of a compound
 _JOINING = frozenset({"filler", "to", "also", "between"})
 _RULING = frozenset({"day", "clock", "closed", "no_times", "all_day", "always", "pause", "lunch"})
 
@@ -58,7 +57,7 @@ def is_dated_heading(line: str) -> bool:
     """Whether a line says that the hours below it are of a season, a feast or some dates."""
     if len(line) > _LONGEST_HEADING or not (pieces := split(line)):
         return False
-    if any(map(_dated_compound().fullmatch, pieces)):
+    if any(map(_is_dated_compound, pieces)):
         return True
     return any(_is_dated_in(pieces, language) for language in likeliest_languages(pieces))
 
@@ -70,12 +69,13 @@ def _is_dated_in(pieces: list[str], language: str) -> bool:
     return "dated" in kinds and kinds.count("unknown") <= kinds.count("filler")
 
 
-@cache
-def _dated_compound() -> re.Pattern[str]:
+def _is_dated_compound(word: str) -> bool:
     """Such as "Sommeröffnungszeiten"."""
+    cuts = range(_SHORTEST_PART, len(word) - _SHORTEST_PART + 1)
+    return any(word[:cut] in _parts("dated") and word[cut:] in _parts("filler") for cut in cuts)
+
+
+@cache
+def _parts(kind: str) -> frozenset[str]:
     tables = [language["hours"] for language in languages().values()]
-    dated, fillers = (
-        any_of(fold(word) for table in tables for word in table[kind] if len(word) > 4)
-        for kind in ("dated", "filler")
-    )
-    return re.compile(dated + fillers)
+    return frozenset(fold(word) for table in tables for word in table[kind])
