@@ -45,6 +45,7 @@ class Evidence(TypedDict):
     inferred_from: NotRequired[str]
     extension: NotRequired[str]
     cells: NotRequired[list[str]]
+    preference: NotRequired[float]
 
 
 @dataclass(frozen=True, slots=True)

@@ -127,7 +127,7 @@ def test_a_correction_stays_and_gets_the_new_date(job):
     site = CorrectedSite(FIRST.records)
     site.assign(site.cards[0], "city", "York")
     job.correct(SITE, None, site.added)
-    report = refreshed(job, found(office(phones=["+441134960999"])))
+    report = refreshed(job, found(office("+441134960999")))
     assert [(it.city, it.phones) for it in report.records] == [("York", ["+441134960999"])]
     assert job.summary(SITE)["crawled_at"] == report.crawled_at > LONG_AGO
 

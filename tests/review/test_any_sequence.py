@@ -251,7 +251,9 @@ class Session:
         held = {value for each in on_screen for _, value in each}
         assert {cells[it] for it in cells.keys() - {"organization", "country"}} <= {"", *held}
         flat, cards = self.user.table("contacts.csv"), self.user.download("contacts.vcf").decode()
-        assert [it["phones"] for it in flat] == ["; ".join(it["phones"]) for it in records]
+        assert [it["phones"].lstrip("'") for it in flat] == [
+            "; ".join(it["phones"]) for it in records
+        ]
         assert all(number in cards for it in records for number in it["phones"] + it["faxes"])
         people = self.user.table("people.csv")
         assert {it["job_title"] for it in people} <= {it["job_title"] or "" for it in records}

@@ -135,7 +135,7 @@ def test_a_refresh_changes_what_was_only_accepted_and_nothing_that_was_stated(tm
         assert (row["phone"], row["city"]) == ("+441134960999", "Otley")
         assert [it.person for it in user.exported() if it.emails] == ["zq vorn"]
         assert user.marks("zq vorn")[0]["records"] == [user.record("zq vorn")]
-        assert user.workspace.corrected_pages(SITE)[0].page.html == PAGES[TEAM]
+        assert {it.name: it.page.html for it in user.workspace.corrected_pages(SITE)} == PAGES
 
 
 @pytest.mark.parametrize("options", [[], ["--no-pages"]])

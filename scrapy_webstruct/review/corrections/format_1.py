@@ -19,7 +19,7 @@ from scrapy_webstruct.review.corrections.edit import AcceptedPage, Edit
 from scrapy_webstruct.site.corrections.cards import CONTACT_FIELDS, SINGLE_FIELDS, Card, place_of
 from scrapy_webstruct.site.corrections.restating import restate
 from scrapy_webstruct.site.corrections.site import CorrectedSite
-from scrapy_webstruct.site.corrections.statements import AcceptValues, Remove, Unlabel
+from scrapy_webstruct.site.corrections.statements import AcceptValues, Label, Remove, Unlabel
 from scrapy_webstruct.site.reports import Record
 from scrapy_webstruct.values.countries import country_code
 
@@ -69,11 +69,20 @@ def _restate(
     records: CorrectedSite, cards: dict[_Key, Card], sheet: Json, overruled: list[list[str]]
 ) -> None:
     wanted = _cards_of(sheet)
+    # Own types stay in their contact's record, unless they were found as a group.
+    for number in [
+        number for number, is_group in wanted if is_group and (number, True) not in cards
+    ]:
+        if contact := wanted.get((number, False)):
+            group = wanted.pop((number, True))
+            contact.values |= group.values
+            contact.proofs += group.proofs
+            contact.stated |= group.stated
     for key in [key for key in cards if key not in wanted]:
         records.drop(cards.pop(key))
     restate(records, {card: cards.setdefault(key, Card()) for key, card in wanted.items()})
+    places = {(it["field"], place_of(it)) for card in wanted.values() for it in card.proofs}
     for key, card in wanted.items():
-        places = {(it["field"], place_of(it)) for it in card.proofs}
         for proof in cards[key].proofs:
             if (proof["field"], place_of(proof)) not in places and proof["origin"] != "inferred":
                 rest = card.proofs_of(proof["field"], proof["value"])
@@ -82,6 +91,11 @@ def _restate(
         name = FIELD_OF_TYPE.get(kind, kind)
         if not records.holders(name, value) and (name, value) not in records.removed:
             records.state(Remove(None, name, value))
+    for mark in sheet["marks"]:
+        proof = _proof_of(mark, Card())
+        is_taken_out = not mark["records"] and [mark["type"], mark["value"]] in sheet["overruled"]
+        if is_taken_out and proof not in records.labels:
+            records.state(Label(proof))
     for url in (url for url, state in sheet["pages"].items() if state == "accepted"):
         values: dict[str, list[str]] = {}
         for proof in (it for card in cards.values() for it in card.proofs):

@@ -41,7 +41,8 @@ def restate(site: CorrectedSite, cards: dict[Card, Card]) -> None:
             if name not in SINGLE_FIELDS and not wanted.has(name, value):
                 site.remove(card, name, value)
     for wanted, card in cards.items():
-        for name, value in wanted.pairs():
+        # The name comes last, as a new record gets the site's without a statement.
+        for name, value in sorted(wanted.pairs(), key=lambda pair: pair[0] == "organization"):
             is_unstated = (name, value) in wanted.stated - card.stated
             if is_unstated or not card.has(name, value):
                 proofs = list(map(_unmarked, wanted.proofs_of(name, value)))

@@ -177,7 +177,7 @@ class CorrectedSite:
         if not card.found:
             self.cards.append(card)
 
-    def _prepare(self, card: Card, name: str) -> None:
+    def _prepare(self, card: Card, name: str, given: Sequence[Evidence] = ()) -> None:
         """Before it gets a value: a missed record comes back, and a new one gets the name."""
         if then := self._missed.pop(card, None):
             for each in SINGLE_FIELDS:
@@ -189,10 +189,11 @@ class CorrectedSite:
         is_unnamed = not card.is_contact or (then and not card.value("organization"))
         if is_unnamed and name in CONTACT_FIELDS and self.name and card not in self._own_names:
             proofs = [p for it in self.cards for p in it.proofs_of("organization", self.name)]
-            card.put("organization", self.name, proofs[:1] or self._name_proofs())
-
-    def _name_proofs(self) -> list[Evidence]:
-        return self.stated_name.proofs if self.stated_name else []
+            proofs += self.stated_name.proofs if self.stated_name else []
+            urls = {proof["url"] for proof in given}
+            card.put(
+                "organization", self.name, sorted(proofs, key=lambda p: p["url"] not in urls)[:1]
+            )
 
     def _take(self, card: Card, name: str, value: str) -> None:
         self.refuted += card.take(name, value)
@@ -200,7 +201,7 @@ class CorrectedSite:
     def _set(self, card: Card, it: said.Set) -> None:
         card.stated = {pair for pair in card.stated if pair[0] != it.field}
         if it.value:
-            self._prepare(card, it.field)
+            self._prepare(card, it.field, it.proofs)
             self.refuted += card.put(it.field, it.value, it.proofs)
         else:
             self._take(card, it.field, card.value(it.field))
@@ -211,7 +212,7 @@ class CorrectedSite:
                 self._own_names.add(card)
 
     def _add(self, card: Card, it: said.Add) -> None:
-        self._prepare(card, it.field)
+        self._prepare(card, it.field, it.proofs)
         for other in self.cards if it.is_only else ():
             if other is not card:
                 other.take(it.field, it.value)
