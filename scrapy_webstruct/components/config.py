@@ -8,16 +8,19 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from os import PathLike, fspath
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from scrapy.settings import BaseSettings
 
 from scrapy_webstruct.contacts.items import FIELD_OF_TYPE
 from scrapy_webstruct.errors import InputError
-from scrapy_webstruct.inputs.exclusions import read_exclusions
-from scrapy_webstruct.site.omissions import Omissions
-from scrapy_webstruct.site.privacy import Exclusions
-from scrapy_webstruct.workers.pool import default_workers
+from scrapy_webstruct.values.countries import country_code
+
+# What needs NumPy and the model is imported where a setting calls for it. With none of those
+# settings, only the workers pay for it.
+if TYPE_CHECKING:
+    from scrapy_webstruct.site.omissions import Omissions
+    from scrapy_webstruct.site.privacy import Exclusions
 
 PREFIX = "WEBSTRUCT_"
 
@@ -68,7 +71,23 @@ def _types(value: Any) -> frozenset[str]:
     return frozenset(_text(name).strip() for name in names) - {""}
 
 
-def _exclusions(value: Any) -> Exclusions:
+def _region(value: Any) -> str:
+    if not country_code(region := _text(value)):
+        raise ValueError("must be an ISO country code, such as US or DE")
+    return region
+
+
+def _scope(value: Any) -> str:
+    from scrapy_webstruct.contacts.scope import compile_scope
+
+    compile_scope(scope := _text(value))
+    return scope
+
+
+def _exclusions(value: Any) -> "Exclusions":
+    from scrapy_webstruct.inputs.exclusions import read_exclusions
+    from scrapy_webstruct.site.privacy import Exclusions
+
     return value if isinstance(value, Exclusions) else read_exclusions(_text(value))
 
 
@@ -82,14 +101,15 @@ class Config:
 
     model: Any = field(default=None, metadata=_read_by(lambda model: model))
     allow_pickle: bool = field(default=False, metadata=_read_by(_flag))
-    region: str | None = field(default=None, metadata=_read_by(_text))
-    scope: str | None = field(default=None, metadata=_read_by(_text))
+    region: str | None = field(default=None, metadata=_read_by(_region))
+    scope: str | None = field(default=None, metadata=_read_by(_scope))
     min_confidence: float = field(default=0.0, metadata=_read_by(_number(float, 0, 1)))
     max_bytes: int = field(default=10_000_000, metadata=_read_by(_number(int, 1)))
     cloaked_emails: bool = field(default=True, metadata=_read_by(_flag))
     allow_urls: tuple[re.Pattern[str], ...] = field(default=(), metadata=_read_by(_patterns))
     deny_urls: tuple[re.Pattern[str], ...] = field(default=(), metadata=_read_by(_patterns))
-    workers: int = field(default_factory=default_workers, metadata=_read_by(_number(int, 0, 256)))
+    first_look: bool = field(default=True, metadata=_read_by(_flag))
+    workers: int | None = field(default=None, metadata=_read_by(_number(int, 0, 256)))
     page_timeout: float = field(default=30.0, metadata=_read_by(_number(float, 0)))
 
     emit: bool = field(default=True, metadata=_read_by(_flag))
@@ -97,7 +117,7 @@ class Config:
     types: frozenset[str] = field(default=frozenset(), metadata=_read_by(_types))
     merge: bool = field(default=False, metadata=_read_by(_flag))
     no_people: bool = field(default=False, metadata=_read_by(_flag))
-    exclude: Exclusions | None = field(default=None, metadata=_read_by(_exclusions))
+    exclude: "Exclusions | None" = field(default=None, metadata=_read_by(_exclusions))
 
     html_field: str | None = field(default=None, metadata=_read_by(_text))
     url_field: str = field(default="url", metadata=_read_by(_text))
@@ -142,8 +162,25 @@ class Config:
             )
 
     @cached_property
-    def omissions(self) -> Omissions:
+    def omissions(self) -> "Omissions":
+        from scrapy_webstruct.site.omissions import Omissions
+
         return Omissions(self.no_people, {"": self.exclude} if self.exclude else {})
+
+    @property
+    def omits(self) -> bool:
+        return self.no_people or self.exclude is not None
+
+    @property
+    def reads_only_new(self) -> bool:
+        """Whether a page that repeats what its site has given can change nothing that is emitted.
+
+        Merging weighs every page, a filter may drop a value on one page and keep it on the next,
+        and the first look knows only the bundled model's types.
+        """
+        is_filtered = self.omits or self.scope or self.min_confidence
+        needs_all = self.merge or is_filtered or self.model is not None or not self.emit
+        return self.first_look and not needs_all
 
     def wants_url(self, url: str) -> bool:
         if any(pattern.search(url) for pattern in self.deny_urls):

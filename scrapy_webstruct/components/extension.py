@@ -2,8 +2,12 @@
 
 import asyncio
 import logging
+from collections import Counter
+from collections.abc import Callable
 from concurrent.futures import Future
-from typing import Self, TypeVar
+from functools import cache, partial
+from typing import TYPE_CHECKING, Any, Self, TypeVar
+from weakref import WeakKeyDictionary
 
 from scrapy import signals
 from scrapy.crawler import Crawler
@@ -16,11 +20,15 @@ from w3lib.encoding import http_content_type_encoding, resolve_encoding
 
 from scrapy_webstruct.components.config import Config, setting_name
 from scrapy_webstruct.components.feeds import check_feeds
-from scrapy_webstruct.contacts.extractor import ContactExtractor
-from scrapy_webstruct.contacts.items import Result
+from scrapy_webstruct.components.site_memory import SiteMemory
+from scrapy_webstruct.contacts.items import Result, defer
 from scrapy_webstruct.errors import InputError, PageTooLargeError, WebstructError
-from scrapy_webstruct.workers.parsing import ParsedPage, parse_page
-from scrapy_webstruct.workers.pool import WorkerPool, WorkerStartError
+from scrapy_webstruct.workers.crawling import FIELDS, Findings, Source, read_if_new, read_page
+from scrapy_webstruct.workers.pool import WorkerPool, WorkerStartError, most_workers
+from scrapy_webstruct.workers.worker_main import ExtractorRecipe
+
+if TYPE_CHECKING:
+    from scrapy_webstruct.workers.parsing import ParsedPage
 
 logger = logging.getLogger(__name__)
 
@@ -38,6 +46,11 @@ class WebstructExtension:
         check_feeds(self.config, crawler.settings, may_mix=may_mix)
         self.error: WorkerStartError | None = None
         self._pool = _start_pool(self.config)
+        self._is_closed = False
+        self._memory = SiteMemory()
+        self._marks: WeakKeyDictionary[Response, set[int]] = WeakKeyDictionary()
+        # The fields that a callback has had to wait for. Workers then send them for every page.
+        self._asked: set[str] = set()
         crawler.signals.connect(self._close, signals.spider_closed)
 
     @classmethod
@@ -52,30 +65,82 @@ class WebstructExtension:
             extension = vars(crawler)["_webstruct_extension"] = cls(crawler)
         return extension
 
-    async def extract_response(self, response: Response) -> Result | None:
-        """None where the response is skipped or fails; the stats say which."""
+    async def extract_response(self, response: Response, *, only_new: bool) -> Result | None:
+        """None where the response is skipped or fails; the stats say which.
+
+        With ``only_new``, a page that has nothing new for its site is read only if its result is.
+        """
         if urlparse_cached(response).path == "/robots.txt":
             return None
         if reason := self._reason_to_skip(response, response.url):
             self.skip(reason)
             return None
-        return await self.extract(response.body, response.url, declared_encoding(response))
+        source = Source(response.body, response.url, declared_encoding(response))
+        if only_new and "contacts" not in self._asked:
+            findings = await self._find(read_if_new, source, self._memory.marks(response.url))
+        else:
+            findings = await self._find(read_page, source)
+        if findings and findings.marks:
+            self._marks[response] = findings.marks
+        return findings and self._result(source, findings)
 
-    async def extract(
-        self, html: bytes | str, url: str | None, encoding: str | None = None
-    ) -> Result | None:
+    def remember(self, response: Response) -> None:
+        """Only once a page's records are emitted has its site given them."""
+        if marks := self._marks.pop(response, None):
+            self._memory.add(response.url, marks)
+
+    async def extract(self, html: bytes | str, url: str | None) -> Result | None:
+        source = Source(html, url)
+        findings = await self._find(read_page, source)
+        return findings and self._result(source, findings)
+
+    async def _find(
+        self, read: Callable[..., Findings], source: Source, *arguments: Any
+    ) -> Findings | None:
         try:
-            if len(html) > self.config.max_bytes:
+            if len(source.body) > self.config.max_bytes:
                 raise PageTooLargeError
-            result = await _wait(self._pool.submit(html, url, encoding))
+            with_entities = "entities" in self._asked
+            findings = await _wait(self._pool.call(read, source, with_entities, *arguments))
         except Exception as error:
-            self._note_error(url, error)
+            self._note_error(source.url, error)
             return None
-        self._count(result)
+        self._stats.inc_value("webstruct/pages")
+        if findings.fields:
+            self._count(findings.fields, findings.entity_counts)
+        else:
+            self._stats.inc_value("webstruct/nothing_new")
+        return findings
+
+    def _result(self, source: Source, findings: Findings) -> Result:
+        result = Result("", **findings.fields)
+        defer(result, "html", source.html)
+        read_now = cache(partial(self._read_now, source, is_counted=bool(findings.fields)))
+
+        def find(name: str) -> Any:
+            self._asked.add("entities" if name == "entities" else "contacts")
+            return read_now().get(name, [])
+
+        for name in FIELDS - findings.fields.keys():
+            defer(result, name, partial(find, name))
         return result
 
-    async def parse_response(self, response: Response, url: str) -> ParsedPage:
+    def _read_now(self, source: Source, *, is_counted: bool) -> dict[str, Any]:
+        """For a callback that asks for more than was sent. It cannot await, so this blocks."""
+        pool = WorkerPool(_recipe(self.config).build(), 0, 0) if self._is_closed else self._pool
+        try:
+            findings = pool.call(read_page, source, True).result()
+        except Exception as error:
+            self._note_error(source.url, error)
+            return {}
+        if not is_counted:
+            self._count(findings.fields, findings.entity_counts)
+        return findings.fields
+
+    async def parse_response(self, response: Response, url: str) -> "ParsedPage":
         """For the contacts spider, which calls ``count`` for the pages that it then uses."""
+        from scrapy_webstruct.workers.parsing import ParsedPage
+
         if not isinstance(response, HtmlResponse):
             return ParsedPage.empty()
         extracts = not self._reason_to_skip(response, url)
@@ -83,7 +148,9 @@ class WebstructExtension:
 
     async def parse(
         self, html: bytes | str, url: str, encoding: str | None = None, *, extracts: bool = False
-    ) -> ParsedPage:
+    ) -> "ParsedPage":
+        from scrapy_webstruct.workers.parsing import ParsedPage, parse_page
+
         try:
             return await _wait(self._pool.call(parse_page, html, url, encoding, extracts))
         except Exception as error:
@@ -92,7 +159,8 @@ class WebstructExtension:
 
     def count(self, response: Response, result: Result | None) -> None:
         if result:
-            self._count(result)
+            self._stats.inc_value("webstruct/pages")
+            self._count(vars(result), Counter(entity.type for entity in result.entities))
         else:
             self.skip(self._reason_to_skip(response, response.url) or "url")
 
@@ -112,14 +180,13 @@ class WebstructExtension:
         else:
             self.fail(url, error)
 
-    def _count(self, result: Result) -> None:
-        self._stats.inc_value("webstruct/pages")
-        self._stats.inc_value("webstruct/entities", len(result.entities))
-        for entity in result.entities:
-            self._stats.inc_value(f"webstruct/entities/{entity.type}")
-        self._stats.inc_value("webstruct/contacts", len(result.contacts))
-        if result.groups:
-            self._stats.inc_value("webstruct/groups", len(result.groups))
+    def _count(self, fields: dict[str, Any], entity_counts: Counter[str]) -> None:
+        self._stats.inc_value("webstruct/entities", entity_counts.total())
+        for type_, count in entity_counts.items():
+            self._stats.inc_value(f"webstruct/entities/{type_}", count)
+        self._stats.inc_value("webstruct/contacts", len(fields["contacts"]))
+        if fields["groups"]:
+            self._stats.inc_value("webstruct/groups", len(fields["groups"]))
 
     def skip(self, reason: str) -> None:
         self._stats.inc_value("webstruct/skipped")
@@ -143,6 +210,7 @@ class WebstructExtension:
             deferred_from_coro(self._crawler.engine.close_spider_async(reason="webstruct_error"))
 
     def _close(self) -> None:
+        self._is_closed = True
         self._pool.close()
 
 
@@ -159,30 +227,29 @@ def declared_encoding(response: Response) -> str | None:
     return http_content_type_encoding(content_type.decode("latin-1"))
 
 
+def _recipe(config: Config) -> ExtractorRecipe:
+    return ExtractorRecipe(
+        model=config.model,
+        region=config.region,
+        scope=config.scope,
+        min_confidence=config.min_confidence,
+        max_bytes=config.max_bytes,
+        cloaked_emails=config.cloaked_emails,
+        allow_pickle=config.allow_pickle,
+    )
+
+
 def _start_pool(config: Config) -> WorkerPool:
-    name = "region"
+    recipe = _recipe(config)
+    workers, most = (1, most_workers()) if config.workers is None else (config.workers, 0)
     try:
-        # One argument at a time, so that an error can name its setting.
-        if config.region:
-            ContactExtractor(region=config.region)
-        name = "scope"
-        if config.scope:
-            ContactExtractor(scope=config.scope)
-        name = "model"
-        extractor = ContactExtractor(
-            config.model,
-            region=config.region,
-            scope=config.scope,
-            min_confidence=config.min_confidence,
-            max_bytes=config.max_bytes,
-            cloaked_emails=config.cloaked_emails,
-            allow_pickle=config.allow_pickle,
-        )
-        pool = WorkerPool(extractor, config.workers, config.page_timeout)
+        # Only workers load the bundled model. A user's own is also loaded here, for its errors.
+        extractor = recipe if workers and config.model is None else recipe.build()
+        pool = WorkerPool(extractor, workers, config.page_timeout, most_workers=most)
         if config.model is not None:
             pool.wait_until_ready()
     except InputError as error:
-        raise InputError(f"{setting_name(name)}: {error}") from None
+        raise InputError(f"{setting_name('model')}: {error}") from None
     return pool
 
 

@@ -3,10 +3,12 @@
 import hashlib
 import json
 from dataclasses import fields, replace
+from typing import TypeAlias
 
 from scrapy_webstruct.components.config import Config
 from scrapy_webstruct.contacts.items import FIELD_OF_TYPE, Contact, EntityGroup, Result
-from scrapy_webstruct.site.reports import Record
+
+Record: TypeAlias = Contact | EntityGroup
 
 FINGERPRINT_BYTES = 16
 
@@ -22,7 +24,7 @@ def filtered(record: Record, config: Config) -> Record | None:
     """What the settings leave of a record."""
     if record.confidence < config.min_confidence:
         return None
-    kept = config.omissions.of_record(record)
+    kept = config.omissions.of_record(record) if config.omits else record
     if kept is None or not config.types:
         return kept
     if isinstance(kept, EntityGroup):

@@ -17,16 +17,13 @@ from scrapy.utils.misc import load_object
 from scrapy_webstruct.components.extension import WebstructExtension, yields_only_contacts
 from scrapy_webstruct.components.filtering import (
     FINGERPRINT_BYTES,
+    Record,
     filtered,
     fingerprint,
     records_of,
 )
 from scrapy_webstruct.contacts.items import Contact, EntityGroup
 from scrapy_webstruct.errors import InputError
-from scrapy_webstruct.site.merge import merge_contacts
-from scrapy_webstruct.site.omissions import without_mobiles
-from scrapy_webstruct.site.privacy import personal_mobiles
-from scrapy_webstruct.site.reports import Record, contacts_among
 from scrapy_webstruct.site.scope import shared_host_key
 
 logger = logging.getLogger(__name__)
@@ -69,9 +66,9 @@ class ExtractionPipeline:
     def _store(
         self, adapter: ItemAdapter, name: str, records: list[Record], url: str | None
     ) -> None:
-        mobiles = personal_mobiles(contacts_among(records)) if self._config.no_people else set()
+        mobiles = _personal_mobiles(records) if self._config.no_people else set()
         allowed = filter(None, (filtered(record, self._config) for record in records))
-        kept = (without_mobiles(record, mobiles) for record in allowed)
+        kept = (_without_mobiles(record, mobiles) for record in allowed)
         try:
             adapter[name] = [record for record in kept if record]
         except (KeyError, AttributeError, TypeError, ValueError):
@@ -155,9 +152,9 @@ class ContactPipeline:
 
     def note_people(self, records: list[Record]) -> None:
         """Learn the mobiles that go with their owners, before a record without the name comes."""
-        for contact in contacts_among(records) if self._config.no_people else ():
-            if mobiles := personal_mobiles([contact]):
-                self._mobiles.setdefault(_site(contact), set()).update(mobiles)
+        for record in records if self._config.no_people else ():
+            if mobiles := _personal_mobiles([record]):
+                self._mobiles.setdefault(_site(record), set()).update(mobiles)
 
     async def add(self, records: list[Record]) -> None:
         """Take records that no spider yielded."""
@@ -186,6 +183,9 @@ class ContactPipeline:
 
     def release(self, key: str, site: str) -> list[Record]:
         """All records of a finished site. Those not yet seen for ``site`` await ``send``."""
+        from scrapy_webstruct.site.merge import merge_contacts
+        from scrapy_webstruct.site.reports import contacts_among
+
         records = list(filter(None, map(self._without_mobiles, self._held.pop(key, []))))
         self._with_exclusions.discard(key)
         hints = contacts_among(self._hints.pop(key, []))
@@ -238,7 +238,7 @@ class ContactPipeline:
 
     def _without_mobiles(self, record: Record) -> Record | None:
         mobiles = self._mobiles and self._mobiles.get(_site(record))
-        return without_mobiles(record, mobiles) if mobiles else record
+        return _without_mobiles(record, mobiles) if mobiles else record
 
     def _is_new(self, record: Record, site: str) -> bool:
         mark = fingerprint(record, site)
@@ -259,6 +259,19 @@ class ContactItemProcessor(ItemPipelineManager):
         if self.crawler and (pipeline := self.crawler.get_item_pipeline(ContactPipeline)):
             await pipeline.flush()
         await super().close_spider_async()
+
+
+# These, and merging, load NumPy and the model, which a plain crawl needs only in its workers.
+def _personal_mobiles(records: list[Record]) -> set[str]:
+    from scrapy_webstruct.site.privacy import personal_mobiles
+
+    return personal_mobiles([record for record in records if isinstance(record, Contact)])
+
+
+def _without_mobiles(record: Record, mobiles: set[str]) -> Record | None:
+    from scrapy_webstruct.site.omissions import without_mobiles
+
+    return without_mobiles(record, mobiles)
 
 
 def _site(record: Record) -> str:

@@ -1,12 +1,14 @@
 """From a page's bytes to its contact records."""
 
 import os
+from collections import Counter
+from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from scrapy_webstruct.contacts.entity_groups import group_entities
 from scrapy_webstruct.contacts.extras import CONFIDENCE, add_extras, find_extras
-from scrapy_webstruct.contacts.items import Contact, Entity, Result, defer_entities
+from scrapy_webstruct.contacts.items import Contact, Entity, Result, defer, finder_of
 from scrapy_webstruct.contacts.judges.panel import Judges, bundled_judges
 from scrapy_webstruct.contacts.mentions import CONTACT_TYPES, TYPES, Mention, text_mention
 from scrapy_webstruct.contacts.preparing import prepare_values
@@ -97,12 +99,17 @@ class ContactExtractor:
         max_tokens = max(self._max_bytes // _BYTES_A_TOKEN, _LEAST_TOKEN_LIMIT)
         return Page(html, url, abridged=self._model is None, max_tokens=max_tokens)
 
-    def _read(self, page: Page, region: str | None = None) -> Result:
+    def _tag(self, page: Page) -> Tagging:
+        return _tag(page, self._tagger, skims=self._model is None)
+
+    def _read(
+        self, page: Page, region: str | None = None, tagging: Tagging | None = None
+    ) -> Result:
         return read_page(
             page,
             self._tagger,
             self._judges,
-            skims=self._model is None,
+            tagging=tagging or self._tag(page),
             region=region or self._region,
             scope=SelectedParts(page, self._scope) if self._scope else None,
             min_confidence=self._min_confidence,
@@ -116,15 +123,13 @@ def read_page(
     judges: Judges,
     *,
     skims: bool = False,
+    tagging: Tagging | None = None,
     region: str | None = None,
     scope: SelectedParts | None = None,
     min_confidence: float = 0.0,
     cloaked_emails: bool = True,
 ) -> Result:
-    if isinstance(tagger, Model):
-        tagging = tag_skimmed(tagger, page) if skims else tagger.tag(page)
-    else:
-        tagging = Tagging.of(page, tagger.find_spans(page))
+    tagging = tagging or _tag(page, tagger, skims=skims)
     site = site_of(page.url) if page.url else None
     known = set(getattr(tagger, "types", None) or TYPES)
     # With a model of a user's own, the ORG and CITY of a job post belong to that post.
@@ -148,17 +153,38 @@ def read_page(
         others = [mention for mention in others if mention.type not in TYPES]
         result.contacts = _contacts(reading, site, min_confidence)
         result.hints = write_hints(reading, site)
-        defer_entities(result, lambda: _entities(page, others + of_reading(), min_confidence))
+        find = _Entities(page, lambda: others + of_reading(), min_confidence)
     else:
-        result.entities = _entities(page, others, min_confidence)
+        find = _Entities(page, lambda: others, min_confidence)
+    defer(result, "entities", find)
     return result
 
 
-def _entities(page: Page, mentions: list[Mention], min_confidence: float) -> list[Entity]:
-    entities = [
-        mention.entity(page) for mention in mentions if mention.confidence >= min_confidence
-    ]
-    return sorted(entities, key=lambda entity: entity.start)
+def _tag(page: Page, tagger: SpanFinder, *, skims: bool) -> Tagging:
+    if isinstance(tagger, Model):
+        return tag_skimmed(tagger, page) if skims else tagger.tag(page)
+    return Tagging.of(page, tagger.find_spans(page))
+
+
+class _Entities(NamedTuple):
+    """Works out a page's entities when called."""
+
+    page: Page
+    find_mentions: Callable[[], list[Mention]]
+    min_confidence: float
+
+    def mentions(self) -> list[Mention]:
+        return [it for it in self.find_mentions() if it.confidence >= self.min_confidence]
+
+    def __call__(self) -> list[Entity]:
+        entities = [mention.entity(self.page) for mention in self.mentions()]
+        return sorted(entities, key=lambda entity: entity.start)
+
+
+def count_entities(result: Result) -> Counter[str]:
+    """By type, without working out their offsets and XPaths."""
+    find = finder_of(result, "entities")
+    return Counter(it.type for it in (find.mentions() if find else result.entities))
 
 
 def _contacts(reading: Reading, site: str | None, min_confidence: float) -> list[Contact]:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal, NotRequired, TypedDict
 
 Origin = Literal["text", "link", "markup", "inferred"]
 
+LIST_SEPARATOR = "; "  # between the values of one cell
 CHANNEL_FIELDS = ("phones", "faxes", "emails")
 ADDRESS_FIELDS = ("street", "city", "state", "postcode")
 FIELD_OF_TYPE = {
@@ -57,6 +58,11 @@ class Entity:
     end: int
     xpath: str | None
     confidence: float
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A frozen dataclass's own way is several times slower."""
+        place = self.start, self.end, self.xpath
+        return Entity, (self.type, self.text, self.origin, *place, self.confidence)
 
 
 @dataclass
@@ -128,12 +134,19 @@ class Result:
     if not TYPE_CHECKING:  # or type checkers would allow any name
 
         def __getattr__(self, name):
-            if name == "entities" and (find := vars(self).get("_find_entities")):
-                self.entities = find()
-                vars(self).pop("_find_entities", None)
+            deferred = vars(self).get("_deferred", {})
+            if find := deferred.get(name):
+                setattr(self, name, find())
+                deferred.pop(name, None)
             return object.__getattribute__(self, name)
 
 
-def defer_entities(result: Result, find: Callable[[], list[Entity]]) -> None:
-    del result.entities
-    vars(result)["_find_entities"] = find
+def defer(result: Result, name: str, find: Callable[[], object]) -> None:
+    """Have a field worked out when it is first read."""
+    delattr(result, name)
+    vars(result).setdefault("_deferred", {})[name] = find
+
+
+def finder_of(result: Result, name: str) -> Any:
+    """What ``defer`` was given; None once the field has a value."""
+    return None if name in vars(result) else vars(result)["_deferred"][name]

@@ -4,13 +4,13 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from scrapy_webstruct.contacts.candidates.firms import without_legal_form
-from scrapy_webstruct.contacts.items import ADDRESS_FIELDS
+from scrapy_webstruct.contacts.items import ADDRESS_FIELDS, LIST_SEPARATOR
 from scrapy_webstruct.inputs.grids import Cell
 from scrapy_webstruct.inputs.headings import columns_by_field
 from scrapy_webstruct.inputs.listfiles import trim
 from scrapy_webstruct.inputs.mailboxes import mailboxes_in
 from scrapy_webstruct.inputs.sitelist import PLACEHOLDERS
-from scrapy_webstruct.site.row import LIST_SEPARATOR, NETWORKS
+from scrapy_webstruct.site.row import NETWORKS
 from scrapy_webstruct.values.characters import fold
 from scrapy_webstruct.values.countries import country_code
 from scrapy_webstruct.values.phones.normalizing import dialled_digits

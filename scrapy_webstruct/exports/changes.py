@@ -4,14 +4,14 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from scrapy_webstruct.contacts.items import ADDRESS_FIELDS, Contact
+from scrapy_webstruct.contacts.items import ADDRESS_FIELDS, LIST_SEPARATOR, Contact
 from scrapy_webstruct.exports.files import write_rows
 from scrapy_webstruct.exports.table import our_headings
 from scrapy_webstruct.inputs.sitelist import SiteList
 from scrapy_webstruct.site.people import Person
 from scrapy_webstruct.site.person_names import name_of
 from scrapy_webstruct.site.reports import EXCLUDED, FAILURES, FOUND, SiteReport, contacts_among
-from scrapy_webstruct.site.row import LIST_SEPARATOR, site_name
+from scrapy_webstruct.site.row import site_name
 from scrapy_webstruct.values.characters import fold
 
 # The cells of a group are chosen together.

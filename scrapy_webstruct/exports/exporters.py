@@ -21,11 +21,9 @@ from python_calamine import CalamineError, CalamineWorkbook
 from scrapy import exporters
 from scrapy.utils.serialize import ScrapyJSONEncoder
 
-from scrapy_webstruct.contacts.items import Contact, EntityGroup
+from scrapy_webstruct.contacts.items import LIST_SEPARATOR, Contact, EntityGroup
 from scrapy_webstruct.errors import InputError
 from scrapy_webstruct.exports.sheets import guard_formula, legal_text, write_xlsx
-from scrapy_webstruct.exports.vcard import to_vcard
-from scrapy_webstruct.site.row import LIST_SEPARATOR
 
 FEED_EXPORTERS = {
     "csv": f"{__name__}.CsvExporter",
@@ -229,4 +227,7 @@ class VCardExporter(exporters.BaseItemExporter):
 
     def export_item(self, item: Any) -> None:
         if isinstance(item, Contact):
+            # Scrapy imports every format's exporter, and names need the model's word lists.
+            from scrapy_webstruct.exports.vcard import to_vcard
+
             self._file.write(to_vcard(item))

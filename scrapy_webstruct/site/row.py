@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from math import prod
 from typing import NamedTuple
 
-from scrapy_webstruct.contacts.items import ADDRESS_FIELDS, Contact
+from scrapy_webstruct.contacts.items import ADDRESS_FIELDS, LIST_SEPARATOR, Contact
 from scrapy_webstruct.site.cells.choices import Choices
 from scrapy_webstruct.site.cells.scorer import Weights
 from scrapy_webstruct.site.people import Person, is_personal_profile, people_among, people_of
@@ -13,7 +13,6 @@ from scrapy_webstruct.values.phones import normalize_phone
 from scrapy_webstruct.values.sites import site_of
 from scrapy_webstruct.values.social import social_profile
 
-LIST_SEPARATOR = "; "
 NETWORKS = ("linkedin", "facebook", "instagram", "twitter", "youtube")
 # The statuses of an address that leads to somebody else's site.
 PARKED = "parked"

@@ -3,16 +3,19 @@
 from scrapy import Spider
 from scrapy.spiderloader import SpiderLoader
 
-from scrapy_webstruct.spider.contact_spider import ContactSpider
+_NAME = "contacts"
 
 
 class ContactSpiderLoader(SpiderLoader):
     """The project's spiders, and ``contacts`` unless one of them has that name."""
 
     def load(self, spider_name: str) -> type[Spider]:
-        if spider_name == ContactSpider.name and spider_name not in super().list():
+        if spider_name == _NAME and spider_name not in super().list():
+            # Here, so that a crawl with any other spider does not pay for it.
+            from scrapy_webstruct.spider.contact_spider import ContactSpider
+
             return ContactSpider
         return super().load(spider_name)
 
     def list(self) -> list[str]:
-        return sorted({*super().list(), ContactSpider.name})
+        return sorted({*super().list(), _NAME})

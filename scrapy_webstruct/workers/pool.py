@@ -25,6 +25,8 @@ T = TypeVar("T")
 _START_SECONDS = 120.0
 _START_ATTEMPTS = 3
 _TICK_SECONDS = 0.1
+# A start costs about a second of CPU time, so a burst of pages is no reason for another worker.
+_BACKLOG_TICKS = 20
 _PIPE_BYTES = 1 << 20
 _THREAD_LIMITS = (
     "MKL_NUM_THREADS",
@@ -56,9 +58,9 @@ def usable_cores() -> int:
     return os.cpu_count() or 1
 
 
-def default_workers() -> int:
-    """For a crawl: one core is Scrapy's, and it cannot keep more than a few workers busy."""
-    return min(usable_cores() - 1, 4) or 1
+def most_workers() -> int:
+    """For a crawl, as Scrapy's one thread cannot keep more than a few busy."""
+    return min(usable_cores(), 4)
 
 
 class _Task(NamedTuple):
@@ -149,10 +151,14 @@ class WorkerPool:
     """Runs ``extractor`` in ``workers`` processes, or with none in the calling thread.
 
     Futures are completed in the pool's threads. The queue has no bound: callers get back-pressure
-    by waiting for their futures. The time limit needs at least one worker.
+    by waiting for their futures. The time limit needs at least one worker. While pages keep
+    waiting, workers are added up to ``most_workers``.
     """
 
-    def __init__(self, extractor: Any, workers: int, page_timeout: float) -> None:
+    def __init__(
+        self, extractor: Any, workers: int, page_timeout: float, *, most_workers: int = 0
+    ) -> None:
+        self._free_slots = list(range(workers, most_workers))
         self._extractor = extractor
         self._page_timeout = page_timeout if page_timeout > 0 else float("inf")
         self._tasks: queue.SimpleQueue[_Task | None] = queue.SimpleQueue()
@@ -229,9 +235,25 @@ class WorkerPool:
             raise WorkerError("the worker pool is closed")
 
     def _keep_time(self) -> None:
+        backlog = 0
         while not self._closed.wait(_TICK_SECONDS):
             for worker in self._workers.copy().values():
                 worker.tick()
+            is_behind = self._started.is_set() and not self._tasks.empty()
+            # It rises where pages wait for more than three quarters of the time.
+            backlog = backlog + 1 if is_behind else max(backlog - 3, 0)
+            if backlog >= _BACKLOG_TICKS and self._free_slots:
+                backlog = 0
+                self._add_worker()
+
+    def _add_worker(self) -> None:
+        with self._lock:
+            if not self._closed.is_set():
+                slot = self._free_slots.pop()
+                self._threads.append(
+                    threading.Thread(target=self._serve, args=(slot,), daemon=True)
+                )
+                self._threads[-1].start()
 
     def _serve(self, slot: int) -> None:
         with suppress(WebstructError):

@@ -4,6 +4,7 @@ The first message is the pickled extractor, and each later one a function with i
 Each is answered twice: with an empty receipt, then ``(value, None)`` or ``(None, exception)``.
 """
 
+import gc
 import os
 import pickle
 import queue
@@ -90,6 +91,7 @@ def main() -> None:
         return
     # Whatever loads on first use should not count against the first page's time limit.
     _answer(extractor, pickle.dumps((extract_page, (_WARM_UP_PAGE, None, None))))
+    gc.freeze()  # or each full collection would walk the model
     send(replies, pickle.dumps((None, None)))
     while True:
         send(replies, _answer(extractor, take()))
