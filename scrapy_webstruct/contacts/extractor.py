@@ -3,8 +3,9 @@
 import os
 from collections import Counter
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 from scrapy_webstruct.contacts.entity_groups import group_entities
 from scrapy_webstruct.contacts.extras import CONFIDENCE, add_extras, find_extras
@@ -12,7 +13,7 @@ from scrapy_webstruct.contacts.items import Contact, Entity, Result, defer, find
 from scrapy_webstruct.contacts.judges.panel import Judges, bundled_judges
 from scrapy_webstruct.contacts.mentions import CONTACT_TYPES, TYPES, Mention, text_mention
 from scrapy_webstruct.contacts.preparing import prepare_values
-from scrapy_webstruct.contacts.reading import Reading
+from scrapy_webstruct.contacts.reading import Look, Reading
 from scrapy_webstruct.contacts.scope import SelectedParts, compile_scope
 from scrapy_webstruct.contacts.writing import write_contact, write_hints
 from scrapy_webstruct.errors import InputError, PageTooLargeError
@@ -99,17 +100,13 @@ class ContactExtractor:
         max_tokens = max(self._max_bytes // _BYTES_A_TOKEN, _LEAST_TOKEN_LIMIT)
         return Page(html, url, abridged=self._model is None, max_tokens=max_tokens)
 
-    def _tag(self, page: Page) -> Tagging:
-        return _tag(page, self._tagger, skims=self._model is None)
-
-    def _read(
-        self, page: Page, region: str | None = None, tagging: Tagging | None = None
-    ) -> Result:
+    def _read(self, page: Page, region: str | None = None, look: Look | None = None) -> Result:
         return read_page(
             page,
             self._tagger,
             self._judges,
-            tagging=tagging or self._tag(page),
+            skims=self._model is None,
+            look=look,
             region=region or self._region,
             scope=SelectedParts(page, self._scope) if self._scope else None,
             min_confidence=self._min_confidence,
@@ -123,13 +120,16 @@ def read_page(
     judges: Judges,
     *,
     skims: bool = False,
-    tagging: Tagging | None = None,
+    look: Look | None = None,
     region: str | None = None,
     scope: SelectedParts | None = None,
     min_confidence: float = 0.0,
     cloaked_emails: bool = True,
 ) -> Result:
-    tagging = tagging or _tag(page, tagger, skims=skims)
+    if isinstance(tagger, Model):
+        tagging = tag_skimmed(tagger, page) if skims else tagger.tag(page)
+    else:
+        tagging = Tagging.of(page, tagger.find_spans(page))
     site = site_of(page.url) if page.url else None
     known = set(getattr(tagger, "types", None) or TYPES)
     # With a model of a user's own, the ORG and CITY of a job post belong to that post.
@@ -147,7 +147,7 @@ def read_page(
     if known & CONTACT_TYPES:
         lexicon = (tagger if isinstance(tagger, Model) else load_model()).lexicon
         reading = Reading(page, tagging, lexicon, region, scope, cloaked_emails)
-        reading.judge(judges)
+        reading.judge(judges, look=look)
         # Before the records are written, which drops the unsure values from their groups.
         of_reading = partial(reading.entities, reading.grouped())
         others = [mention for mention in others if mention.type not in TYPES]
@@ -160,13 +160,8 @@ def read_page(
     return result
 
 
-def _tag(page: Page, tagger: SpanFinder, *, skims: bool) -> Tagging:
-    if isinstance(tagger, Model):
-        return tag_skimmed(tagger, page) if skims else tagger.tag(page)
-    return Tagging.of(page, tagger.find_spans(page))
-
-
-class _Entities(NamedTuple):
+@dataclass
+class _Entities:
     """Works out a page's entities when called."""
 
     page: Page

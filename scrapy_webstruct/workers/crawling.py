@@ -42,19 +42,15 @@ def read_if_new(
 ) -> Findings:
     """``marks`` are what is known of the page's site; the findings have those to add."""
     # Here, so that Scrapy's process can name this function without loading NumPy.
-    from scrapy_webstruct.site import first_look
+    from scrapy_webstruct.site.first_look import FirstLook
 
-    known, html = set(marks), source.html()
-    if (of_page := first_look.mark_of(html)) in known:
-        return Findings({}, Counter(), set())
-    page = extractor._parse(html, source.url)
-    tagging = extractor._tag(page)
-    sighted = first_look.new_sightings(page, tagging.spans, known)
-    if known and not sighted and not first_look.is_named_for_contacts(source.url or ""):
-        return Findings({}, Counter(), {of_page})
-    result = extractor._read(page, tagging=tagging)
-    added = {of_page, *sighted, *first_look.given_values(result.contacts)} - known
-    return _findings(result, with_entities, added)
+    html = source.html()
+    look = FirstLook(html, marks)
+    if not look.is_repeat:
+        result = extractor._read(extractor._parse(html, source.url), look=look.finds_news)
+        if not look.has_stopped:
+            return _findings(result, with_entities, look.new_marks(result.contacts))
+    return Findings({}, Counter(), look.new_marks([]))
 
 
 def _findings(result: Result, with_entities: bool, marks: set[int]) -> Findings:
