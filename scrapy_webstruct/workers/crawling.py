@@ -46,8 +46,8 @@ def read_if_new(
 
     html = source.html()
     look = FirstLook(html, marks)
-    if not look.is_repeat:
-        result = extractor._read(extractor._parse(html, source.url), look=look.finds_news)
+    if not look.is_repeat and look.is_worth_tagging(page := extractor._parse(html, source.url)):
+        result = extractor._read(page, look=look.is_worth_judging)
         if not look.has_stopped:
             return _findings(result, with_entities, look.new_marks(result.contacts))
     return Findings({}, Counter(), look.new_marks([]))
