@@ -14,7 +14,7 @@ from scrapy_webstruct.contacts.judges.panel import Judges, bundled_judges
 from scrapy_webstruct.contacts.lessons.cells import add_preferences
 from scrapy_webstruct.contacts.mentions import CONTACT_TYPES, TYPES, Mention, text_mention
 from scrapy_webstruct.contacts.preparing import prepare_values
-from scrapy_webstruct.contacts.reading import Look, Reading
+from scrapy_webstruct.contacts.reading import Reading
 from scrapy_webstruct.contacts.scope import SelectedParts, compile_scope
 from scrapy_webstruct.contacts.writing import write_contact, write_hints
 from scrapy_webstruct.errors import InputError, PageTooLargeError
@@ -101,13 +101,12 @@ class ContactExtractor:
         max_tokens = max(self._max_bytes // _BYTES_A_TOKEN, _LEAST_TOKEN_LIMIT)
         return Page(html, url, abridged=self._model is None, max_tokens=max_tokens)
 
-    def _read(self, page: Page, region: str | None = None, look: Look | None = None) -> Result:
+    def _read(self, page: Page, region: str | None = None) -> Result:
         return read_page(
             page,
             self._tagger,
             self._judges,
             skims=self._model is None,
-            look=look,
             region=region or self._region,
             scope=SelectedParts(page, self._scope) if self._scope else None,
             min_confidence=self._min_confidence,
@@ -121,7 +120,6 @@ def read_page(
     judges: Judges,
     *,
     skims: bool = False,
-    look: Look | None = None,
     region: str | None = None,
     scope: SelectedParts | None = None,
     min_confidence: float = 0.0,
@@ -148,7 +146,7 @@ def read_page(
     if known & CONTACT_TYPES:
         model = tagger if isinstance(tagger, Model) else load_model()
         reading = Reading(page, tagging, model.lexicon, region, scope, cloaked_emails)
-        reading.judge(judges, model.lessons, look=look)
+        reading.judge(judges, model.lessons)
         # Before the records are written, which drops the unsure values from their groups.
         of_reading = partial(reading.entities, reading.grouped())
         others = [mention for mention in others if mention.type not in TYPES]

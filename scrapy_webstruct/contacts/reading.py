@@ -1,6 +1,6 @@
 """From a page's spans to groups of mentions, one judged step at a time."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import pairwise
 
@@ -62,9 +62,6 @@ _LEAST_FIRM = 0.5
 _LEAST_FIRMS = 2
 _NO_ROWS = np.zeros((0, 0), np.float32)
 
-# Says, once the candidates and the owner are known, whether the rest is worth judging.
-Look = Callable[["Reading"], bool]
-
 
 class Reading:
     """Each ``ask`` method gives the rows for one judge, and the method after it takes the answer.
@@ -109,9 +106,7 @@ class Reading:
             if mention.type in NUMBERS:
                 read_number(mention, self.regions)
 
-    def judge(
-        self, judges: Judges, lessons: Lessons | None = None, *, look: Look | None = None
-    ) -> None:
+    def judge(self, judges: Judges, lessons: Lessons | None = None) -> None:
         if not (self.candidates or self.declared or self.layout.page_kinds["front"]):
             return
         for name, (ask, take) in STEPS.items():

@@ -42,15 +42,16 @@ def read_if_new(
 ) -> Findings:
     """``marks`` are what is known of the page's site; the findings have those to add."""
     # Here, so that Scrapy's process can name this function without loading NumPy.
-    from scrapy_webstruct.site.first_look import FirstLook
+    from scrapy_webstruct.site.first_look import given_values, mark_of_page, new_sightings
 
-    html = source.html()
-    look = FirstLook(html, marks)
-    if not look.is_repeat and look.is_worth_tagging(page := extractor._parse(html, source.url)):
-        result = extractor._read(page, look=look.is_worth_judging)
-        if not look.has_stopped:
-            return _findings(result, with_entities, look.new_marks(result.contacts))
-    return Findings({}, Counter(), look.new_marks([]))
+    known, html = set(marks), source.html()
+    if (of_page := mark_of_page(html)) in known:
+        return Findings({}, Counter(), set())
+    page = extractor._parse(html, source.url)
+    if not (sighted := new_sightings(page, known)) and known:
+        return Findings({}, Counter(), {of_page})
+    result = extractor._read(page)
+    return _findings(result, with_entities, {of_page, *sighted, *given_values(result.contacts)})
 
 
 def _findings(result: Result, with_entities: bool, marks: set[int]) -> Findings:
