@@ -7,7 +7,6 @@ gave, or of a sighting with the text around it.
 import re
 from collections.abc import Iterator
 from hashlib import blake2b
-from itertools import pairwise
 from typing import NamedTuple
 
 from scrapy_webstruct.contacts.candidates.channels import find_channels
@@ -16,7 +15,7 @@ from scrapy_webstruct.contacts.grouping.declared import declared_records
 from scrapy_webstruct.contacts.items import FIELD_OF_TYPE, Contact
 from scrapy_webstruct.contacts.mentions import key_of
 from scrapy_webstruct.page.tokens import Page
-from scrapy_webstruct.site.line_hints import hints_in, is_name
+from scrapy_webstruct.site.line_hints import find_hints
 from scrapy_webstruct.site.sightings import are_alike, kind_of_page
 from scrapy_webstruct.values.countries import region_of_host
 from scrapy_webstruct.values.ids import find_ids
@@ -26,6 +25,9 @@ _TITLE_BREAK = re.compile(r" [-/~]|[-:] |[|·•»«›>–—]")
 _LONGEST_NAME = 60
 _LEAST_TEAM = 3
 _CONTEXT = 80
+# A site gets this mark for a name that is less sure, as any of its pages may then give another.
+_SURE_OWNER = 0.6
+_DOUBTFUL_OWNER = 0
 
 
 class _Sighting(NamedTuple):
@@ -49,7 +51,10 @@ def new_sightings(page: Page, known: set[int]) -> set[int]:
 def given_values(contacts: list[Contact]) -> set[int]:
     """The marks of their values, as the records give them and as the page spells them."""
     proofs = [proof for contact in contacts for proof in contact.evidence]
-    return {_mark(it["field"], text) for it in proofs for text in {it["value"], it["text"]}}
+    marks = {_mark(it["field"], text) for it in proofs for text in {it["value"], it["text"]}}
+    if any(it["field"] == "organization" and it["confidence"] < _SURE_OWNER for it in proofs):
+        marks.add(_DOUBTFUL_OWNER)
+    return marks
 
 
 def _mark(*texts: str) -> int:
@@ -72,25 +77,23 @@ def _found_by_rules(page: Page) -> Iterator[_Sighting]:
 
 
 def _hints(page: Page, known: set[int]) -> Iterator[str]:
-    lines = page.lines[bool(page.title) :]
-    for line in lines:
-        yield from hints_in(line)
-    names = [(line, below) for line, below in pairwise([*lines, ""]) if is_name(line)]
-    # The line below a name may be a role that no list has.
-    yield from (f"{name}\n{below[:_CONTEXT]}" for name, below in names)
-    # A new spelling of the owner's name may win on this page.
-    label = domain_label(page.host or "")
-    for part in map(str.strip, _TITLE_BREAK.split(page.title[:300])):
-        if len(part) < _LONGEST_NAME and are_alike(label, key_of(part)):
-            yield f"title: {part}"
+    texts, names = find_hints(page.lines[bool(page.title) :])
+    yield from texts
+    yield _signature(page)
     # On a front, contact or team page the judges accept what they turn down elsewhere.
-    is_list = sum(_mark("person", name) not in known for name, _ in names) >= _LEAST_TEAM
-    if is_list or kind_of_page(page.url) not in ("aside", "other"):
+    is_list = sum(_mark("person", name) not in known for name in names) >= _LEAST_TEAM
+    if is_list or _DOUBTFUL_OWNER in known or kind_of_page(page.url) not in ("aside", "other"):
         yield page.url or ""
 
 
+def _signature(page: Page) -> str:
+    """How it names its owner. Where that differs, another name or spelling may win."""
+    label = domain_label(page.host or "")
+    parts = map(str.strip, _TITLE_BREAK.split(page.title[:300]))
+    names = [it for it in parts if len(it) < _LONGEST_NAME and are_alike(label, key_of(it))]
+    notices = [line[:_CONTEXT] for line in page.lines if "©" in line]
+    return "\n".join(["signature", *names, *notices[-1:]])
+
+
 def _around(page: Page, start: int, end: int) -> str:
-    """As far as its line goes."""
-    before = page.text[max(start - _CONTEXT, 0) : start].rpartition("\n")[2]
-    after = page.text[end : end + _CONTEXT].partition("\n")[0]
-    return f"{before}\n{after}"
+    return page.text[max(start - _CONTEXT, 0) : end + _CONTEXT // 2]

@@ -1,21 +1,21 @@
-"""What in a line of text might be a name, a role, an address or hours, by word lists alone.
+"""What in a page's lines might be a name, a role, an address or hours, by word lists alone.
 
-It errs on the generous side: all that a hint costs is that the CRF gets to see the page.
+It errs on the generous side: all that a wrong hint costs is that its page is read.
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cache, lru_cache
+from typing import NamedTuple
 
 from scrapy_webstruct.model.features.feature_words import current_words
 from scrapy_webstruct.model.features.words import BIT, Spelling
 from scrapy_webstruct.model.file import load_model
 
 _SHORT_LINE = 60
-_WORDS_OF_STREET = 4
-_WORDS_OF_ROLE = 5
-_WORDS_OF_NAME = 3
-_WORD = re.compile(r"[^\W\d_]+|\d+")
+_WORDS_OF_NAME, _WORDS_OF_ROLE, _WORDS_NEAR = 3, 5, 4
+_AROUND_TIMES = 20
+_WORD = re.compile(r"[^\W\d_]{1,40}|\d{1,40}")
 _TIMES = re.compile(r"\d(?:[:.h][0-5]\d\D{1,9}\d\d?[:.h][0-5]\d| ?[aApP]\.?[mM]\b)")
 _POSTCODE = re.compile(r"(?!19|20)\d{4}|\d{5,6}")
 _OTHER_ALPHABET = re.compile("[\u0370-\u1dff\u3040-\ud7ff]")  # of which the lists know nothing
@@ -23,65 +23,102 @@ _NO_NAME = BIT["common"] | BIT["role"] | BIT["org_word"] | BIT["legal_form"] | B
 _STREET = BIT["street_type"] | BIT["street_ending"]
 
 
-def hints_in(line: str) -> Iterable[str]:
-    return _in_short_line(line) if len(line) < _SHORT_LINE else _phrases(line, _WORD.findall(line))
+class Hints(NamedTuple):
+    """``names`` are the lines that may be nothing but a person's name."""
+
+    texts: list[str]
+    names: list[str]
 
 
-def is_name(line: str) -> bool:
-    words = line.split() if len(line) < _SHORT_LINE else []
-    return 0 < len(words) <= _WORDS_OF_NAME and _is_given_name(words[0])
+class _Line(NamedTuple):
+    phrases: tuple[str, ...]
+    is_name: bool = False
+    is_role: bool = False
+    is_capitalised: bool = False
+
+
+def find_hints(lines: list[str]) -> Hints:
+    hints = Hints([], [])
+    described = [_short(it) if len(it) < _SHORT_LINE else _long(it) for it in lines]
+    for place, (text, line) in enumerate(zip(lines, described, strict=True)):
+        hints.texts.extend(line.phrases)
+        if line.is_name:
+            hints.names.append(text)
+            # The line below may be a role that no list has.
+            hints.texts.append("\n".join(it[:_SHORT_LINE] for it in lines[place : place + 2]))
+        if line.is_role:
+            # And a line beside a role may be such a name.
+            beside = range(max(place - 1, 0), min(place + 2, len(lines)))
+            hints.texts.extend([text, *(lines[n] for n in beside if described[n].is_capitalised)])
+    return hints
+
+
+def _long(line: str) -> _Line:
+    return _Line(tuple(_phrases(line, _WORD.findall(line))))
 
 
 @lru_cache(maxsize=20_000)  # menus and footers come again
-def _in_short_line(line: str) -> tuple[str, ...]:
+def _short(line: str) -> _Line:
+    if _OTHER_ALPHABET.search(line):
+        return _Line((line,))
     words = _WORD.findall(line)
+    is_few = 0 < len(words) <= _WORDS_OF_NAME
     is_label = len(words) <= _WORDS_OF_ROLE and not line.endswith(("?", "!"))
-    is_role = is_label and any(_classes(word) & BIT["role"] for word in words)
-    if is_role or _OTHER_ALPHABET.search(line):
-        return (line,)
-    return tuple(_phrases(line, words))
+    return _Line(
+        tuple(_phrases(line, words)),
+        is_name=is_few and _is_given_name(words[0]),
+        is_role=is_label and _has(words, BIT["role"]),
+        is_capitalised=is_few and _may_be_name(words[0]) and words[-1][0].isupper(),
+    )
 
 
 def _phrases(line: str, words: list[str]) -> Iterator[str]:
-    yield from (line[max(it.start() - 20, 0) : it.end() + 20] for it in _TIMES.finditer(line))
-    for place, word in enumerate(words):
-        if word.islower() and len(word) > 4:
-            continue
-        following = words[place + 1] if place + 1 < len(words) else ""
+    for times in _TIMES.finditer(line):
+        yield line[max(times.start() - _AROUND_TIMES, 0) : times.end() + _AROUND_TIMES]
+    for place, (word, following) in enumerate(zip(words, [*words[1:], " "], strict=False)):
         if word.isdigit():
-            near = words[max(place - _WORDS_OF_STREET, 0) : place + _WORDS_OF_STREET + 1]
-            is_postcode = following[:1].isupper() and _POSTCODE.fullmatch(word)
-            if is_postcode or _has_street(near) or _has_day(near):
+            near = _near(words, place)
+            is_postcode = following[0].isupper() and _POSTCODE.fullmatch(word)
+            is_street = _has(near, _STREET) and any(it[0].isupper() for it in near)
+            if is_postcode or is_street or _has_day(near):
                 yield " ".join(near)
-        elif following[:1].isupper():
-            if _is_given_name(word) or _is_titled(word, following):
-                yield f"{word} {following}"
+        elif following[0].isupper() and _is_person(word, following, _near(words, place)):
+            yield f"{word} {following}"
 
 
-def _has_street(words: list[str]) -> bool:
-    """A word such as "Road", with a name or for a name."""
-    return any(_classes(it) & _STREET for it in words) and any(it[0].isupper() for it in words)
+def _near(words: list[str], place: int) -> list[str]:
+    return words[max(place - _WORDS_NEAR, 0) : place + _WORDS_NEAR + 1]
+
+
+def _is_person(word: str, following: str, near: list[str]) -> bool:
+    if _is_given_name(word):
+        return True
+    if len(word) < 2 or not _may_be_name(following):
+        return False
+    return _has([word], BIT["honorific"]) or (_may_be_name(word) and _has(near, BIT["role"]))
 
 
 def _has_day(words: list[str]) -> bool:
-    """Short forms are also plain words, so these must be two."""
+    """One short form of a day is more often a plain word, and one number a date."""
     days = [word for word in words if _classes(word) & BIT["weekday"]]
     return sum(map(len, days)) > 3 and sum(map(str.isdigit, words)) > 1
 
 
-def _is_titled(word: str, following: str) -> bool:
-    is_title = len(word) > 1 and _classes(word) & BIT["honorific"]
-    return bool(is_title) and not _classes(following) & _NO_NAME
-
-
 def _is_given_name(word: str) -> bool:
-    classes = _classes(word)
-    return word[0].isupper() and bool(classes & BIT["given_name"]) and not classes & _NO_NAME
+    return _may_be_name(word) and bool(_classes(word) & BIT["given_name"])
+
+
+def _may_be_name(word: str) -> bool:
+    return word[0].isupper() and not _classes(word) & _NO_NAME
+
+
+def _has(words: list[str], classes: int) -> bool:
+    return any(_classes(word) & classes for word in words)
 
 
 @lru_cache(maxsize=50_000)
 def _classes(word: str) -> int:
-    lower = word[:40].lower()
+    lower = word.lower()
     of_ending = _spelling().class_of_compound(lower) if len(lower) > 5 else 0
     return load_model().lexicon.get(lower, 0) | of_ending
 

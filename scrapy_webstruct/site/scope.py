@@ -132,6 +132,8 @@ def section_of(url: str) -> Scope | None:
 def shared_host_key(url: str) -> str | None:
     """The tenant that a page on a well-known shared host belongs to."""
     try:
+        if "~" not in unquote(url) and _shared_host(host_of(url)) is None:
+            return None
         scope = Scope.around(url)
     except ValueError:
         return None

@@ -232,12 +232,12 @@ def test_a_page_that_fails_is_counted_and_still_reaches_the_spider(shop, tmp_pat
     source = f"""{SHOP}
 from scrapy_webstruct import ContactExtractor
 
-def extract(self, html, url=None, *more, _real=ContactExtractor.extract, **named):
+def parse(self, html, url, _real=ContactExtractor._parse):
     if url.endswith("/bad"):
         raise RuntimeError("out of luck")
-    return _real(self, html, url, *more, **named)
+    return _real(self, html, url)
 
-ContactExtractor.extract = extract
+ContactExtractor._parse = parse
 """
     options = [*shop_options(shop, "/bad,/good"), "-O", "all.jsonl"]
     done = run_spider(source, *options, cwd=tmp_path, settings=ADDON)

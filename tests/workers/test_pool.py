@@ -91,6 +91,21 @@ def test_workers_have_one_blas_thread(pool):
     assert pool.submit("threads").result(60).html == "1"
 
 
+def test_workers_are_added_only_while_pages_keep_waiting(monkeypatch):
+    monkeypatch.setattr("scrapy_webstruct.workers.pool._BACKLOG_TICKS", 2)
+    with WorkerPool(ObedientExtractor(), 1, 600, most_workers=2) as pool:
+        first = pid_of(pool.submit("first"))
+        time.sleep(0.5)
+        assert len(pool._workers) == 1
+        pool.submit("sleep")
+        assert pid_of(pool.submit("behind it")) != first
+        pool.submit("sleep")
+        waiting = pool.submit("behind both")
+        time.sleep(0.5)
+        assert len(pool._workers) == 2
+    assert isinstance(waiting.exception(0), WorkerError)
+
+
 def test_a_cancelled_page_is_not_run(pool):
     pid = pid_of(pool.submit("first"))
     os.kill(pid, signal.SIGSTOP)
