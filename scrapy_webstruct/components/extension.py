@@ -49,8 +49,8 @@ class WebstructExtension:
         self._is_closed = False
         self._memory = SiteMemory()
         self._marks: WeakKeyDictionary[Response, set[int]] = WeakKeyDictionary()
-        # The fields that a callback has had to wait for. Workers then send them for every page.
-        self._asked: set[str] = set()
+        # What a callback has once had to wait for, the workers send ahead from then on.
+        self._needs_every_page = self._needs_entities = False
         crawler.signals.connect(self._close, signals.spider_closed)
 
     @classmethod
@@ -76,7 +76,7 @@ class WebstructExtension:
             self.skip(reason)
             return None
         source = Source(response.body, response.url, declared_encoding(response))
-        if only_new and "contacts" not in self._asked:
+        if only_new and not self._needs_every_page:
             findings = await self._find(read_if_new, source, self._memory.marks(response.url))
         else:
             findings = await self._find(read_page, source)
@@ -100,8 +100,7 @@ class WebstructExtension:
         try:
             if len(source.body) > self.config.max_bytes:
                 raise PageTooLargeError
-            with_entities = "entities" in self._asked
-            findings = await _wait(self._pool.call(read, source, with_entities, *arguments))
+            findings = await _wait(self._pool.call(read, source, self._needs_entities, *arguments))
         except Exception as error:
             self._note_error(source.url, error)
             return None
@@ -118,7 +117,8 @@ class WebstructExtension:
         read_now = cache(partial(self._read_now, source, is_counted=bool(findings.fields)))
 
         def find(name: str) -> Any:
-            self._asked.add("entities" if name == "entities" else "contacts")
+            self._needs_every_page |= not findings.fields
+            self._needs_entities |= name == "entities"
             return read_now().get(name, [])
 
         for name in FIELDS - findings.fields.keys():

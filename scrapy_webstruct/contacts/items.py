@@ -120,7 +120,7 @@ class EntityGroup:
 
 @dataclass
 class Result:
-    """All that one page gave. Its ``entities`` are worked out when first read."""
+    """All that one page gave. A field, such as ``entities``, may be worked out when first read."""
 
     html: str = field(repr=False)
     entities: list[Entity] = field(default_factory=list)
@@ -135,19 +135,18 @@ class Result:
     if not TYPE_CHECKING:  # or type checkers would allow any name
 
         def __getattr__(self, name):
-            deferred = vars(self).get("_deferred", {})
-            if find := deferred.get(name):
+            if find := finder_of(self, name):
                 setattr(self, name, find())
-                deferred.pop(name, None)
+                vars(self).pop(f"_find_{name}", None)
             return object.__getattribute__(self, name)
 
 
 def defer(result: Result, name: str, find: Callable[[], object]) -> None:
     """Have a field worked out when it is first read."""
     delattr(result, name)
-    vars(result).setdefault("_deferred", {})[name] = find
+    vars(result)[f"_find_{name}"] = find
 
 
 def finder_of(result: Result, name: str) -> Any:
     """What ``defer`` was given; None once the field has a value."""
-    return None if name in vars(result) else vars(result)["_deferred"][name]
+    return None if name in vars(result) else vars(result).get(f"_find_{name}")

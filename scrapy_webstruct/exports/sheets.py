@@ -9,9 +9,6 @@ from itertools import chain, islice
 from tempfile import TemporaryDirectory
 from typing import IO, Any, NamedTuple
 
-import xlsxwriter
-from xlsxwriter.exceptions import FileCreateError
-
 # Excel takes a sheet with more for damaged.
 MOST_LINKS = 65_530
 UNSURE_COLOR = "FFE699"
@@ -87,6 +84,8 @@ def write_xlsx(
 
 class _Workbook:
     def __init__(self, file: IO[bytes], scratch: str) -> None:
+        import xlsxwriter  # here, as Scrapy imports the exporter of every format for any crawl
+
         options = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
         self._book = xlsxwriter.Workbook(file, options)
         self._heading = self._book.add_format({"bold": True, "num_format": "@"})
@@ -115,6 +114,8 @@ class _Workbook:
                     self._write_cell(sheet, row, column, cell)
 
     def close(self) -> None:
+        from xlsxwriter.exceptions import FileCreateError
+
         try:
             self._book.close()
         except FileCreateError as error:
