@@ -31,11 +31,11 @@ from simulated_sites import (
 KILL_AT = (0.25, 0.5, 0.75)
 OUTAGE_AT, OUTAGE_SECONDS = 0.55, 30
 TARGET_SITES = 10_000
-TARGET_RATE = 25
+TARGET_RATE = 40
 TARGET_MEGABYTES = 1000
 TARGET_GROWTH = 1.5
 COMMAND = ["crawl", "sites.csv", "-o", "contacts.jsonl", "--table", "table.csv", "--job", "job"]
-COMMAND += ["--allow-private", "-s", "TWISTED_DNS_RESOLVER=simulated_dns.Resolver"]
+SIMULATION = ["--allow-private", "-s", "TWISTED_DNS_RESOLVER=simulated_dns.Resolver"]
 
 
 @dataclass
@@ -57,6 +57,19 @@ class Run:
             self.worker_cpu |= {each.pid: sum(each.cpu_times()[:2]) for each in workers}
 
 
+def write_list(folder: Path, sites: SimulatedSites, count: int) -> None:
+    rows = (f"{number},{sites.url_of(number)}\n" for number in range(count))
+    (folder / "sites.csv").write_text("number,website\n" + "".join(rows))
+
+
+def start_command(folder: Path, *arguments: str, **options) -> subprocess.Popen:
+    environment = {name: value for name, value in os.environ.items() if "proxy" not in name.lower()}
+    paths = (str(Path(__file__).parent), environment.get("PYTHONPATH"))
+    environment["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
+    command = [sys.executable, "-m", "scrapy_webstruct", *arguments]
+    return subprocess.Popen(command, cwd=folder, env=environment, **options)
+
+
 def ask_job(folder: Path, query: str) -> list[int]:
     uri = f"{(folder / 'job' / 'job.sqlite').as_uri()}?mode=ro"
     with suppress(sqlite3.OperationalError), closing(sqlite3.connect(uri, uri=True)) as db:
@@ -67,11 +80,7 @@ def ask_job(folder: Path, query: str) -> list[int]:
 def crawl(
     folder: Path, sites: SimulatedSites, run: Run, kill_at: float | None, deadline: float
 ) -> None:
-    environment = {name: value for name, value in os.environ.items() if "proxy" not in name.lower()}
-    paths = (str(Path(__file__).parent), environment.get("PYTHONPATH"))
-    environment["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
-    command = [sys.executable, "-m", "scrapy_webstruct", *COMMAND]
-    with subprocess.Popen(command, cwd=folder, env=environment) as process:
+    with start_command(folder, *COMMAND, *SIMULATION) as process:
         main = psutil.Process(process.pid)
         try:
             while process.poll() is None:
@@ -96,8 +105,7 @@ def measure(count: int) -> Run:
     sites = SimulatedSites()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        rows = (f"{number},{sites.url_of(number)}\n" for number in range(count))
-        (folder / "sites.csv").write_text("number,website\n" + "".join(rows))
+        write_list(folder, sites, count)
         hits_when_finished: dict[int, int] = {}
         start = time.monotonic()
         for kill_at in (*KILL_AT, None):

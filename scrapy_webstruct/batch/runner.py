@@ -1,5 +1,6 @@
 """Running the contacts spider outside a project, on a job or a shared list."""
 
+import gc
 import signal
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -36,6 +37,7 @@ _OPEN_FILES = 8192
 _LONG_LIST = 100
 _MOST_WORKERS = 4
 _REPORTS_SEARCHED = 1000
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
 class CountedQueue(SiteQueue, Protocol):
@@ -129,6 +131,7 @@ def run_crawl(
 
         def start_ticking() -> None:
             ticker.start(1.0)
+            _collect_garbage_seldom()
 
         crawler.signals.connect(start_ticking, signals.spider_opened)
         crawl = process.crawl(crawler, sites=queue, on_finished=on_finished, _typed=sources)
@@ -156,6 +159,12 @@ def _raise_any(error: BaseException | None) -> None:
         raise InputError(f"a setting is wrong: {error}")
     if error:
         raise error
+
+
+def _collect_garbage_seldom() -> None:
+    """At Python's own pace, walking the open visits takes an eighth of this process's time."""
+    gc.freeze()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS, 3, 3)
 
 
 def _allow_many_sockets() -> None:

@@ -41,6 +41,7 @@ COMMIT;
 """
 # The sites visited since the latest refresh began, with their reports from before. Not in format 1.
 _VISITS = "CREATE TABLE IF NOT EXISTS visits (site TEXT PRIMARY KEY, earlier BLOB)"
+_DUE_SITES = "CREATE INDEX IF NOT EXISTS due_sites ON sites (position, is_due) WHERE is_due"
 
 
 def create_if_empty(db: sqlite3.Connection) -> None:
@@ -50,6 +51,7 @@ def create_if_empty(db: sqlite3.Connection) -> None:
 
 def add_new_tables(db: sqlite3.Connection) -> None:
     db.execute(_VISITS)
+    db.execute(_DUE_SITES)
 
 
 def check_format(db: sqlite3.Connection, folder: Path) -> None:

@@ -6,7 +6,7 @@ or still to do.
 
 import json
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
@@ -57,7 +57,7 @@ class RunningJob(Job):
         self.keeps_pages = keeps_pages
         self.setbacks = 0
         """How many visits of this run left all of a site's earlier details in place."""
-        self._last_taken = -1
+        self._due: Iterator[Target] | None = None
         self._lock = lock_folder(Path(folder))
         try:
             super().__init__(folder)
@@ -222,22 +222,32 @@ class RunningJob(Job):
 
     def progress(self) -> tuple[int, int]:
         """How many sites are done, and how many there are."""
-        [(total, due)] = self._query(
-            "SELECT count(*), total(is_due > 0) FROM sites WHERE position >= 0"
-        )
-        return total - int(due), total
+        # A crawl asks every second, so these read only indexes.
+        total = self._value("SELECT coalesce(max(position) + 1, 0) FROM sites")
+        due = self._value("SELECT count(*) FROM sites WHERE position >= 0 AND is_due")
+        return total - due, total
 
     def finished_sites(self) -> list[str]:
         query = "SELECT key FROM sites WHERE position >= 0 AND NOT is_due ORDER BY position"
         return [key for (key,) in self._query(query)]
 
     def take(self) -> Target | None:
-        query = "SELECT position, target FROM sites WHERE position > ? AND is_due ORDER BY position"
-        found = list(self._query(f"{query} LIMIT 1", self._last_taken))
-        if not found:
-            return None
-        [(self._last_taken, target)] = found
-        return Target.from_json(target)
+        self._due = self._due or self._due_sites()
+        return next(self._due, None)
+
+    def _due_sites(self) -> Iterator[Target]:
+        """Those that a stopped run left behind come last, as many of them will be silent again."""
+        [(reached, end)] = self._query(
+            "SELECT coalesce(max(position) FILTER (WHERE NOT is_due), -1), max(position) FROM sites"
+        )
+        query = (
+            "SELECT position, target FROM sites WHERE position > ? AND position <= ? AND is_due"
+            " ORDER BY position LIMIT 1"
+        )
+        for position, last in ((reached, end), (-1, reached)):
+            while found := list(self._query(query, position, last)):
+                [(position, target)] = found
+                yield Target.from_json(target)
 
     def may_get_more(self) -> bool:
         return False

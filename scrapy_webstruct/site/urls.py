@@ -2,6 +2,7 @@
 
 import ipaddress
 import re
+from functools import lru_cache
 from urllib.parse import urljoin, urlsplit, urlunsplit
 
 import idna
@@ -22,6 +23,7 @@ class BadAddress(ValueError):
     """The message is the ``reason`` of an ``invalid_url`` row."""
 
 
+@lru_cache(maxsize=256)  # a page's links are read for several ends
 def web_url(link: str, base: str = "") -> str | None:
     """The absolute http or https URL of a link, or None.
 

@@ -239,6 +239,18 @@ def test_a_hanging_site_is_given_up_in_its_time(serve, tmp_path):
     assert (row["status"], row["reason"]) == ("unreachable", "timed out")
 
 
+def test_a_silent_front_page_is_asked_once_more_at_the_end(serve, tmp_path):
+    pages = firm("oak")
+    silent, late = (
+        serve({"/": Page(delay=200)}),
+        serve(pages | {"/": [Page(delay=200), pages["/"]]}),
+    )
+    write_list(tmp_path, [silent, late])
+    run_cli(*JOB, cwd=tmp_path, settings={"DOWNLOAD_TIMEOUT": 1.5})
+    assert [row["status"] for row in read_table(tmp_path / "table.csv")] == ["unreachable", "found"]
+    assert silent.paths == ["/", "/"]
+
+
 def test_a_crowded_host_does_not_hold_up_the_others(serve, tmp_path):
     crowded, other = serve({"/robots.txt": "", "*": Page(delay=200)}), serve(firm("oak"))
     tenants = "".join(f"{crowded.url}/shop{number}/\n" for number in range(30))

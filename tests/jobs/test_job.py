@@ -29,6 +29,19 @@ def due(job):
     return [target.key for target in iter(job.take, None)]
 
 
+def test_sites_that_a_stopped_run_left_behind_come_last(tmp_path):
+    with RunningJob(tmp_path) as job:
+        job.load(listed("a.test", "b.test", "c.test", "d.test", "e.test"))
+        assert [job.take().key for _ in range(3)] == ["a.test", "b.test", "c.test"]
+        job.finish(SiteReport("c.test", "no_contacts"))
+        assert job.progress() == (1, 5)
+    with RunningJob(tmp_path) as job:
+        assert due(job) == ["d.test", "e.test", "a.test", "b.test"]
+        for key in ("a.test", "a.test", "e.test"):
+            job.finish(SiteReport(key, "no_contacts"))
+        assert job.progress() == (3, 5)
+
+
 def test_what_was_stored_is_read_back(tmp_path):
     cells = ["007", 1.5, True, dt.date(2020, 1, 2), dt.datetime(2020, 1, 2, 3), dt.time(9, 30)]
     cells.append(dt.timedelta(hours=30))
@@ -62,7 +75,7 @@ def test_only_unfinished_sites_are_due_again(tmp_path):
         assert job.progress() == (2, 4)
         assert [report.key for report in job.reports()] == ["a.test", "b.test"]
         job.retry_failed()
-        assert due(job) == ["new.test", "b.test", "c.test"]
+        assert due(job) == ["b.test", "c.test", "new.test"]
 
 
 def test_a_site_that_turns_out_to_share_its_host_is_done_again(tmp_path):

@@ -54,8 +54,8 @@ class Exchange:
         while True:
             with self._clock_stopped():
                 await network.wait_until_up()
-            start, sent = monotonic(), request.copy()
-            outcome = await self._send_in_turn(sent)
+            start = monotonic()
+            sent, outcome = await self._send_in_turn(request)
             reach = reach_of(sent, outcome)
             if reach is Reach.ANSWER:
                 self._note_answer(origin, outcome)
@@ -82,7 +82,8 @@ class Exchange:
             host = self._rules.host(origin.url)
             self._rules.network.note_first_answer(origin, host.servers.get(origin.url, host.name))
 
-    async def _send_in_turn(self, request: Request) -> Response | Exception:
+    async def _send_in_turn(self, request: Request) -> tuple[Request, Response | Exception]:
+        """Gives the copy that was sent, with what the middlewares noted in its meta."""
         host, origin = self._rules.host(request.url), origin_of(request.url)
         while True:
             with Place(host.name, urlsplit(origin).scheme) as place:
@@ -102,9 +103,8 @@ class Exchange:
                     # Its frames would keep a page that was too large in memory.
                     outcome = error.with_traceback(None)
                     outcome.__cause__ = outcome.__context__ = None
-                request.meta.update(sent.meta)
                 _tell_server(place, outcome)
-                return outcome
+                return sent, outcome
 
     def _enter(self, place: Place, request: Request, address: Address) -> None:
         server = place.server or self._rules.servers[f"{address} {urlsplit(request.url).port}"]

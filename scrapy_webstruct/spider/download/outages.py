@@ -16,7 +16,7 @@ from scrapy_webstruct.errors import WebstructError
 _SUSPICIOUS_SITES = 5
 _WITNESSES = 8
 _GRACE_SECONDS = 1.0
-_LONGEST_PAUSE = 5.0
+_LONGEST_PAUSE = 2.0
 # Where nothing has ever answered, an outage looks like a dead list. That gets one short wait.
 _SITES_FOR_BLIND_WAIT = 20
 _SHARE_FOR_BLIND_WAIT = 0.05

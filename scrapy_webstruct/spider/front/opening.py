@@ -13,6 +13,7 @@ from scrapy_webstruct.spider.download.failures import (
     Failure,
     NotPublic,
     OutOfBudget,
+    TimedOut,
     WrongCertificate,
 )
 from scrapy_webstruct.spider.download.fetcher import Fetcher, Order
@@ -78,11 +79,16 @@ async def _open_any(
         waiting = {
             url: address
             for url, address in waiting.items()
-            if url in failures and failures[url].retries >= tries
+            if url in failures and _is_worth_another_round(failures[url], tries)
         }
         if answered or not waiting or not fetcher.back_off(tries):
             break
     raise _most_telling(failures)
+
+
+def _is_worth_another_round(failure: Failure, tries: int) -> bool:
+    """A silent host waits for the site's last try; asking again at once only holds up others."""
+    return failure.retries >= tries and not isinstance(failure, TimedOut)
 
 
 async def _open(listed_url: str, fetcher: Fetcher, private: bool) -> FetchedPage:

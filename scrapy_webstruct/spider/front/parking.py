@@ -62,8 +62,9 @@ def parking_reason(outline: Outline, html: str, url: str, listed_url: str) -> st
 
 
 def _plain(text: str, host: str) -> str:
-    named = re.sub(rf"(?<![\w.-])(?:www\.)?{re.escape(host)}\b", f" {_OWN_NAME} ", fold(text))
-    return " ".join(words_of(named))
+    if host in (text := fold(text)):  # or every site would compile a pattern
+        text = re.sub(rf"(?<![\w.-])(?:www\.)?{re.escape(host)}\b", f" {_OWN_NAME} ", text)
+    return " ".join(words_of(text))
 
 
 @cache
