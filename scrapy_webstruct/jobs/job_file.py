@@ -46,6 +46,7 @@ _STATEMENTS = (
     "CREATE TABLE IF NOT EXISTS statements"
     " (site TEXT PRIMARY KEY, statements BLOB NOT NULL, is_revisited INTEGER NOT NULL DEFAULT 0)"
 )
+_DUE_SITES = "CREATE INDEX IF NOT EXISTS due_sites ON sites (position, is_due) WHERE is_due"
 
 
 def create_if_empty(db: sqlite3.Connection) -> None:
@@ -56,6 +57,7 @@ def create_if_empty(db: sqlite3.Connection) -> None:
 def add_new_tables(db: sqlite3.Connection) -> None:
     db.execute(_VISITS)
     db.execute(_STATEMENTS)
+    db.execute(_DUE_SITES)
 
 
 def check_format(db: sqlite3.Connection, folder: Path) -> None:

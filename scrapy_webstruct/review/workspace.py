@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from scrapy_webstruct.errors import InputError
 from scrapy_webstruct.jobs.job import Job
@@ -17,7 +17,8 @@ from scrapy_webstruct.review.corrections.open_site import OpenSite
 from scrapy_webstruct.review.corrections.page_edits import PageEditor
 from scrapy_webstruct.review.corrections.store import READ_BY_MODEL, UNPUBLISHED, Reading, Store
 from scrapy_webstruct.review.index import Index
-from scrapy_webstruct.review.reading import KeptPages, SiteReader, on_pages
+from scrapy_webstruct.review.reading import KeptPages, SiteReader, config_of, on_pages
+from scrapy_webstruct.review.teaching.accepted import AcceptedSite
 from scrapy_webstruct.site.corrections.restating import restated
 from scrapy_webstruct.site.corrections.rows import report_of
 from scrapy_webstruct.site.corrections.statements import texts_of
@@ -28,17 +29,6 @@ MODEL_FILE = "model.crf"
 PAGES_FOLDER = "pages"
 
 T = TypeVar("T")
-
-
-class AcceptedSite(NamedTuple):
-    """``found`` and ``found_row`` are the crawl's; ``pages`` has the source of each kept URL."""
-
-    site: str
-    pages: dict[str, str]
-    found: list[Record]
-    corrected: list[Record]
-    found_row: dict[str, object]
-    row: dict[str, object]
 
 
 def is_withheld(site: str, job: Job, store: Store) -> bool:
@@ -70,6 +60,7 @@ class Workspace:
         self.model_path = home / MODEL_FILE
         self.lock = threading.RLock()
         self.index = Index()
+        self.config = config_of(job)
         self.finished_sites: list[str] = []
         self.url_column: int | None = None
         known = {*store.sites(), *job.corrected_sites()}
@@ -129,7 +120,7 @@ class Workspace:
     def row(self, report: SiteReport, *, is_stored: bool = True) -> dict[str, object]:
         """As the table has it."""
         outcome = report.outcome()
-        if not self.reader.config.merge:
+        if not self.config.merge:
             outcome.contacts = merge_contacts(outcome.contacts)
         elif is_stored:
             outcome.stored_row = self.job.summary(report.key)
@@ -144,7 +135,7 @@ class Workspace:
         found = self._crawled(site)
         if (records := self._reading(site, found)) is not None:
             found = found.with_records(records)
-        return OpenSite(found, self.store.edits(site), row, self._pages, self.reader.config.region)
+        return OpenSite(found, self.store.edits(site), row, self._pages, self.config.region)
 
     def is_locked(self, site: str) -> bool:
         return site in self._withheld or self.job.is_withheld(site)
@@ -194,7 +185,7 @@ class Workspace:
         """Take the labels of a site's annotated files in place of the model's."""
         crawled = self._crawled(site)
         row = partial(self.row, crawled, is_stored=False)
-        opened = OpenSite(crawled, [], row, self._pages, self.reader.config.region)
+        opened = OpenSite(crawled, [], row, self._pages, self.config.region)
         for url, spans in labels.items():
             PageEditor(opened, url).adopt(spans)
         self._set_reading(site, report_of(opened.records, crawled)[0].records)
@@ -274,7 +265,7 @@ class Workspace:
 
     def _use_current_model(self) -> None:
         path = self.model_path if self.model_path.exists() else self.base_path
-        self.reader = SiteReader(path, self.job)
+        self.reader = SiteReader(path, self.config)
         self._pages = KeptPages(self.job, self.store, self.reader)
         for kind in load_model(path).types:
             self._know_type(kind)
