@@ -15,7 +15,7 @@ from scrapy_webstruct.review.corrections import annotated, entity_types
 from scrapy_webstruct.review.corrections.edit import Edit, digest_of
 from scrapy_webstruct.review.corrections.open_site import OpenSite
 from scrapy_webstruct.review.corrections.page_edits import PageEditor
-from scrapy_webstruct.review.corrections.store import READ_BY_MODEL, UNPUBLISHED, Reading, Store
+from scrapy_webstruct.review.corrections.store import MIGRATED, UNPUBLISHED, Reading, Store
 from scrapy_webstruct.review.index import Index
 from scrapy_webstruct.review.reading import KeptPages, SiteReader, config_of, on_pages
 from scrapy_webstruct.review.teaching.accepted import AcceptedSite
@@ -100,8 +100,8 @@ class Workspace:
     def _take_over(self, site: str) -> None:
         """A correction that only the job has: after ``erase``, or if ``home`` was deleted."""
         corrected, statements = self.report(site), self.job.statements(site)
-        if digest := self.store.fact(READ_BY_MODEL, site):
-            self.store.set_reading(site, Reading(digest, corrected.records))
+        if statements is None and self.store.fact(MIGRATED, ""):
+            self._set_reading(site, corrected.records)
         elif said := restated(self._crawled(site), corrected) if statements is None else statements:
             self.store.push(site, Edit(None, said, [], "earlier"), {})
 
@@ -223,7 +223,7 @@ class Workspace:
         for url in opened.accepted_pages if urls is None else urls:
             if url in opened.accepted_pages:
                 annotated.write_page(path_of(url), *opened.accepted_copy(url))
-        self.store.set_facts(site, {UNPUBLISHED: "", READ_BY_MODEL: ""})
+        self.store.set_facts(site, {UNPUBLISHED: ""})
         self.update_index(site)
 
     def update_index(self, site: str) -> None:

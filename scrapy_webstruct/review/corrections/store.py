@@ -20,8 +20,9 @@ FILE_NAME = "corrections.sqlite"
 
 # Topics of facts. The first holds until the job and the annotated files have a site's last change.
 UNPUBLISHED = "unpublished"
-# Format 1 left a kept model's records in the job alone, and noted which crawl they were for.
-READ_BY_MODEL = "crawl digest"
+# Of the whole file. Format 1 left what a kept model read in the job alone.
+MIGRATED = "migrated"
+_CRAWL_DIGEST = "crawl digest"
 
 _APPLICATION_ID = int.from_bytes(b"wbsr")
 _SINCE_FORMAT_1 = (
@@ -94,6 +95,8 @@ class Store:
                     raise InputError(f"{self.path}: {problem}") from None
             db.execute("DROP TABLE sheets")
             db.execute("DROP TABLE pages")
+            db.execute("DELETE FROM facts WHERE topic = ?", (_CRAWL_DIGEST,))
+            db.execute("REPLACE INTO facts VALUES (?, '', 'yes')", (MIGRATED,))
 
     def _migrate_site(self, site: str) -> None:
         def select(query: str) -> list[Any]:
@@ -109,7 +112,7 @@ class Store:
         for edit in edits:
             self._insert(site, edit, {page.digest: sources[page.digest] for page in edit.pages})
         for (digest,) in select(
-            f"SELECT value FROM facts WHERE site = ? AND topic = '{READ_BY_MODEL}'"
+            f"SELECT value FROM facts WHERE site = ? AND topic = '{_CRAWL_DIGEST}'"
         ):
             self._put_reading(site, Reading(digest, found))
 

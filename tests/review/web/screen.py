@@ -87,7 +87,14 @@ class Screen:
         middle = (top + bottom) / 2
         self.page.mouse.move(left + 1, middle)
         self.page.mouse.down()
-        self.page.mouse.move(right - 1, middle, steps=3)
+        if self.page.context.browser.browser_type.name == "chromium":
+            # There Playwright's own move waits for a timer in each frame, and ours runs none.
+            session = self.page.context.new_cdp_session(self.page)
+            held = {"y": middle, "button": "left", "clickCount": 1}
+            for kind, x in ("Moved", left + 5), ("Moved", right - 1), ("Released", right - 1):
+                session.send("Input.dispatchMouseEvent", {"type": f"mouse{kind}", "x": x, **held})
+        else:
+            self.page.mouse.move(right - 1, middle, steps=3)
         self.page.mouse.up()
 
     def download(self, name):

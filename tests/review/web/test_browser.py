@@ -32,13 +32,6 @@ def test_from_the_queue_through_a_row_to_the_export(screen, page):
     screen.press(pankow.locator("kbd").text_content())
     expect(screen.value("phone")).to_have_text("+493023125210")
 
-    screen.press("ArrowDown", "Enter")
-    screen.enter("nobody")
-    expect(screen.cell("email").get_by_role("alert")).to_contain_text("is not an e-mail address")
-    page.get_by_label("E-mail", exact=True).fill("")
-    screen.enter("Brot@Morgenroth.test")
-    expect(screen.cell("email")).to_contain_text("Entered by you")
-
     screen.press("z", "Delete")
     expect(screen.value("postcode")).to_have_text("cleared")
     screen.press("u")
@@ -48,6 +41,13 @@ def test_from_the_queue_through_a_row_to_the_export(screen, page):
     screen.drag_over("Kreuzberg")
     screen.press("Enter")
     expect(screen.value("city")).to_have_text("Kreuzberg")
+
+    screen.press("ArrowUp", "ArrowUp", "Enter")
+    screen.enter("nobody")
+    expect(screen.cell("email").get_by_role("alert")).to_contain_text("is not an e-mail address")
+    page.get_by_label("E-mail", exact=True).fill("")
+    screen.enter("Brot@Morgenroth.test")
+    expect(screen.cell("email")).to_contain_text("Entered by you")
 
     expect(page.locator(".bar .state")).to_have_text("saved, not yet accepted")
     assert screen.client.get("overview")["accepted"] == {"sites": 0, "pages": 0}
@@ -64,9 +64,9 @@ def test_a_move_outlives_a_kept_model_and_can_still_be_undone(screen, page):
     def holders():
         return [it["person"] for it in screen.records(JOINERY) if PHONE in it.get("phones", ())]
 
-    def pages_with_licence():
-        proofs = (it for record in screen.records(JOINERY) for it in record["evidence"])
-        return {proof["url"] for proof in proofs if proof["field"] == "LICENCE"}
+    def is_licence_on_front_page():
+        marks = screen.client.get("site", site=JOINERY, url=f"http://{JOINERY}/")["marks"]
+        return any(mark["type"] == "LICENCE" and mark["records"] for mark in marks)
 
     screen.open_page(JOINERY, "contact.html")
     page.get_by_role("button", name="Own types").click()
@@ -92,15 +92,12 @@ def test_a_move_outlives_a_kept_model_and_can_still_be_undone(screen, page):
     screen.edit("Enter")
     assert holders() == ["Thomas Lane"]
 
-    taught = pages_with_licence()
+    assert not is_licence_on_front_page()
     page.get_by_role("link", name="Learning").click()
     page.get_by_role("button", name="Retrain").click()
     page.get_by_role("button", name="Keep").click()
     expect(page.get_by_text("It has read 5 of 5 sites")).to_be_visible()
-    assert (holders(), f"http://{JOINERY}/" in pages_with_licence() - taught) == (
-        ["Thomas Lane"],
-        True,
-    )
+    assert (holders(), is_licence_on_front_page()) == (["Thomas Lane"], True)
     screen.open_page(JOINERY, "team.html")
     screen.press("u")
     expect(screen.record("Thomas Lane")).not_to_contain_text(PHONE)
