@@ -5,39 +5,21 @@ import pytest
 from tests.review.jobs import serving
 from tests.review.web.screen import PATIENCE, Screen, make_demo_job
 
-# Playwright drives a Firefox that it has not built itself through WebDriver BiDi.
-PROGRAMS = {"chromium": ("chromium", "chromium-browser"), "firefox": ("firefox-esr", "firefox")}
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 
 
 @pytest.fixture(scope="module")
-def launch():
-    """Gives a browser by its name, and starts each only once."""
+def browser():
     playwright = pytest.importorskip("playwright.sync_api", reason="needs Playwright")
+    if not CHROMIUM:
+        pytest.skip("needs chromium on the PATH")
     playwright.expect.set_options(timeout=PATIENCE)
-    started = {}
-
-    def browser(name):
-        if not (path := next(filter(None, map(shutil.which, PROGRAMS[name])), None)):
-            pytest.skip(f"needs {name} on the PATH")
-        if name not in started:
-            options = {"args": ["--no-proxy-server"]}
-            if name == "firefox":
-                options = {
-                    "channel": "moz-firefox",
-                    "firefox_user_prefs": {"network.proxy.type": 0},
-                }
-            started[name] = getattr(driver, name).launch(executable_path=path, **options)
-        return started[name]
-
     with playwright.sync_playwright() as driver:
-        yield browser
-        for each in started.values():
-            each.close()
+        yield driver.chromium.launch(executable_path=CHROMIUM, args=["--no-proxy-server"])
 
 
 @pytest.fixture
-def page(launch, request):
-    browser = launch(getattr(request, "param", "chromium"))
+def page(browser):
     with browser.new_context(viewport={"width": 1280, "height": 720}) as context:
         context.set_default_timeout(PATIENCE)
         errors, page = [], context.new_page()

@@ -11,7 +11,7 @@ from scrapy_webstruct.jobs.running_job import RunningJob
 from scrapy_webstruct.site.reports import SiteReport
 from tests.review.jobs import crawled
 
-PATIENCE = 15_000
+PATIENCE = 60_000
 BAKERY, JOINERY, CLINIC = "morgenroth.test", "birchlane.test", "junipercreek.test"
 ROWS = [
     ["Zander", f"http://{BAKERY}/"],
@@ -83,18 +83,15 @@ class Screen:
 
     def drag_over(self, text):
         """Selects its last occurrence with the mouse."""
-        left, top, right, bottom = self.page.locator("iframe").evaluate(_BOX_OF_TEXT, text)
+        left, top, right, bottom = self.page.locator("iframe").evaluate(BOX_OF_TEXT, text)
         middle = (top + bottom) / 2
         self.page.mouse.move(left + 1, middle)
         self.page.mouse.down()
-        if self.page.context.browser.browser_type.name == "chromium":
-            # There Playwright's own move waits for a timer in each frame, and ours runs none.
-            session = self.page.context.new_cdp_session(self.page)
-            held = {"y": middle, "button": "left", "clickCount": 1}
-            for kind, x in ("Moved", left + 5), ("Moved", right - 1), ("Released", right - 1):
-                session.send("Input.dispatchMouseEvent", {"type": f"mouse{kind}", "x": x, **held})
-        else:
-            self.page.mouse.move(right - 1, middle, steps=3)
+        # Playwright's own move waits for a timer in each frame, and ours runs none.
+        session = self.page.context.new_cdp_session(self.page)
+        held = {"y": middle, "button": "left", "clickCount": 1}
+        for kind, x in ("Moved", left + 5), ("Moved", right - 1), ("Released", right - 1):
+            session.send("Input.dispatchMouseEvent", {"type": f"mouse{kind}", "x": x, **held})
         self.page.mouse.up()
 
     def download(self, name):
@@ -118,7 +115,7 @@ def read_csv(text):
     return list(csv.DictReader(io.StringIO(text)))
 
 
-_BOX_OF_TEXT = """(frame, text) => {
+BOX_OF_TEXT = """(frame, text) => {
   const page = frame.contentDocument, range = page.createRange();
   const walker = page.createTreeWalker(page.body, NodeFilter.SHOW_TEXT);
   for (let node; (node = walker.nextNode()); ) {

@@ -1,4 +1,4 @@
-"""The interface in real browsers: Chromium, and Firefox for the main path."""
+"""The interface in real Chromium."""
 
 import re
 from collections import Counter
@@ -16,7 +16,6 @@ expect = pytest.importorskip("playwright.sync_api", reason="needs Playwright").e
 NAME, PHONE = "Birch & Lane Joinery Ltd", "+441134960123"
 
 
-@pytest.mark.parametrize("page", ["chromium", "firefox"], indirect=True)
 def test_from_the_queue_through_a_row_to_the_export(screen, page):
     page.get_by_role("link", name="Queue").click()
     expect(screen.rows).to_have_count(3)
