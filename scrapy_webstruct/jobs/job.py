@@ -20,6 +20,7 @@ from scrapy_webstruct.inputs.sources import (
 )
 from scrapy_webstruct.jobs.job_file import (
     FILE_NAME,
+    FORMAT_VERSION,
     add_new_tables,
     check_format,
     choose_journal,
@@ -231,6 +232,7 @@ class Job:
             raise InputError(f"{self.folder}: the job has no finished site {site!r}")
         with self._explained(), self._correcting, self._db as db:
             add_new_tables(db)
+            db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
             found = report if records is None else report.with_records(records)
             self._store_correction(found, statements, is_read_again=records is not None)
 

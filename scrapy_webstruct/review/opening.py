@@ -9,7 +9,7 @@ from scrapy_webstruct.jobs.job import Job, is_job
 from scrapy_webstruct.jobs.job_file import FILE_NAME
 from scrapy_webstruct.review.corrections.store import Store
 from scrapy_webstruct.review.folders import FolderJob, Say, has_pages, read_folder
-from scrapy_webstruct.review.workspace import Workspace
+from scrapy_webstruct.review.workspace import MODEL_FILE, Workspace
 
 
 @contextmanager
@@ -43,4 +43,6 @@ def catch_up(folder: Path, say: Say) -> None:
             with closing(workspace.index):
                 workspace.catch_up()
     except InputError as error:
-        say(f"note: a model kept in review reads new pages when the next review starts: {error}")
+        # The job has its own copy of the statements, so only the model is missed.
+        if (home / MODEL_FILE).exists():
+            say(f"note: the model kept in review reads new pages at the next review: {error}")

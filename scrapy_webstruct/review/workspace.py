@@ -93,8 +93,10 @@ class Workspace:
                 continue
             if not is_known:
                 self._take_over(site)
-            if self.model_path.exists() and not self._reading(site, self._crawled(site)):
-                self.read_again(site)
+            if self._reading(site, self._crawled(site)) is None:
+                self.store.set_reading(site, None)
+                if self.model_path.exists():
+                    self.read_again(site)
             self._publish(site)
 
     def _take_over(self, site: str) -> None:

@@ -14,7 +14,7 @@ from scrapy_webstruct.jobs.job import Job
 from scrapy_webstruct.jobs.running_job import RunningJob
 from scrapy_webstruct.site.omissions import Omissions
 from scrapy_webstruct.site.privacy import Exclusions
-from tests.review.jobs import SITE, TEAM, make_job, serving
+from tests.review.jobs import PAGES, SITE, TEAM, make_job, oak_records, report, reviewing, serving
 from tests.stored import sites
 from tests.stored.expected import FORMAT_1
 from tests.support.firms import card, firm, mailbox, read_table
@@ -120,6 +120,26 @@ def test_a_filter_can_be_lifted_until_it_is_erased(tmp_path):
         view = client.get("site", site=SITE, url=TEAM)
     assert view["page_state"] == "accepted"
     assert "Ann Reed" in repr(view)
+
+
+def test_erase_reaches_what_was_typed_or_undone_and_keeps_the_other_corrections(tmp_path):
+    job = make_job(
+        tmp_path / "job", [report(SITE, oak_records(), PAGES), report("elm.test", [], PAGES)]
+    )
+    with reviewing(job) as user:
+        user.edit("accept_page", TEAM, site="elm.test")
+        user.ask("undo", site="elm.test")
+        user.edit("enter", column="person", text="Mary Quill")
+        user.edit("enter", column="phone", text="0113 496 0888")
+        user.edit("clear", column="postcode")
+        user.edit("accept_row")
+    erase(job, "--no-people")
+    stored = recoverable(job)
+    assert [each for each in ("Quill", "Reed", "vorn") if each in stored] == []
+    with reviewing(job) as user:
+        user.edit("enter", column="city", text="Otley")
+        [row, _] = user.table()
+    assert [row[name] for name in ("phone", "postcode", "city")] == ["+441134960888", "", "Otley"]
 
 
 def test_a_file_replaces_its_own_entries_unless_it_is_empty(tmp_path):

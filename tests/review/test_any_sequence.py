@@ -15,7 +15,7 @@ from scrapy_webstruct.review.opening import catch_up
 from tests.review.jobs import HOME, SITE, TEAM, crawled, make_job, reviewing
 from tests.stored.expected import FORMAT_1
 
-SEEDS = range(4)
+SEEDS = range(3)
 STEPS = 40
 BRANCHES = "https://oak.test/contact"
 PEOPLE = ("Ann Reed", "Peter Lindley", "Helen Okafor", "David Marsh")

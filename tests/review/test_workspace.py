@@ -185,6 +185,7 @@ def test_a_failed_site_can_be_filled_in_and_a_retry_adds_to_it(tmp_path):
         [row] = user.table()
         shown = [row[name] for name in ("organization", "phone", "street")]
         assert shown == ["Oak & Sons", "+441134960888", "14 Mill Row"]
+        assert len(user.exported()) == len(oak_records())
 
 
 def test_what_the_job_leaves_out_cannot_be_entered(tmp_path):

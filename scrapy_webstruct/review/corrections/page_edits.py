@@ -15,7 +15,7 @@ from scrapy_webstruct.site.corrections.cards import Card
 from scrapy_webstruct.site.corrections.matching import are_named_alike
 from scrapy_webstruct.site.corrections.rows import FIELD_OF_COLUMN
 from scrapy_webstruct.site.corrections.statements import AcceptValues, Label, Unlabel
-from scrapy_webstruct.values.hours import to_opening_hours
+from scrapy_webstruct.values.hours import open_days, to_opening_hours
 
 _MOST_PAGES_SEARCHED = 20
 
@@ -215,19 +215,20 @@ class PageEditor:
         return Given(name, value, [proof | {"extension": extension} if extension else proof], kind)
 
     def _with_other_lines(self, new: Place, card: Card, is_exact: bool) -> Given:
-        """The record's lines on this page stay. Those on another page stay unless these say all."""
+        """The record's other lines stay, but for those whose days the new ones give too."""
         places = self._lines_of(card)
         touched = [it for it in places if it.start < new.end and new.start < it.end]
         if touched and not is_exact:
-            new = Place(
-                min(it.start for it in (new, *touched)), max(it.end for it in (new, *touched))
-            )
-        given = self._hours_at([new, *(it for it in places if it not in touched)])
+            joined = (new, *touched)
+            new = Place(min(it.start for it in joined), max(it.end for it in joined))
+        days = _days_of(self.page.text[new.start : new.end])
+        rest = [it for it in places if it not in touched]
+        rest = [it for it in rest if not (days and _days_of(self.page.text[slice(*it)]) <= days)]
+        given = self._hours_at([new, *rest])
         old = Given.of(card, "hours", card.value("hours"))
-        week = to_opening_hours(old.value)
-        if places or not week or to_opening_hours(given.value) == week:
+        if places or _days_of(old.value) <= days:
             return given
-        if to_opening_hours(f"{old.value} {given.value}") == week:
+        if to_opening_hours(f"{old.value} {given.value}") == to_opening_hours(old.value):
             return old
         first = [it for it in old.proofs if it["url"] == old.proofs[0]["url"]]
         value = f"{old.value} {given.value}"
@@ -261,3 +262,7 @@ class PageEditor:
         if first >= last or start >= end:
             raise InputError("select some text first")
         return Place(int(self.page.starts[first]), int(self.page.ends[last - 1]))
+
+
+def _days_of(hours: str) -> frozenset[int]:
+    return open_days(week) if (week := to_opening_hours(hours)) else frozenset()

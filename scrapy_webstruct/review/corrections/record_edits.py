@@ -143,13 +143,27 @@ class RecordEditor:
             raise InputError(f"“{given.value[:60]}” is not {what}")
         card = card or self.card_for(column, given.value)
         place = self.site.holder("street")
-        has_moved = PART_OF_COLUMN.get(column) == "address" and place and place is not card
-        has_its_hours = place and self.site.cells["hours"] and self.site.holder("hours") is place
+        if PART_OF_COLUMN.get(column) == "address" and place and place is not card:
+            self._follow_place(place, card)
+        if column == "person" and card is not self.site.holder(column):
+            self.records.state(Fill("person_email", None))
         self.records.put(card, given.field, given.value, given.proofs, given.kind)
         self._fix(column, card, given.value)
-        if has_moved and (has_its_hours or not self.site.cells["hours"]):
-            self._fix("hours", card, "")
         return _note_on(given)
+
+    def _follow_place(self, old: Card, new: Card) -> None:
+        """What came with the old place gives way, unless the user has put it there."""
+        site = self.site
+        hours = site.cells["hours"]
+        if hours and site.holder("hours") is old and ("hours", hours) not in old.stated:
+            self._fix("hours", new, "")
+        for column in ("phone", "email"):
+            name = FIELD_OF_COLUMN[column]
+            is_old = (
+                old.has(name, site.cells[column]) and (name, site.cells[column]) not in old.stated
+            )
+            if is_old and new.value(name) and not new.has(name, site.cells[column]):
+                self._fix(column, new, new.value(name))
 
     def fill_form(self, text: str) -> str:
         self.records.state(Fill(FORM_COLUMN, checked_url(text)))
@@ -195,7 +209,11 @@ class RecordEditor:
 
     def _rename(self, given: Given) -> str:
         old = self.site.cells["organization"] or self.records.name
-        self.records.state(Name(given.value, old, given.proofs))
+        named = (
+            it for it in self.records.live_cards() if it.is_contact and self.records.bears_name(it)
+        )
+        bearer = self.records.number_of(next(named, None) or Card())
+        self.records.state(Name(bearer, given.value, old, given.proofs))
         return f"The site's name is {'changed' if given.value else 'gone'} in all its records."
 
 

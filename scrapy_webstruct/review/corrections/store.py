@@ -156,6 +156,7 @@ class Store:
                 db.execute("DELETE FROM edits WHERE site = ? AND source = 'files'", (site,))
             if edit.statements or edit.pages:
                 self._insert(site, edit, sources)
+            self._drop_unused_copies(site)
             self._mark_unpublished(site)
 
     def undo(self, site: str) -> Edit:
@@ -166,6 +167,7 @@ class Store:
         with self._transaction() as db:
             last = "SELECT max(id) FROM edits WHERE site = ? AND source = 'user'"
             db.execute(f"DELETE FROM edits WHERE id = ({last})", (site,))
+            self._drop_unused_copies(site)
             self._mark_unpublished(site)
         return edits[-1]
 
@@ -217,6 +219,13 @@ class Store:
         self._db.executemany(
             "INSERT OR IGNORE INTO copies VALUES (?, ?, ?)",
             ((site, digest, pack(html)) for digest, html in sources.items()),
+        )
+
+    def _drop_unused_copies(self, site: str) -> None:
+        self._db.execute(
+            "DELETE FROM copies WHERE site = :site AND NOT EXISTS"
+            " (SELECT 1 FROM edits WHERE site = :site AND instr(pages, digest))",
+            {"site": site},
         )
 
     def _put_reading(self, site: str, reading: Reading | None) -> None:

@@ -46,6 +46,8 @@ class Candidate:
     @property
     def source(self) -> str | None:
         """The page to show a reader."""
+        if any(proof["origin"] == "entered" for proof in self.proofs):
+            return "entered"
         return max(
             self.proofs, key=lambda it: (kind_of_page(it["url"]) == "contact", it["confidence"])
         )["url"]

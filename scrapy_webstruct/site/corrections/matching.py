@@ -13,7 +13,7 @@ IDENTIFYING_FIELDS = ("person", "street", "department")
 def identify(number: int, card: Card, cards: Sequence[Card]) -> Identify:
     """``cards`` are all of the site, in the order in which they were found."""
     if not card.found:
-        return Identify(number, "", {}, [], False)
+        return Identify(number, "", {}, [], not any(it.is_contact or it.found for it in cards))
     as_found = Card.of(card.found)
     shared = {pair for it in cards if it is not card for pair in it.pairs()}
     values = {
@@ -22,7 +22,12 @@ def identify(number: int, card: Card, cards: Sequence[Card]) -> Identify:
     }
     singles = (pair for pair in as_found.pairs() if pair[0] in SINGLE_FIELDS)
     proofs = [proof for pair in singles for proof in as_found.proofs_of(*pair)[:1]]
-    return Identify(number, as_found.fingerprint(), values, proofs, card is cards[0])
+    is_main = card is cards[0] and not any(map(_is_place, cards[1:]))
+    return Identify(number, as_found.fingerprint(), values, proofs, is_main)
+
+
+def _is_place(card: Card) -> bool:
+    return bool(card.value("street")) and not card.value("person")
 
 
 def match(statements: Iterable[Statement], cards: Sequence[Card]) -> dict[int, Card]:
@@ -47,7 +52,7 @@ def match(statements: Iterable[Statement], cards: Sequence[Card]) -> dict[int, C
     }
     taken = set(found.values())
     holders = Counter(pair for card in cards for pair in card.pairs())
-    places = sum(1 for card in cards if card.value("street") and not card.value("person"))
+    places = sum(map(_is_place, cards))
     # A record that was dropped chooses last, as it may since have been merged with a good one.
     pairs = [
         (it.is_dropped, -score, number, place)

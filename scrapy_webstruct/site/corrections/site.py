@@ -95,7 +95,7 @@ class CorrectedSite:
 
     def assign(self, card: Card, name: str, value: str, proofs: Iterable[Evidence] = ()) -> None:
         if name in IDENTIFYING_FIELDS and value:
-            self._number_namesakes(name, value)
+            self._number_namesakes(card, name, value)
         self.state(said.Set(self.number_of(card), name, value, list(proofs)))
 
     def put(
@@ -122,14 +122,15 @@ class CorrectedSite:
                 self.remove(card, name, value)
         self.number_of(self.cards[0])
         for name in IDENTIFYING_FIELDS:
-            self._number_namesakes(name, card.value(name))
+            self._number_namesakes(card, name, card.value(name))
         self.state(said.Drop(self.number_of(card)))
 
-    def _number_namesakes(self, name: str, value: str) -> None:
-        """Then no other record of that name or street can be taken for them."""
-        for card in self.cards:
-            if card.found and are_named_alike(card.value(name), value):
-                self.number_of(card)
+    def _number_namesakes(self, card: Card, name: str, value: str) -> None:
+        """Then it cannot be taken for them. People are told apart by their names alone."""
+        for other in self.cards:
+            is_rival = name == "person" or not (card.value("person") or other.value("person"))
+            if other.found and is_rival and are_named_alike(other.value(name), value):
+                self.number_of(other)
 
     def _apply(self, it: Statement) -> None:
         match it:
@@ -154,16 +155,14 @@ class CorrectedSite:
                 self.chosen = {part: c for part, c in self.chosen.items() if c is not card}
             case said.Choose():
                 self._choose(it.part, self._numbered[it.record])
-            case said.Fill():
-                self.filled[it.column] = it.value
+            case said.Fill(column, None):
+                self.filled.pop(column, None)
+            case said.Fill(column, str(value)):
+                self.filled[column] = value
             case said.AcceptRow():
                 self.accepted = it.cells
             case said.AcceptValues():
-                for card in self.cards:
-                    for proof in card.proofs:
-                        is_listed = proof["value"] in it.values.get(proof["field"], ())
-                        if is_listed and proof["url"] == it.url and not card.is_missed:
-                            card.confirm(proof["field"], proof["value"], it.url)
+                self._accept_values(it)
             case said.Label():
                 self.labels.append(it.proof)
             case said.Unlabel():
@@ -190,6 +189,10 @@ class CorrectedSite:
         if is_unnamed and name in CONTACT_FIELDS and self.name and card not in self._own_names:
             proofs = [p for it in self.cards for p in it.proofs_of("organization", self.name)]
             proofs += self.stated_name.proofs if self.stated_name else []
+            found = (proof for record in self.found for proof in record.evidence)
+            proofs = proofs or [
+                p for p in found if (p["field"], p["value"]) == ("organization", self.name)
+            ]
             urls = {proof["url"] for proof in given}
             card.put(
                 "organization", self.name, sorted(proofs, key=lambda p: p["url"] not in urls)[:1]
@@ -228,8 +231,6 @@ class CorrectedSite:
     def _choose(self, part: str, card: Card) -> None:
         if card in self._missed:
             self._prepare(card, "street")
-        if part == "person" and self.chosen.get(part) is not card:
-            self.filled.pop("person_email", None)
         for column in said.PARTS[part]:
             self.filled.pop(column, None)
         self.chosen[part] = card
@@ -245,9 +246,9 @@ class CorrectedSite:
             and without_legal_form(card.value("organization")) in keys
         ]
         if it.value and not cards:
-            cards = [Card()]
+            cards = [self._numbered[it.record]]
+            self._prepare(cards[0], "organization")
             cards[0].stated.add(("organization", it.value))
-            self.cards += cards
         for card in cards:
             if it.value:
                 if ("organization", card.value("organization")) in card.stated:
@@ -255,6 +256,13 @@ class CorrectedSite:
                 self.refuted += card.put("organization", it.value, it.proofs)
             else:
                 self._take(card, "organization", card.value("organization"))
+
+    def _accept_values(self, it: said.AcceptValues) -> None:
+        listed = {(name, value, it.url) for name, values in it.values.items() for value in values}
+        for card in self.cards:
+            shown = {(proof["field"], proof["value"], proof["url"]) for proof in card.proofs}
+            for each in shown & listed:
+                card.confirm(*each)
 
     def _unlabel(self, it: said.Unlabel) -> None:
         def is_meant(proof: Evidence) -> bool:

@@ -25,7 +25,8 @@ class Identify:
     """Gives a number to a record as it was found; one that the user made has no ``values``.
 
     Of the channels, ``values`` has only those that no other record shared. ``proofs`` are enough
-    to bring the record back if a later reading misses it.
+    to bring the record back if a later reading misses it. It ``is_main`` if it came first, and the
+    site had no other place.
     """
 
     record: int
@@ -37,8 +38,12 @@ class Identify:
 
 @dataclass(frozen=True)
 class Name:
-    """The site's name is ``value`` and not ``old``, in its row and all its own records."""
+    """The site's name is ``value`` and not ``old``, in its row and all its own records.
 
+    ``record`` is there to bear it if a reading has none.
+    """
+
+    record: int
     value: str
     old: str
     proofs: list[Evidence]
@@ -90,10 +95,13 @@ class Choose:
 
 @dataclass(frozen=True)
 class Fill:
-    """A cell has this value for as long as a record has it; an empty one keeps the cell empty."""
+    """A cell has this value for as long as a record has it.
+
+    An empty one keeps the cell empty, and None leaves it to the model again.
+    """
 
     column: str
-    value: str
+    value: str | None
 
 
 @dataclass(frozen=True)

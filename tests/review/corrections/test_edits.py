@@ -2,6 +2,7 @@
 
 import pytest
 
+from scrapy_webstruct.contacts.items import Contact
 from scrapy_webstruct.errors import InputError
 from tests.review.jobs import (
     HOME,
@@ -146,11 +147,27 @@ def test_another_place_brings_its_whole_address_and_no_hours_of_the_first(tmp_pa
     office, branch = oak_records()[0], oak_records()[0]
     office.hours, office.opening_hours = "Mon 9-17", "Mo 09:00-17:00"
     branch.street, branch.city, branch.postcode, branch.evidence = "2 Elm Road", "York", None, []
+    branch.phones = ["+441904496000"]
     with reviewing(make_job(tmp_path, [report(SITE, [office, branch], PAGES)])) as user:
         user.pick("city", "York")
         shown = [user.table()[0][name] for name in ("street", "city", "postcode", "opening_hours")]
         assert shown == ["2 Elm Road", "York", "", ""]
-        assert user.exported()[0].city == "York"
+        assert (user.exported()[0].city, user.table()[0]["phone"]) == ("York", "+441904496000")
+
+
+def test_a_persons_cleared_mailbox_stays_so_until_another_person_is_picked(tmp_path):
+    ann = oak_records()[1]
+    ann.emails.append("a.reed@oak.test")
+    mary = Contact("Oak Yard Ltd", "Mary Hale", emails=["mary@oak.test"])
+    with reviewing(make_job(tmp_path, [report(SITE, [ann, mary], PAGES)])) as user:
+        user.edit("clear", column="person_email")
+        user.edit("enter", column="job_title", text="Owner")
+        assert [user.table()[0][name] for name in ("person", "person_email")] == ["Ann Reed", ""]
+        user.pick("person", "Mary Hale")
+        assert [user.table()[0][name] for name in ("job_title", "person_email")] == [
+            "",
+            "mary@oak.test",
+        ]
 
 
 def test_lines_of_hours_add_up_and_go_one_by_one(tmp_path):
@@ -161,6 +178,24 @@ def test_lines_of_hours_add_up_and_go_one_by_one(tmp_path):
         assert user.table()[0]["opening_hours"] == "Mo-Fr 09:00-17:00; Sa 09:00-12:00"
         user.change("delete", "Mon-Fri 9-17 Sat 9-12")
         assert user.table()[0]["opening_hours"] == "Mo-Fr 09:00-17:00"
+
+
+@pytest.mark.parametrize(
+    ("line", "week"),
+    [
+        ("Sat 9-12", "Mo-Fr 09:00-17:00; Sa 09:00-12:00"),
+        ("Sun 10-11", "Mo-Fr 09:00-17:00; Sa 09:00-12:00; Su 10:00-11:00"),
+        ("Mon-Sat 8-16", "Mo-Sa 08:00-16:00"),
+    ],
+)
+def test_a_line_of_hours_replaces_those_from_elsewhere_only_if_it_has_all_their_days(
+    tmp_path, line, week
+):
+    pages = PAGES | {TEAM: f"{PAGES[TEAM]}<p>{line}</p>"}
+    with reviewing(make_job(tmp_path, [report(SITE, oak_records(), pages)])) as user:
+        user.edit("enter", column="hours", text="Mon-Fri 9-17, Sat 9-12")
+        user.label("HOURS", line, column="hours")
+        assert user.table()[0]["opening_hours"] == week
 
 
 def test_an_own_type_is_exported_beside_its_contact(user):

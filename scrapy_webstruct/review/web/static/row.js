@@ -8,10 +8,12 @@ export function rowPanel(view, { column, form }, header, actions) {
   const own = view.own.map((cells) =>
     h("dl.own", {}, cells.map((text, place) => text && h("div", {}, h("dt", {}, header[place] || `Column ${place + 1}`), h("dd", {}, text)))),
   );
-  const others = Object.entries(view.others).map(([name, text]) => text && h("li.cell", {}, h("div.line", {}, h("span.title", {}, TITLES[name]), h("span.muted", {}, text))));
+  const others = Object.entries(view.others).map(
+    ([name, text]) => text && h("li.cell", {}, button([h("span.title", {}, TITLES[name]), h("span.muted", {}, text)], () => actions.tab(false), { class: "line", title: "Change these in the records" })),
+  );
   const cells = view.cells.map((cell) => cellItem(cell, cell.column === column, form, view, actions));
   return [
-    own.length > 0 && h("section.card.listed", { "aria-label": "Your list" }, h("h3", {}, "In your list"), own),
+    header.length > 1 && h("section.card.listed", { "aria-label": "Your list" }, h("h3", {}, "In your list"), own),
     h("ul.card.cells", { "aria-label": "Row" }, cells, others),
   ];
 }
