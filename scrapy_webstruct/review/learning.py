@@ -1,4 +1,4 @@
-"""Retrain on the corrected pages, compare on held-out sites, and put a kept model to work."""
+"""Retrain on what was accepted, compare on held-out sites, and put a kept model to work."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -6,12 +6,17 @@ from typing import Any
 
 from scrapy_webstruct.errors import InputError
 from scrapy_webstruct.model.file import load_model
-from scrapy_webstruct.model.spans import LabelledPage
 from scrapy_webstruct.model.tagger import Model
 from scrapy_webstruct.model.training.crfsuite import train_model
-from scrapy_webstruct.model.training.evaluation import Evaluation, Score, evaluate, hold_out_sites
+from scrapy_webstruct.review.reading import SiteReader
 from scrapy_webstruct.review.tasks import Task
+from scrapy_webstruct.review.teaching.accepted import Accepted
+from scrapy_webstruct.review.teaching.teacher import teach
+from scrapy_webstruct.review.teaching.trial import Tally, as_preferred, compare_labels, compare_rows
 from scrapy_webstruct.review.workspace import Workspace
+from scrapy_webstruct.site.reports import contacts_among
+
+_TRIAL = 0.5  # its share of the progress
 
 
 @dataclass
@@ -21,7 +26,7 @@ class _Candidate:
 
 
 class Learning:
-    """Each training starts from the crawl's model, which has seen none of the held-out pages."""
+    """Each training starts from the crawl's model, which has seen none of the held-out sites."""
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
@@ -44,7 +49,7 @@ class Learning:
         }
 
     def train(self) -> None:
-        self.task.start("Reading the corrected pages", self._train)
+        self.task.start("Reading what you accepted", self._train)
 
     def discard(self) -> None:
         self._candidate = None
@@ -68,33 +73,67 @@ class Learning:
 
     def _train(self) -> None:
         self._candidate = None
-        workspace, pages = self._workspace, []
+        base, accepted = load_model(self._workspace.base_path), self._accepted()
+        facts: dict[str, Any] = {"pages": len(accepted.pages), "sites": len(accepted.sites)}
+        kept, held = accepted.split()
+        done, trial = 0.0, None
+        if held.names:
+            self.task.report(0, "Training without the held-out sites")
+            trial = self._compared(base, self._adapted(base, kept, 0, _TRIAL), held)
+            done = _TRIAL
+        self.task.report(done, "Training on all that you accepted")
+        model = self._adapted(base, accepted, done, 1)
+        if model is base:
+            raise InputError(
+                "there is nothing to learn yet: correct or accept a page with at least one value, "
+                "or accept two sites that you have corrected in the same way"
+            )
+        self._candidate = _Candidate(model, facts | {"trial": trial, "lessons": model.lessons})
+
+    def _accepted(self) -> Accepted:
+        workspace, accepted = self._workspace, Accepted([], [])
         with workspace.lock:
-            sites = workspace.corrected_sites()
-        for site in sites:
+            with_pages, with_rows = workspace.corrected_sites(), workspace.accepted_sites()
+        for site in with_pages:
             self.task.report(0)
             with workspace.lock:
-                pages += workspace.corrected_pages(site)
-        if not _has_labels(pages):
-            raise InputError("correct or accept a page with at least one value first")
-        base = load_model(workspace.base_path)
-        facts: dict[str, Any] = {"pages": len(pages), "held_sites": [], "scores": []}
-        kept, held = hold_out_sites(pages)
-        done = 0.0
-        if _has_labels(kept) and _has_labels(held):
-            trial = train_model(
-                kept, base, self._progress("Training without the held-out sites", 0)
-            )
-            facts["held_sites"] = sorted({page.site for page in held})
-            facts["held_pages"] = len(held)
-            facts["scores"] = _compared(evaluate(base, held), evaluate(trial, held))
-            done = 0.5
-        progress = self._progress("Training on all corrected pages", done, 1 - done)
-        self._candidate = _Candidate(train_model(pages, base, progress), facts)
+                accepted.pages.extend(workspace.corrected_pages(site))
+        for site in with_rows:
+            self.task.report(0)
+            with workspace.lock:
+                accepted.sites.append(workspace.accepted_site(site))
+        return accepted
 
-    def _progress(self, title: str, done: float, part: float = 0.5) -> Callable[[int, int], None]:
-        self.task.report(done, title)
-        return lambda step, steps: self.task.report(done + part * step / steps)
+    def _adapted(self, base: Model, accepted: Accepted, start: float, end: float) -> Model:
+        """``start`` and ``end`` are its part of the task's progress."""
+        model, middle = base, start
+        if accepted.has_labels:
+            middle = (start + end) / 2 if accepted.sites else end
+            model = train_model(accepted.pages, base, self._progress(start, middle))
+        region = self._workspace.config.region
+        return teach(model, accepted.sites, region, self._progress(middle, end))
+
+    def _progress(self, start: float, end: float) -> Callable[[int, int], None]:
+        return lambda step, steps: self.task.report(start + (end - start) * step / steps)
+
+    def _compared(self, base: Model, trial: Model, held: Accepted) -> dict[str, Any]:
+        workspace, tallies = self._workspace, []
+        # The bundled model skims a page, unless it is given as an object.
+        after = workspace.base_path if trial is base else trial
+        for model, lessons in ((workspace.base_path, {}), (after, trial.lessons)):
+            with workspace.lock:
+                reader = SiteReader(model, workspace.job)
+            tallies.append(tally := Tally())
+            for site in held.sites:
+                self.task.report(_TRIAL)
+                found = reader.site(site.pages) if site.pages else as_preferred(site, lessons)
+                tally.add(site, contacts_among(found))
+        return {
+            "sites": sorted(held.names),
+            "pages": len(held.pages),
+            "labels": compare_labels(base, trial, held.pages) if held.has_labels else [],
+            "rows": compare_rows(*tallies),
+        }
 
     def _read_again(self) -> None:
         sites = self._workspace.finished_sites
@@ -104,19 +143,3 @@ class Learning:
             with self._workspace.lock:
                 self._workspace.read_again(site)
             self._sites_read += 1
-
-
-def _has_labels(pages: list[LabelledPage]) -> bool:
-    return any(page.spans for page in pages)
-
-
-def _compared(before: Evaluation, after: Evaluation) -> list[dict[str, Any]]:
-    """A row for each type, and last the total, whose type is empty."""
-    pairs = {
-        kind: (before.by_type.get(kind, Score()), after.by_type.get(kind, Score()))
-        for kind in sorted(before.by_type | after.by_type)
-    }
-    return [
-        {"type": kind, "labels": new.right + new.missed, "before": old.f1, "after": new.f1}
-        for kind, (old, new) in (pairs | {"": (before.total, after.total)}).items()
-    ]

@@ -70,7 +70,11 @@ def hold_out_sites(
     pages: Sequence[LabelledPage], share: float = 0.2
 ) -> tuple[list[LabelledPage], list[LabelledPage]]:
     """Pages to train on and pages to score, from different sites. One site is never held out."""
-    sites = sorted({page.site for page in pages}, key=lambda s: hashlib.sha256(s.encode()).digest())
-    count = min(max(round(len(sites) * share), 1), len(sites) - 1) if share else 0
-    held = set(sites[:count])
+    held = held_out({page.site for page in pages}, share)
     return [p for p in pages if p.site not in held], [p for p in pages if p.site in held]
+
+
+def held_out(sites: Iterable[str], share: float = 0.2) -> set[str]:
+    ranked = sorted(sites, key=lambda site: hashlib.sha256(site.encode()).digest())
+    count = min(max(round(len(ranked) * share), 1), len(ranked) - 1) if share else 0
+    return set(ranked[:count])

@@ -1,24 +1,22 @@
-"""Compare what a model makes of accepted sites with what users accepted."""
+"""Compare what a model makes of held-out pages and sites with what users accepted."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
+from copy import deepcopy
 from dataclasses import dataclass, field
+from typing import Any
 
-from scrapy_webstruct.contacts.items import CHANNEL_FIELDS, Contact
+from scrapy_webstruct.contacts.items import Contact
+from scrapy_webstruct.contacts.lessons.cells import add_preferences
 from scrapy_webstruct.contacts.mentions import key_of
-from scrapy_webstruct.review.teaching.accepted import AcceptedSite
-from scrapy_webstruct.site.reports import FOUND, contacts_among
+from scrapy_webstruct.model.spans import LabelledPage
+from scrapy_webstruct.model.tagger import Lessons, Model
+from scrapy_webstruct.model.training.evaluation import Score, evaluate
+from scrapy_webstruct.review.teaching.accepted import COLUMNS_OF_CELL, AcceptedSite, grouped_values
+from scrapy_webstruct.site.reports import FOUND, Record, contacts_among
 from scrapy_webstruct.site.row import SiteOutcome, summarize
 
 ROWS, GROUPING = "rows", "grouping"
-COLUMNS_OF_CELL = {
-    "organization": ("organization",),
-    "address": ("street", "city", "postcode"),
-    "phone": ("phone",),
-    "email": ("email",),
-}
-
-_GROUPED_TEXTS = ("person", "job_title", "department", "street")
 
 
 @dataclass
@@ -37,19 +35,43 @@ class Tally:
         for name, is_right in (cells | {ROWS: all(cells.values())}).items():
             self.right[name] += is_right
             self.total[name] += 1
-        wanted = [set(_values(contact)) for contact in contacts_among(accepted.corrected)]
-        self.right[GROUPING] += _in_right_record(wanted, [set(_values(it)) for it in contacts])
+        wanted = [set(grouped_values(contact)) for contact in contacts_among(accepted.corrected)]
+        self.right[GROUPING] += _in_right_record(
+            wanted, [set(grouped_values(it)) for it in contacts]
+        )
         self.total[GROUPING] += sum(map(len, wanted))
+
+
+def as_preferred(site: AcceptedSite, lessons: Lessons) -> list[Record]:
+    """Without its pages, a site can only have its row chosen anew."""
+    found = deepcopy(site.found)
+    add_preferences(contacts_among(found), None, lessons)
+    return found
+
+
+def compare_rows(before: Tally, after: Tally) -> list[dict[str, Any]]:
+    return [
+        {"name": name, "total": total, "before": before.right[name], "after": after.right[name]}
+        for name, total in before.total.items()
+        if total
+    ]
+
+
+def compare_labels(base: Model, trial: Model, pages: list[LabelledPage]) -> list[dict[str, Any]]:
+    """F1 for each type, and last in total, whose type is empty."""
+    before, after = evaluate(base, pages), evaluate(trial, pages)
+    pairs = {
+        kind: (before.by_type.get(kind, Score()), after.by_type.get(kind, Score()))
+        for kind in sorted(before.by_type | after.by_type)
+    }
+    return [
+        {"type": kind, "labels": new.right + new.missed, "before": old.f1, "after": new.f1}
+        for kind, (old, new) in (pairs | {"": (before.total, after.total)}).items()
+    ]
 
 
 def _keys(row: Mapping[str, object], columns: tuple[str, ...]) -> list[str]:
     return [key_of(str(row[column])) for column in columns]
-
-
-def _values(contact: Contact) -> Iterator[tuple[str, str]]:
-    for name in _GROUPED_TEXTS:
-        yield from [(name, key_of(text))] if (text := getattr(contact, name)) else ()
-    yield from ((name, value) for name in CHANNEL_FIELDS for value in getattr(contact, name))
 
 
 def _in_right_record(wanted: list[set[tuple[str, str]]], found: list[set[tuple[str, str]]]) -> int:

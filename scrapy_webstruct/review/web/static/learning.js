@@ -6,9 +6,21 @@ import { typeTag } from "./types.js";
 
 const POLLING_PAUSE = 300;
 const SITES_NAMED = 5;
+const FEATURES_NAMED = 4;
+const TITLES = {
+  organization: "Name",
+  address: "Address",
+  place: "Address",
+  phone: "Phone",
+  email: "E-mail",
+  rows: "Rows with all four right",
+  grouping: "Values in the right record",
+  link: "Joining neighbours",
+  pair: "Joining groups",
+};
 
 export async function showLearning({ root, signal, fail }) {
-  const { total: corrected } = await get("rows", { table: "pages", status: "corrected" });
+  const { accepted } = await get("overview");
   const [title, bar] = [h("b"), h("progress", { "aria-label": "Progress" })];
   const progress = h("section.card.running", {}, title, bar, button("Stop", () => act("stop")));
   let timer, drawn;
@@ -27,7 +39,7 @@ export async function showLearning({ root, signal, fail }) {
     if (running && drawn?.task.running) return;
     drawn = state;
     const cards = [
-      training(state, corrected, act),
+      training(state, accepted, act),
       running && progress,
       error && h("section.card.failed", { role: "alert" }, h("h2", {}, "That did not work"), h("p", {}, error)),
       !running && state.candidate && comparison(state.candidate, act),
@@ -40,53 +52,75 @@ export async function showLearning({ root, signal, fail }) {
   update(await get("learning"));
 }
 
-function training(state, corrected, act) {
+function training(state, { sites, pages }, act) {
   const base = state.base ? h("code", {}, state.base) : "the bundled model";
-  const advice = corrected
-    ? [`You have ${plural(corrected, "corrected page")}. Retraining adapts `, base, " to them. About twenty pages teach it a layout."]
-    : "No page is corrected yet. Edit or accept some pages in the queue, then come back to teach them to the model.";
+  const advice = sites || pages
+    ? [`You have accepted ${plural(sites, "site")} and ${plural(pages, "page")}. Retraining adapts `, base, " to them."]
+    : "Nothing is accepted yet. Correct and accept some sites in the queue, then come back to teach them to the model.";
   return h(
     "section.card",
     {},
     h("h2", {}, "Teach the model"),
     h("p", {}, advice),
+    h("p.muted", {}, "Pages teach what to tag; about twenty teach a layout. Sites teach which value belongs in the row and how values group, once two are corrected in the same way."),
     state.unusable_base &&
       h("p.problem", {}, `The crawl's model, ${state.unusable_base}, is not a model file here, so the bundled one stands in for it.`),
-    corrected > 0 && h("p.muted", {}, "The pages are saved in WebAnnotator format in ", h("code", {}, state.pages_folder)),
+    pages > 0 && h("p.muted", {}, "The pages are saved in WebAnnotator format in ", h("code", {}, state.pages_folder)),
     h(
       "div.actions",
       {},
-      button("Retrain", () => act("train"), { class: !state.candidate && "primary", disabled: !corrected || state.task.running }),
+      button("Retrain", () => act("train"), { class: !state.candidate && "primary", disabled: !(sites || pages) || state.task.running }),
       h("a.button", { href: "#pages" }, "Open the queue"),
     ),
   );
 }
 
-function comparison({ pages, held_sites: sites, held_pages: heldPages, scores }, act) {
-  const named = sites.slice(0, SITES_NAMED).join(", ") + (sites.length > SITES_NAMED ? ", …" : "");
-  const method = scores.length
-    ? `F1 of exact labels on ${plural(heldPages, "corrected page")} of ${plural(sites.length, "site")} that a trial run did not see (${named}). Before is the model without any of your corrections.`
-    : "There are no scores: holding a site out needs corrected pages with values on at least two sites.";
+function comparison({ sites, pages, trial, lessons }, act) {
   return h(
     "section.card",
     {},
-    h("h2", {}, `A new model, trained on ${plural(pages, "page")}`),
-    h("p.muted", {}, method),
-    scores.length > 0 && scoreTable(scores),
-    h("p", {}, "If you keep it, it reads the job's pages again and the exports change. Corrected pages stay as you left them."),
+    h("h2", {}, `A new model, trained on ${plural(sites, "site")} and ${plural(pages, "page")}`),
+    h("p.muted", {}, trial ? methodOf(trial) : "There are no scores: too few sites are accepted to hold one out."),
+    trial?.rows.length > 0 && scoreTable(["Right", "Of"], trial.rows.map(rightOnes)),
+    trial?.labels.length > 0 && scoreTable(["F1 of exact labels", "Labels"], trial.labels.map(labelScores)),
+    Object.keys(lessons).length > 0 && [h("h3", {}, "What it has learnt of rows and records"), lessonList(lessons)],
+    h("p", {}, "If you keep it, it reads the job's pages again and the exports change. Your corrections stay."),
     h("div.actions", {}, button("Keep the model", () => act("keep"), { class: "primary" }), button("Discard", () => act("discard"))),
   );
 }
 
-function scoreTable(scores) {
-  const headings = ["Type", "Labels", "Before", "After", "Change"].map((text) => h("th", {}, text));
-  const rows = scores.map(({ type, labels, before, after }) => {
-    const change = Math.round(100 * after) - Math.round(100 * before);
-    const shown = change ? `${change > 0 ? "+" : "−"}${(Math.abs(change) / 100).toFixed(2)}` : "–";
-    const cells = [type ? typeTag(type) : "All types", count(labels), before.toFixed(2), after.toFixed(2)];
+function methodOf({ sites }) {
+  const named = sites.slice(0, SITES_NAMED).join(", ") + (sites.length > SITES_NAMED ? ", …" : "");
+  return `Scores on ${plural(sites.length, "site")} that a trial run did not see (${named}). Before is the model without any of your corrections.`;
+}
+
+function rightOnes({ name, total, before, after }) {
+  return { title: TITLES[name], total, before, after, show: count };
+}
+
+function labelScores({ type, labels, before, after }) {
+  const [old, now] = [before, after].map((score) => Math.round(100 * score));
+  return { title: type ? typeTag(type) : "All types", total: labels, before: old, after: now, show: (n) => (n / 100).toFixed(2) };
+}
+
+function scoreTable(firstHeadings, scores) {
+  const headings = [...firstHeadings, "Before", "After", "Change"].map((text) => h("th", {}, text));
+  const rows = scores.map(({ title, total, before, after, show }) => {
+    const change = after - before;
+    const shown = change ? `${change > 0 ? "+" : "−"}${show(Math.abs(change))}` : "–";
+    const cells = [title, count(total), show(before), show(after)];
     return h("tr", {}, cells.map((cell) => h("td", {}, cell)), h("td", { "data-sign": Math.sign(change) }, shown));
   });
   return h("table.scores", {}, h("thead", {}, h("tr", {}, headings)), h("tbody", {}, rows));
+}
+
+function lessonList(lessons) {
+  const items = Object.entries(lessons).map(([subject, weights]) => {
+    const strongest = Object.entries(weights).sort(([, a], [, b]) => Math.abs(b) - Math.abs(a)).slice(0, FEATURES_NAMED);
+    const said = strongest.map(([feature, weight]) => `${weight > 0 ? "for" : "against"} “${feature}”`);
+    return h("li", {}, h("b", {}, `${TITLES[subject] ?? subject}: `), said.join(", "));
+  });
+  return h("ul.lessons", {}, items);
 }
 
 function modelInUse({ model, sites, sites_read: read }, act) {
