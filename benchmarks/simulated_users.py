@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 import phonenumbers
 
-from scrapy_webstruct import Contact, ContactExtractor
+from scrapy_webstruct import Contact, ContactExtractor, load_model
 from scrapy_webstruct.contacts.items import CHANNEL_FIELDS, FIELD_OF_TYPE
 from scrapy_webstruct.review.teaching.accepted import AcceptedSite
 from scrapy_webstruct.site.merge import merge_contacts
@@ -28,7 +28,8 @@ def read(extractor: ContactExtractor, pages: dict[str, str]) -> list[Contact]:
 
 
 def as_found(site: str, pages: dict[str, str]) -> AcceptedSite:
-    found = read(ContactExtractor(), pages)
+    """Read whole, as a taught model reads, so that skimming plays no part in a comparison."""
+    found = read(ContactExtractor(load_model()), pages)
     row = summarize(SiteOutcome("found", contacts=found))
     return AcceptedSite(site, pages, found, found, row, row)
 
@@ -77,7 +78,7 @@ def by_the_labels(site: AcceptedSite, label: dict) -> AcceptedSite:
 def _choosing(column: str, wanted: Callable[[Contact, str], bool]) -> Callable:
     """A user who wants such a value in this cell, wherever the site has one."""
 
-    def accept(site: AcceptedSite, label: dict) -> AcceptedSite:
+    def accept(site: AcceptedSite) -> AcceptedSite:
         name, old = _FIELD_OF_COLUMN[column], site.row[column]
         values = [value for it in site.found for value in getattr(it, name) if wanted(it, value)]
         is_fine = old in values or not values
@@ -91,15 +92,15 @@ def _is_mobile(contact: Contact, phone: str) -> bool:
     return phone[0] == "+" and phonenumbers.number_type(phonenumbers.parse(phone)) == mobile
 
 
-def _without_free_mail(site: AcceptedSite, label: dict) -> AcceptedSite:
+def _without_free_mail(site: AcceptedSite) -> AcceptedSite:
     others = (email for it in site.found for email in it.emails if not is_free_mail(email))
     is_fine = not (site.row["email"] and is_free_mail(site.row["email"]))
     return site if is_fine else site._replace(row=site.row | {"email": next(others, "")})
 
 
-USERS = {
-    "follows the labels": by_the_labels,
-    "wants a mobile number": _choosing("phone", _is_mobile),
-    "wants a person's mailbox": _choosing("email", lambda contact, email: bool(contact.person)),
-    "wants no free mail": _without_free_mail,
+HABITS = {
+    "a mobile number": _choosing("phone", _is_mobile),
+    "a person's mailbox": _choosing("email", lambda contact, email: bool(contact.person)),
+    "a landline": _choosing("phone", lambda contact, phone: not _is_mobile(contact, phone)),
+    "no free mail": _without_free_mail,
 }

@@ -48,11 +48,11 @@ def cell_decisions(accepted: AcceptedSite) -> Iterator[tuple[str, Decision]]:
 
 
 def _cells(accepted: AcceptedSite) -> Iterator[tuple[str, list[Candidate], str]]:
-    """Each cell's candidates, given the accepted cells before it, and the key of its value."""
+    """Each cell's candidates, given the accepted place, and the key of its value."""
     row = {name: str(value) for name, value in accepted.row.items()}
     site = SiteRecords(contacts_among(accepted.found))
     yield "organization", candidates.names(site), key_of(row["organization"])
-    site.name = row["organization"]
+    site.name = str(accepted.found_row["organization"])  # merging has given the records this name
     places, wanted = candidates.places(site), key_of(row["street"] or row["city"])
     yield "place", places, wanted
     place = _likeliest([it for it in places if key_of(it.value) == wanted])

@@ -32,19 +32,38 @@ def team(number):
     return page(f"<h1>Our team</h1>{''.join(cards)}")
 
 
-def read(number, html, model=None):
-    url = f"https://{TREES[number]}.test/contact"
-    return merge_contacts(ContactExtractor(model, region="GB").extract(html, url=url).contacts)
+def with_imprint(number):
+    """The imprint has the legal name and the registered office, which rows prefer."""
+    name = f"{TREES[number].title()} Kitchens"
+    shop = f"<h1>Contact</h1><p>{name}<br>Marktstraße {number + 1}<br>24103 Kiel</p>"
+    seat = f"<h1>Impressum</h1><p>{name} Handel GmbH<br>Am Deich {number + 1}<br>20095 Hamburg</p>"
+    phone = f"<p>Tel: +49 431 9876 54{number}</p>"
+    return {
+        "contact": page(shop, title=f"Contact | {name}"),
+        "impressum": page(seat + phone, title="Impressum"),
+    }
+
+
+def by_url(number, pages):
+    """``pages`` are by path, or are the contact page alone."""
+    pages = pages if isinstance(pages, dict) else {"contact": pages}
+    return {f"https://{TREES[number]}.test/{path}": html for path, html in pages.items()}
+
+
+def read(number, pages, model=None):
+    extract = ContactExtractor(model, region="GB").extract
+    results = (extract(html, url=url) for url, html in by_url(number, pages).items())
+    return merge_contacts(contact for result in results for contact in result.contacts)
 
 
 def row_of(contacts):
     return summarize(SiteOutcome("found", contacts=contacts))
 
 
-def accepted(number, html, **cells):
-    found, site = read(number, html), f"{TREES[number]}.test"
+def accepted(number, pages, **cells):
+    found = read(number, pages)
     row = row_of(found)
-    return AcceptedSite(site, {f"https://{site}/contact": html}, found, found, row, row | cells)
+    return AcceptedSite(TREES[number], by_url(number, pages), found, found, row, row | cells)
 
 
 def with_desks_moved_out(site):

@@ -19,6 +19,7 @@ from tests.review.teaching.sites import (
     row_of,
     team,
     with_desks_moved_out,
+    with_imprint,
 )
 
 DEMO_PAGES = sorted(Path(__file__).parents[3].glob("example_project/sites/*/*.html"))
@@ -52,6 +53,17 @@ def test_a_few_rows_teach_their_cell_and_no_other(has_pages):
     assert list(model.lessons) == ["phone"]
     only_landline = office(6).replace("Mobile: 07400 123456", "")
     assert unseen_row(model, only_landline)["phone"] == "+441134960126"
+
+
+def test_rows_teach_the_trading_name_and_the_shops_address():
+    def wanted(number):
+        name = f"{TREES[number].title()} Kitchens"
+        return {"organization": name, "street": f"Marktstraße {number + 1}"}
+
+    model = teach(load_model(), [accepted(n, with_imprint(n), **wanted(n)) for n in range(3)])
+    before, after = (row_of(read(5, with_imprint(5), it)) for it in (load_model(), model))
+    for column, value in wanted(5).items():
+        assert before[column] != after[column] == value
 
 
 def test_new_lessons_add_to_those_of_the_base():
