@@ -110,7 +110,7 @@ class Learning:
         if accepted.has_labels:
             middle = (start + end) / 2 if accepted.sites else end
             model = train_model(accepted.pages, base, self._progress(start, middle))
-        region = self._workspace.config.region
+        region = self._workspace.reader.config.region
         return teach(model, accepted.sites, region, self._progress(middle, end))
 
     def _progress(self, start: float, end: float) -> Callable[[int, int], None]:

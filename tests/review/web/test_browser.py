@@ -1,124 +1,244 @@
-"""The interface in real Chromium."""
+"""The interface in real browsers: Chromium, and Firefox for the main path."""
 
-import csv
-import json
-import shutil
-from pathlib import Path
+import re
+from collections import Counter
 
 import pytest
 
-from example_project.demo_sites import serve_demo_sites
 from scrapy_webstruct.contacts.items import Contact
 from scrapy_webstruct.jobs.job import Job
 from tests.review.jobs import SITE, make_job, proof, report, serving
-from tests.support.server import Server, read_lines, run_cli
+from tests.review.web.screen import BAKERY, CLINIC, JOINERY, ROWS, Screen, read_csv
+from tests.support.server import Server
 
-playwright = pytest.importorskip("playwright.sync_api", reason="needs Playwright")
-expect = playwright.expect
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs chromium on the PATH")
-PATIENCE = 90_000
+expect = pytest.importorskip("playwright.sync_api", reason="needs Playwright").expect
 
-
-@pytest.fixture(scope="module")
-def browser():
-    expect.set_options(timeout=PATIENCE)
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=CHROMIUM, args=["--no-proxy-server"])
+NAME, PHONE = "Birch & Lane Joinery Ltd", "+441134960123"
 
 
-@pytest.fixture
-def page(browser):
-    with browser.new_context(viewport={"width": 1300, "height": 700}) as context:
-        context.set_default_timeout(PATIENCE)
-        errors, page = [], context.new_page()
-        page.on("pageerror", lambda error: errors.append(error))
-        yield page
-    assert not errors
+@pytest.mark.parametrize("page", ["chromium", "firefox"], indirect=True)
+def test_from_the_queue_through_a_row_to_the_export(screen, page):
+    page.get_by_role("link", name="Queue").click()
+    expect(screen.rows).to_have_count(3)
+    sureness = list(map(float, screen.rows.locator(".meter").all_text_contents()))
+    assert sureness == sorted(sureness)
+    screen.rows.get_by_role("link", name=BAKERY).click()
+    expect(page.get_by_label("Your list")).to_contain_text("Zander")
+
+    screen.press("t")
+    expect(screen.cell("phone").locator(".evidence").first).to_contain_text("030 23125 100")
+    expect(screen.chosen).to_have_text("030 23125 100")
+    pankow = screen.cell("phone").locator(".pick", has_text="Pankow")
+    screen.press(pankow.locator("kbd").text_content())
+    expect(screen.value("phone")).to_have_text("+493023125210")
+
+    screen.press("ArrowDown", "Enter")
+    screen.enter("nobody")
+    expect(screen.cell("email").get_by_role("alert")).to_contain_text("is not an e-mail address")
+    page.get_by_label("E-mail", exact=True).fill("")
+    screen.enter("Brot@Morgenroth.test")
+    expect(screen.cell("email")).to_contain_text("Entered by you")
+
+    screen.press("z", "Delete")
+    expect(screen.value("postcode")).to_have_text("cleared")
+    screen.press("u")
+    expect(screen.value("postcode")).to_have_text("10969")
+    screen.press("c")
+    expect(screen.chosen).to_have_text("Berlin")
+    screen.drag_over("Kreuzberg")
+    screen.press("Enter")
+    expect(screen.value("city")).to_have_text("Kreuzberg")
+
+    expect(page.locator(".bar .state")).to_have_text("saved, not yet accepted")
+    assert screen.client.get("overview")["accepted"] == {"sites": 0, "pages": 0}
+    screen.press("a")
+    expect(page.locator(".bar .state")).to_have_text("not checked")
+    assert screen.client.get("overview")["accepted"]["sites"] == 1
+    row = read_csv(screen.download("table.csv"))[0]
+    shown = [row[name] for name in ("phone", "email", "city", "postcode")]
+    assert shown == ["+493023125210", "brot@morgenroth.test", "Kreuzberg", "10969"]
+    assert "email entered" in row["cell_sources"]
 
 
-def export(page, name):
+def test_a_move_outlives_a_kept_model_and_can_still_be_undone(screen, page):
+    def holders():
+        return [it["person"] for it in screen.records(JOINERY) if PHONE in it.get("phones", ())]
+
+    def pages_with_licence():
+        proofs = (it for record in screen.records(JOINERY) for it in record["evidence"])
+        return {proof["url"] for proof in proofs if proof["field"] == "LICENCE"}
+
+    screen.open_page(JOINERY, "contact.html")
+    page.get_by_role("button", name="Own types").click()
+    page.get_by_label("Name of the new type").fill("Phone")
+    screen.press("Enter")
+    expect(page.locator("#type-error")).to_contain_text("built in")
+    page.get_by_label("Name of the new type").fill("licence")
+    screen.press("Enter")
+    expect(page.locator("#own-types kbd")).to_have_text("l")
+    screen.press("Escape")
+    for name in ("contact.html", "team.html"):
+        screen.open_page(JOINERY, name)
+        screen.find("All rights reserved")
+        screen.press("l")
+        expect(screen.chosen).to_have_attribute("data-type", "LICENCE")
+        screen.client.post(
+            "edit", site=JOINERY, url=f"http://{JOINERY}/{name}", action="accept_page"
+        )
+    screen.frame.locator("footer [data-type=TEL]").click()
+    page.get_by_role("button", name="Move to").click()
+    screen.press("ArrowDown", "ArrowDown", "ArrowUp")
+    assert holders() == [None]
+    screen.edit("Enter")
+    assert holders() == ["Thomas Lane"]
+
+    taught = pages_with_licence()
+    page.get_by_role("link", name="Learning").click()
+    page.get_by_role("button", name="Retrain").click()
+    page.get_by_role("button", name="Keep").click()
+    expect(page.get_by_text("It has read 5 of 5 sites")).to_be_visible()
+    assert (holders(), f"http://{JOINERY}/" in pages_with_licence() - taught) == (
+        ["Thomas Lane"],
+        True,
+    )
+    screen.open_page(JOINERY, "team.html")
+    screen.press("u")
+    expect(screen.record("Thomas Lane")).not_to_contain_text(PHONE)
+    assert holders() == [None]
+
+
+def test_each_value_has_its_own_evidence(screen, page):
+    page.get_by_role("link", name="Contacts").click()
+    screen.rows.filter(has_text="Filiale Pankow").get_by_role("link", name="Berlin").click()
+    expect(screen.frame.locator("p", has=page.locator("mark.chosen"))).to_contain_text("Amselweg")
+    screen.edit("Delete")
+    cities = {it["street"]: it["city"] for it in screen.records(BAKERY)}
+    assert (cities["Lindenstraße 27"], cities["Amselweg 8"]) == ("Berlin", None)
+    screen.record("Filiale Hamburg").get_by_role("button", name=re.compile("^Mo–Sa")).click()
+    expect(screen.chosen).to_have_text("Mo–Sa 7:00–19:00 Uhr")
+    screen.press(".", "h")
+    expect(screen.chosen.first).to_have_text("Mo–Fr 6:30–18:00 Uhr")
+    expect(screen.cell("country")).to_contain_text("Inferred from the address: Lindenstraße 27")
+
+
+def test_one_correction_mends_the_sites_name(screen):
+    def names():
+        return {screen.row(JOINERY)["organization"] or None} | {
+            it["organization"] for it in screen.records(JOINERY)
+        }
+
+    screen.open_page(JOINERY, "contact.html")
+    screen.frame.locator("address [data-type=ORG]").click()
+    screen.press("Shift+ArrowLeft", "Shift+ArrowLeft")
+    expect(screen.chosen).to_have_text("Birch & Lane")
+    assert names() == {"Birch & Lane"}
+    screen.edit("Delete")
+    assert names() == {None}
+
+
+def test_a_footers_copy_is_one_mention_among_others(screen, page):
+    screen.open_page(JOINERY, "contact.html")
+    in_main, in_footer = (
+        screen.frame.locator(f"{it} mark", has_text="496 0123") for it in ("main", "footer")
+    )
+    in_main.click()
+    expect(page.locator(".inspector")).to_contain_text("Found in the page's text.")
+    in_footer.click()
+    screen.press("Delete")
+    expect(in_footer).to_have_count(0)
+    assert screen.row(JOINERY)["phone"] == PHONE
+    in_main.click()
+    screen.edit("f")
+    office = screen.records(JOINERY)[0]
+    assert (office["phones"], PHONE in office["faxes"]) == ([], True)
+
+    screen.drag_over("Saturday: 9am - 1pm")
+    screen.edit("h")
+    assert screen.row(JOINERY)["opening_hours"] == "Mo-Fr 08:30-17:00; Sa 09:00-13:00"
+
+
+def test_added_records_and_own_types_are_exported(screen, page):
+    screen.client.post("add_type", name="Größe")
+    screen.open_page(JOINERY, "contact.html")
+    page.reload()
+    for kind, text in (("GRÖSSE", "XL"), ("ORG", "Lane Timber")):
+        page.get_by_role("button", name="New record").click()
+        page.get_by_label("Type", exact=True).select_option(kind)
+        if kind == "ORG":
+            page.get_by_label("Only this record").check()
+        page.get_by_label("New value").focus()
+        screen.enter(text)
+        expect(screen.record(text)).to_be_visible()
+    screen.record("XL").get_by_role("button", name="Add a value").click()
+    screen.enter("£32.99")
+    expect(screen.record("XL").get_by_role("alert")).to_contain_text("is not a phone number")
+    screen.press("Escape")
+    screen.frame.locator("footer [data-type=TEL]").click()
+    screen.edit(screen.record("XL").locator("kbd").text_content())
+    rows = [row for row in read_csv(screen.download("contacts.csv")) if row["site"] == JOINERY]
+    shown = [(row["organization"], row["phones"], row["entities"]) for row in rows[-3:]]
+    assert shown == [(NAME, PHONE, ""), ("", "", "GRÖSSE: XL"), ("Lane Timber", "", "")]
+    assert screen.row(JOINERY)["phone"] == PHONE
+
+
+def test_the_table_is_the_list(screen, page):
+    def clients():
+        return screen.rows.locator("[data-column='own:0']")
+
+    expect(clients()).to_have_text([name for name, _ in ROWS])
+    counts = {
+        it.locator(".status").get_attribute("data-status"): int(it.locator("b").text_content())
+        for it in page.locator(".legend button:has(.status)").all()
+    }
+    assert counts == Counter(row["status"] for row in screen.table())
+    for street in screen.rows.locator("[data-column=street] div").all():
+        expect(street).to_be_in_viewport(ratio=1)
+        assert street.evaluate(
+            "it => it.scrollWidth <= it.clientWidth && it.scrollHeight <= it.clientHeight"
+        )
+    page.get_by_role("button", name="Client").click()
+    expect(clients().nth(1)).to_have_text("Ärger & Co")
+    page.get_by_role("button", name="All that failed").click()
+    expect(clients()).to_have_text(["Blank", "Gone", "Shut", "Unknown"])
+    assert [
+        row["Client"] for row in read_csv(screen.download("table.csv"))
+    ] == clients().all_text_contents()
+    page.get_by_role("button", name="All that failed").click()
+    for search, found in (
+        ("zander", ["Zander"]),
+        ("(0113) 496-0123", ["Ärger & Co", "Joinery again"]),
+    ):
+        page.get_by_label("Search").fill(search)
+        expect(clients()).to_have_text(found)
+    assert {row["Website"].split("/")[2] for row in read_csv(screen.download("people.csv"))} == {
+        JOINERY
+    }
     page.get_by_role("button", name="Export").click()
+    page.get_by_label("All rows").check()
     with page.expect_download() as download:
-        page.get_by_role("button", name=name).click()
-    return Path(download.value.path()).read_text("utf-8-sig").splitlines()
+        page.get_by_role("button", name="hubspot-companies.csv").click()
+    assert CLINIC in download.value.path().read_text("utf-8")
 
 
-def chosen(page):
-    return page.frame_locator("iframe").locator("mark.chosen")
-
-
-def select(page, text):
-    page.keyboard.press("/")
-    page.keyboard.type(text)
-    page.keyboard.press("Enter")
-
-
-def test_crawl_correct_retrain_and_see_the_export_change(page, tmp_path):
-    with serve_demo_sites() as urls:
-        crawl = ["crawl", *urls.values(), "--job", "job", "-o", "out.jsonl"]
-        run_cli(*crawl, cwd=tmp_path)
-    with serving(tmp_path / "job") as client:
-        page.goto(client.url)
-        expect(page.locator("tbody tr")).to_have_count(len(urls))
-        table_before = export(page, "table.csv")
-
-        page.get_by_label("Search").fill("birchlane")
-        expect(page.locator("tbody tr")).to_have_count(1)
-        page.get_by_role("link", name="14 Mill Row").click()
-        expect(chosen(page)).to_have_text("14 Mill Row")
-        expect(page.locator("article.chosen")).to_contain_text("LS1 4AB")
-        page.keyboard.press("Shift+ArrowDown")
-        expect(chosen(page)).to_have_text("Mill Row")
-        changes = [
-            (old["street"], new["street"])
-            for old, new in zip(
-                *map(csv.DictReader, (table_before, export(page, "table.csv"))), strict=True
-            )
-            if old["street"] != new["street"]
-        ]
-        assert changes == [("14 Mill Row", "Mill Row")]
-
-        # A new type, taught on two of the joinery's pages; each has the same last line.
-        page.get_by_role("button", name="Own types").click()
-        page.get_by_label("Name of the new type").fill("licence")
-        page.keyboard.press("Enter")
-        expect(page.locator("#own-types kbd")).to_have_text("l")
-        page.keyboard.press("Escape")
-        for name in ("contact.html", "team.html"):
-            page.get_by_label("Page", exact=True).select_option(urls["joinery"] + name)
-            page.reload()
-            expect(page.frame_locator("iframe").locator("mark").first).to_be_visible()
-            select(page, "All rights reserved")
-            page.keyboard.press("l")
-            expect(chosen(page)).to_have_attribute("data-type", "LICENCE")
-        # These come first, since accepting opens the next page that is still unchecked.
-        for name in ("bakery", "bistro"):
-            site = urls[name].split("/")[2]
-            client.post(
-                "edit", site=site, url=client.get("page", site=site)["url"], action="accept"
-            )
-        page.keyboard.press("a")
-        expect(page.locator(".bar .state")).to_have_text("not checked")
-
-        def pages_with_licence():
-            records = map(json.loads, export(page, "contacts.jsonl"))
-            return {e["url"] for r in records for e in r["evidence"] if e["field"] == "LICENCE"}
-
-        taught = pages_with_licence()
-        page.get_by_role("link", name="Learning").click()
-        page.get_by_role("button", name="Retrain").click()
-        expect(page.locator(".scores")).to_contain_text("All types")
-        assert pages_with_licence() == taught
-        page.get_by_role("button", name="Keep the model").click()
-        expect(page.get_by_text(f"It has read {len(urls)} of {len(urls)} sites")).to_be_visible()
-        assert urls["joinery"] in pages_with_licence() - taught
-        page.get_by_role("button", name="Go back").click()
-        expect(page.get_by_text("The crawl's model is in use again")).to_be_visible()
-        assert pages_with_licence() == taught
-    run_cli(*crawl, cwd=tmp_path)
-    streets = [record.get("street") for record in read_lines(tmp_path / "out.jsonl")]
-    assert "Mill Row" in streets
+def test_back_keeps_the_scroll_position_and_an_arrow_key_opens_no_page(screen, page):
+    page.set_viewport_size({"width": 1280, "height": 520})
+    page.get_by_role("link", name="Contacts").click()
+    expect(page.locator("[data-table=contacts] tbody tr").nth(7)).to_be_attached()
+    link = screen.rows.filter(has_text="Priya").get_by_role("link").first
+    link.scroll_into_view_if_needed()
+    position = page.locator(".rows").evaluate("it => it.scrollTop")
+    link.click()
+    opener = page.get_by_role("button", name="Page", exact=True)
+    shown = opener.text_content()
+    opener.click()
+    screen.press("ArrowDown", "Escape")
+    expect(opener).to_have_text(shown)
+    opener.click()
+    screen.press("ArrowDown", "Enter")
+    expect(opener).not_to_have_text(shown)
+    page.go_back()
+    expect(page.locator(".rows")).to_have_js_property("scrollTop", position)
+    assert position > 0
 
 
 def test_a_hostile_page_runs_nothing_and_loads_nothing(page, tmp_path):
@@ -145,11 +265,11 @@ def test_a_hostile_page_runs_nothing_and_loads_nothing(page, tmp_path):
         requested = []
         page.on("request", lambda request: requested.append(request.url))
         with serving(make_job(tmp_path, [report(SITE, [contact], {url: html})])) as client:
-            for view in ("pages", "contacts", "sites"):
+            for view in ("pages", "queue", "contacts", "sites"):
                 page.goto(f"{client.url}#{view}")
                 expect(page.locator(f"[data-table={view}] tbody")).to_contain_text("<img src=")
             page.get_by_role("link", name=name).click()
-            expect(page.locator(".inspector")).to_contain_text(name)
+            expect(page.locator(".cell.chosen")).to_contain_text(name)
             frame = page.frame_locator("iframe")
             expect(frame.locator("h2")).to_have_text(name)
             for text in ("Press", "Script", "Link", "Send"):
@@ -180,14 +300,15 @@ def test_mouse_and_keys_correct_a_long_page(page, tmp_path):
             return [(r.department, r.phones, r.faxes) for r in job.report(SITE).records]
 
     with serving(make_job(tmp_path, [report(SITE, [contact], {url: html})])) as client:
-        page.goto(client.url)
+        page.goto(f"{client.url}#contacts")
+        screen = Screen(page, client)
         page.get_by_role("link", name="+441134960123").click()
-        expect(chosen(page)).to_be_in_viewport()
+        expect(screen.chosen).to_be_in_viewport()
         page.keyboard.press("f")
-        expect(chosen(page)).to_have_attribute("data-type", "FAX")
-        select(page, "vorn")
+        expect(screen.chosen).to_have_attribute("data-type", "FAX")
+        screen.find("vorn")
         page.keyboard.press("d")
-        expect(chosen(page)).to_have_text("vorn")
+        expect(screen.chosen).to_have_text("vorn")
         page.keyboard.press("n")
         expect(page.locator("article")).to_have_count(2)
         assert exported() == [(None, [], ["+441134960123"]), ("vorn", [], [])]

@@ -70,7 +70,7 @@ function training(state, { sites, pages }, act) {
       "div.actions",
       {},
       button("Retrain", () => act("train"), { class: !state.candidate && "primary", disabled: !(sites || pages) || state.task.running }),
-      h("a.button", { href: "#pages" }, "Open the queue"),
+      h("a.button", { href: "#queue" }, "Open the queue"),
     ),
   );
 }
