@@ -43,7 +43,8 @@ def is_model_file(path: str | os.PathLike[str]) -> bool:
         return False
 
 
-def save_model(model: Model, path: str | os.PathLike[str]) -> None:
+def save_model(model: Model, path: str | os.PathLike[str], *, quickly: bool = False) -> None:
+    """``quickly`` saves seconds, for a file that is a twentieth larger."""
     words_by_classes: dict[int, list[str]] = {}
     for word, classes in sorted(model.lexicon.items()):
         words_by_classes.setdefault(classes, []).append(word)
@@ -60,7 +61,8 @@ def save_model(model: Model, path: str | os.PathLike[str]) -> None:
         is_set = table.weights != 0
         arrays += [table.keys.astype("<i4"), table.counts.astype("<f4")]
         arrays += [np.packbits(is_set), table.weights[is_set].astype("<f4")]
-    body = zlib.compress(b"".join([json.dumps(header).encode(), b"\n", *map(bytes, arrays)]), 9)
+    data = b"".join([json.dumps(header).encode(), b"\n", *map(bytes, arrays)])
+    body = zlib.compress(data, 4 if quickly else 9)
     digest = hashlib.sha256(body).hexdigest().encode()
     unfinished = Path(f"{os.fspath(path)}.part")
     unfinished.write_bytes(b"%s%d\n%s\n%s" % (_MAGIC, _VERSION, digest, body))

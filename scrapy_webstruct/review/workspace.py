@@ -257,7 +257,7 @@ class Workspace:
     def keep_model(self, model: Model | None) -> None:
         """None goes back to the crawl's model."""
         if model:
-            save_model(model, self.model_path)
+            save_model(model, self.model_path, quickly=True)
         else:
             self.model_path.unlink(missing_ok=True)
         self._use_current_model()
