@@ -1,12 +1,15 @@
 """From a page's bytes to its contact records."""
 
 import os
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 from scrapy_webstruct.contacts.entity_groups import group_entities
 from scrapy_webstruct.contacts.extras import CONFIDENCE, add_extras, find_extras
-from scrapy_webstruct.contacts.items import Contact, Entity, Result, defer_entities
+from scrapy_webstruct.contacts.items import Contact, Entity, Result, defer, finder_of
 from scrapy_webstruct.contacts.judges.panel import Judges, bundled_judges
 from scrapy_webstruct.contacts.lessons.cells import add_preferences
 from scrapy_webstruct.contacts.mentions import CONTACT_TYPES, TYPES, Mention, text_mention
@@ -151,17 +154,33 @@ def read_page(
         result.hints = write_hints(reading, site)
         if model.lessons:
             add_preferences(result.contacts + result.hints, reading.layout, model.lessons)
-        defer_entities(result, lambda: _entities(page, others + of_reading(), min_confidence))
+        find = _Entities(page, lambda: others + of_reading(), min_confidence)
     else:
-        result.entities = _entities(page, others, min_confidence)
+        find = _Entities(page, lambda: others, min_confidence)
+    defer(result, "entities", find)
     return result
 
 
-def _entities(page: Page, mentions: list[Mention], min_confidence: float) -> list[Entity]:
-    entities = [
-        mention.entity(page) for mention in mentions if mention.confidence >= min_confidence
-    ]
-    return sorted(entities, key=lambda entity: entity.start)
+@dataclass
+class _Entities:
+    """Works out a page's entities when called."""
+
+    page: Page
+    find_mentions: Callable[[], list[Mention]]
+    min_confidence: float
+
+    def mentions(self) -> list[Mention]:
+        return [it for it in self.find_mentions() if it.confidence >= self.min_confidence]
+
+    def __call__(self) -> list[Entity]:
+        entities = [mention.entity(self.page) for mention in self.mentions()]
+        return sorted(entities, key=lambda entity: entity.start)
+
+
+def count_entities(result: Result) -> Counter[str]:
+    """By type, without working out their offsets and XPaths."""
+    find = finder_of(result, "entities")
+    return Counter(it.type for it in (find.mentions() if find else result.entities))
 
 
 def _contacts(reading: Reading, site: str | None, min_confidence: float) -> list[Contact]:

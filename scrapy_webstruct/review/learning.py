@@ -110,7 +110,7 @@ class Learning:
         if accepted.has_labels:
             middle = (start + end) / 2 if accepted.sites else end
             model = train_model(accepted.pages, base, self._progress(start, middle))
-        region = self._workspace.reader.config.region
+        region = self._workspace.config.region
         return teach(model, accepted.sites, region, self._progress(middle, end))
 
     def _progress(self, start: float, end: float) -> Callable[[int, int], None]:
@@ -121,8 +121,7 @@ class Learning:
         # The bundled model skims a page, unless it is given as an object.
         after = workspace.base_path if trial is base else trial
         for model, lessons in ((workspace.base_path, {}), (after, trial.lessons)):
-            with workspace.lock:
-                reader = SiteReader(model, workspace.job)
+            reader = SiteReader(model, workspace.config)
             tallies.append(tally := Tally())
             for site in held.sites:
                 self.task.report(_TRIAL)

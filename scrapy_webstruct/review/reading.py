@@ -1,9 +1,9 @@
 """Read a job's kept pages again, with the crawl's settings and the model in use."""
 
-import os
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from functools import lru_cache
+from pathlib import Path
 
 from scrapy.settings import Settings
 
@@ -21,19 +21,20 @@ from scrapy_webstruct.site.corrections.cards import Card
 from scrapy_webstruct.site.merge import merge_contacts
 from scrapy_webstruct.site.reports import Record, contacts_among
 
-_READING = ("region", "scope", "min_confidence", "max_bytes", "cloaked_emails", "merge")
-_FILTERING = ("min_confidence", "types")
+_SETTINGS = ("region", "scope", "min_confidence", "max_bytes", "cloaked_emails", "merge", "types")
 _PAGES_IN_MEMORY = 24
 
 
+def config_of(job: Job) -> Config:
+    names = set(map(setting_name, _SETTINGS))
+    given = {name: value for name, value in job.settings.items() if name in names}
+    config = Config.from_settings(Settings({"WEBSTRUCT_MERGE": True, **given}))
+    return replace(config, no_people=job.omissions.no_people, exclude=job.omissions.exclusions)
+
+
 class SiteReader:
-    def __init__(self, model: Model | str | os.PathLike[str] | None, job: Job) -> None:
-        self.config = config = _config_of(job, _READING)
-        self._filters = replace(
-            _config_of(job, _FILTERING),
-            no_people=job.omissions.no_people,
-            exclude=job.omissions.exclusions,
-        )
+    def __init__(self, model: Model | Path | str | None, config: Config) -> None:
+        self.config = config
         self._extractor = ContactExtractor(
             model,
             region=config.region,
@@ -65,7 +66,7 @@ class SiteReader:
         return self.merged(records, hints)
 
     def _kept(self, records: Iterable[Record]) -> list[Record]:
-        return [kept for record in records if (kept := filtered(record, self._filters))]
+        return [kept for record in records if (kept := filtered(record, self.config))]
 
 
 def on_pages(records: Iterable[Record], urls: Collection[str]) -> list[Record]:
@@ -131,9 +132,3 @@ class _OpenPage(Page):
         if key not in self._text_ranges:
             self._text_ranges[key] = super().text_range(*key)
         return self._text_ranges[key]
-
-
-def _config_of(job: Job, fields: tuple[str, ...]) -> Config:
-    names = set(map(setting_name, fields))
-    given = {name: value for name, value in job.settings.items() if name in names}
-    return Config.from_settings(Settings({"WEBSTRUCT_MERGE": True, **given}))

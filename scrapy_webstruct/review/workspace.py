@@ -15,9 +15,9 @@ from scrapy_webstruct.review.corrections import annotated, entity_types
 from scrapy_webstruct.review.corrections.edit import Edit, digest_of
 from scrapy_webstruct.review.corrections.open_site import OpenSite
 from scrapy_webstruct.review.corrections.page_edits import PageEditor
-from scrapy_webstruct.review.corrections.store import READ_BY_MODEL, UNPUBLISHED, Reading, Store
+from scrapy_webstruct.review.corrections.store import MIGRATED, UNPUBLISHED, Reading, Store
 from scrapy_webstruct.review.index import Index
-from scrapy_webstruct.review.reading import KeptPages, SiteReader, on_pages
+from scrapy_webstruct.review.reading import KeptPages, SiteReader, config_of, on_pages
 from scrapy_webstruct.review.teaching.accepted import AcceptedSite
 from scrapy_webstruct.site.corrections.restating import restated
 from scrapy_webstruct.site.corrections.rows import report_of
@@ -60,6 +60,7 @@ class Workspace:
         self.model_path = home / MODEL_FILE
         self.lock = threading.RLock()
         self.index = Index()
+        self.config = config_of(job)
         self.finished_sites: list[str] = []
         self.url_column: int | None = None
         known = {*store.sites(), *job.corrected_sites()}
@@ -99,8 +100,8 @@ class Workspace:
     def _take_over(self, site: str) -> None:
         """A correction that only the job has: after ``erase``, or if ``home`` was deleted."""
         corrected, statements = self.report(site), self.job.statements(site)
-        if digest := self.store.fact(READ_BY_MODEL, site):
-            self.store.set_reading(site, Reading(digest, corrected.records))
+        if statements is None and self.store.fact(MIGRATED, ""):
+            self._set_reading(site, corrected.records)
         elif said := restated(self._crawled(site), corrected) if statements is None else statements:
             self.store.push(site, Edit(None, said, [], "earlier"), {})
 
@@ -119,7 +120,7 @@ class Workspace:
     def row(self, report: SiteReport, *, is_stored: bool = True) -> dict[str, object]:
         """As the table has it."""
         outcome = report.outcome()
-        if not self.reader.config.merge:
+        if not self.config.merge:
             outcome.contacts = merge_contacts(outcome.contacts)
         elif is_stored:
             outcome.stored_row = self.job.summary(report.key)
@@ -134,7 +135,7 @@ class Workspace:
         found = self._crawled(site)
         if (records := self._reading(site, found)) is not None:
             found = found.with_records(records)
-        return OpenSite(found, self.store.edits(site), row, self._pages, self.reader.config.region)
+        return OpenSite(found, self.store.edits(site), row, self._pages, self.config.region)
 
     def is_locked(self, site: str) -> bool:
         return site in self._withheld or self.job.is_withheld(site)
@@ -184,7 +185,7 @@ class Workspace:
         """Take the labels of a site's annotated files in place of the model's."""
         crawled = self._crawled(site)
         row = partial(self.row, crawled, is_stored=False)
-        opened = OpenSite(crawled, [], row, self._pages, self.reader.config.region)
+        opened = OpenSite(crawled, [], row, self._pages, self.config.region)
         for url, spans in labels.items():
             PageEditor(opened, url).adopt(spans)
         self._set_reading(site, report_of(opened.records, crawled)[0].records)
@@ -222,7 +223,7 @@ class Workspace:
         for url in opened.accepted_pages if urls is None else urls:
             if url in opened.accepted_pages:
                 annotated.write_page(path_of(url), *opened.accepted_copy(url))
-        self.store.set_facts(site, {UNPUBLISHED: "", READ_BY_MODEL: ""})
+        self.store.set_facts(site, {UNPUBLISHED: ""})
         self.update_index(site)
 
     def update_index(self, site: str) -> None:
@@ -264,7 +265,7 @@ class Workspace:
 
     def _use_current_model(self) -> None:
         path = self.model_path if self.model_path.exists() else self.base_path
-        self.reader = SiteReader(path, self.job)
+        self.reader = SiteReader(path, self.config)
         self._pages = KeptPages(self.job, self.store, self.reader)
         for kind in load_model(path).types:
             self._know_type(kind)
