@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 _LEAST_SITES = 2
 # L1 leaves out the features that a few corrected sites share by chance.
 _L1, _L2 = 0.2, 0.005
+_MOST_WEIGHT_A_SITE = 3
 _LEAST_WEIGHT = 0.05
 # A long list of staff is a few cases, not fifty.
 _MOST_CASES_A_SITE = 20
@@ -36,9 +37,12 @@ def fit_lesson(
     from scipy.optimize import Bounds, minimize
     from sklearn.feature_extraction import DictVectorizer
 
-    speak_for, speak_against = _telling_features(decisions)
-    speak_against = set(filter(may_count_against, speak_against))
-    if not (names := sorted(speak_for | speak_against)):
+    support = {
+        (name, is_for): sites
+        for (name, is_for), sites in _support(decisions).items()
+        if sites >= _LEAST_SITES and (is_for or may_count_against(name))
+    }
+    if not (names := sorted({name for name, _ in support})):
         return {}
     options = [option for decision in decisions for option in decision.options]
     vectorizer = DictVectorizer().fit([dict.fromkeys(names, 1)])
@@ -67,7 +71,11 @@ def fit_lesson(
         gradient = towards_all - towards_right + _L2 * weights
         return loss, np.append(gradient, -gradient) + _L1
 
-    most = [np.inf if name in free else 0 for free in (speak_for, speak_against) for name in names]
+    most = [
+        _MOST_WEIGHT_A_SITE * support.get((name, is_for), 0)
+        for is_for in (True, False)
+        for name in names
+    ]
     start = np.zeros(len(most))
     best = minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B", bounds=Bounds(0, most))
     weights = np.subtract(*best.x.reshape(2, -1))
@@ -75,8 +83,8 @@ def fit_lesson(
     return {name: weight for name, weight in fitted if abs(weight) >= _LEAST_WEIGHT}
 
 
-def _telling_features(decisions: list[Decision]) -> tuple[set[str], set[str]]:
-    """Those that on several sites speak for the right option, and against a wrong choice."""
+def _support(decisions: list[Decision]) -> dict[tuple[str, bool], int]:
+    """On how many sites a feature speaks for the right option (True), or against a wrong choice."""
     sites: defaultdict[tuple[str, bool], set[str]] = defaultdict(set)
     for site, options in decisions:
         ranked = sorted(options, key=lambda option: -option.log_odds)
@@ -84,7 +92,4 @@ def _telling_features(decisions: list[Decision]) -> tuple[set[str], set[str]]:
         for name in chosen.keys() | right.keys():
             if difference := right.get(name, 0) - chosen.get(name, 0):
                 sites[name, difference > 0].add(site)
-    telling = [key for key, seen in sites.items() if len(seen) >= _LEAST_SITES]
-    return {name for name, is_for in telling if is_for}, {
-        name for name, is_for in telling if not is_for
-    }
+    return {key: len(seen) for key, seen in sites.items()}

@@ -81,8 +81,8 @@ function comparison({ sites, pages, trial, lessons }, act) {
     {},
     h("h2", {}, `A new model, trained on ${plural(sites, "site")} and ${plural(pages, "page")}`),
     h("p.muted", {}, trial ? methodOf(trial) : "There are no scores: too few sites are accepted to hold one out."),
-    trial?.rows.length > 0 && scoreTable(["Right", "Of"], trial.rows.map(rightOnes)),
-    trial?.labels.length > 0 && scoreTable(["F1 of exact labels", "Labels"], trial.labels.map(labelScores)),
+    trial?.rows.length > 0 && scoreTable("rows", ["Right", "Of"], trial.rows.map(rightOnes)),
+    trial?.labels.length > 0 && scoreTable("labels", ["F1 of exact labels", "Labels"], trial.labels.map(labelScores)),
     Object.keys(lessons).length > 0 && [h("h3", {}, "What it has learnt of rows and records"), lessonList(lessons)],
     h("p", {}, "If you keep it, it reads the job's pages again and the exports change. Your corrections stay."),
     h("div.actions", {}, button("Keep the model", () => act("keep"), { class: "primary" }), button("Discard", () => act("discard"))),
@@ -103,7 +103,7 @@ function labelScores({ type, labels, before, after }) {
   return { title: type ? typeTag(type) : "All types", total: labels, before: old, after: now, show: (n) => (n / 100).toFixed(2) };
 }
 
-function scoreTable(firstHeadings, scores) {
+function scoreTable(kind, firstHeadings, scores) {
   const headings = [...firstHeadings, "Before", "After", "Change"].map((text) => h("th", {}, text));
   const rows = scores.map(({ title, total, before, after, show }) => {
     const change = after - before;
@@ -111,7 +111,7 @@ function scoreTable(firstHeadings, scores) {
     const cells = [title, count(total), show(before), show(after)];
     return h("tr", {}, cells.map((cell) => h("td", {}, cell)), h("td", { "data-sign": Math.sign(change) }, shown));
   });
-  return h("table.scores", {}, h("thead", {}, h("tr", {}, headings)), h("tbody", {}, rows));
+  return h(`table.scores.of-${kind}`, {}, h("thead", {}, h("tr", {}, headings)), h("tbody", {}, rows));
 }
 
 function lessonList(lessons) {
