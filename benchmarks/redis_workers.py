@@ -27,8 +27,9 @@ from simulated_sites import HEAVY_SITES, SimulatedSites
 from scrapy_webstruct.inputs.sitelist import SiteList
 from scrapy_webstruct.jobs.shared_list import SharedList
 
-# The rate is taken after the large pages, and before the wait for the last silent site.
-FIRST_TIMED, LAST_SHARE = HEAVY_SITES.stop + 150, 0.9
+# The rate is taken after the large pages, and while each worker can still fill all its places.
+FIRST_TIMED, UNTIMED_AT_END = HEAVY_SITES.stop + 150, 550
+LEAST_SITES = 1500
 LONG_LIST = 100_000
 
 
@@ -86,7 +87,7 @@ def measure_crawl(cores: list[int], count: int) -> list[str]:
             workers.append(running.enter_context(start_command(folder, *command, preexec_fn=pin)))
             running.callback(workers[-1].kill)
         first = wait_for(FIRST_TIMED, redis, workers)
-        last = wait_for(int(LAST_SHARE * count), redis, workers)
+        last = wait_for(count - UNTIMED_AT_END, redis, workers)
         spent = Moment(*(after - before for before, after in zip(first, last, strict=True)))
         outputs = "-o", "contacts.jsonl", "--table", "table.csv"
         if any(worker.wait() for worker in workers) or (
@@ -127,8 +128,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--sites", type=int, default=2000)
     count, cores = parser.parse_args().sites, sorted(os.sched_getaffinity(0))
-    if count < 2 * FIRST_TIMED or len(cores) < 2:
-        parser.error(f"it needs two cores and {2 * FIRST_TIMED} sites")
+    if count < LEAST_SITES or len(cores) < 2:
+        parser.error(f"it needs two cores and {LEAST_SITES:,} sites")
     measure_loading()
     print(
         "| Workers | Sites/s | CPU ms a site: workers | Redis | Calls a site | Bytes a site "

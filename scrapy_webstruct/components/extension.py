@@ -152,15 +152,22 @@ class WebstructExtension:
         from scrapy_webstruct.workers.parsing import ParsedPage, parse_page
 
         try:
-            return await _wait(self._pool.call(parse_page, html, url, encoding, extracts))
+            arguments = html, url, encoding, extracts, "entities" in self._asked
+            return await _wait(self._pool.call(parse_page, *arguments))
         except Exception as error:
             self._note_error(url, error)
             return ParsedPage.empty(f"{error!s:.200}" or type(error).__name__)
 
-    def count(self, response: Response, result: Result | None) -> None:
+    def ask_for_entities(self) -> None:
+        """Without this, the results of ``parse`` have none."""
+        self._asked.add("entities")
+
+    def count(
+        self, response: Response, result: Result | None, entity_counts: Counter[str] | None
+    ) -> None:
         if result:
             self._stats.inc_value("webstruct/pages")
-            self._count(vars(result), Counter(entity.type for entity in result.entities))
+            self._count(vars(result), entity_counts or Counter())
         else:
             self.skip(self._reason_to_skip(response, response.url) or "url")
 

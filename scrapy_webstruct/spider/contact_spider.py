@@ -178,6 +178,8 @@ class ContactSpider(Spider):
         extension = WebstructExtension.of(crawler)
         pipeline = self._pipeline
         pipeline.sends_released = not self._overrides("parse_site")
+        if self._overrides("parse"):
+            extension.ask_for_entities()
         await self._fill_queue()
         renderer = None
         if extension.config.render:

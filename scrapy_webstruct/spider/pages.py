@@ -1,5 +1,6 @@
 """Fetching one page, through whatever forwards the reader to it, and with its included parts."""
 
+from collections import Counter
 from collections.abc import Callable
 from typing import NamedTuple, Self
 from urllib.parse import urldefrag
@@ -32,13 +33,15 @@ class FetchedPage(NamedTuple):
     html: str
     outline: Outline
     result: Result | None
+    entity_counts: Counter[str] | None
 
     @classmethod
     async def of(cls, fetcher: Fetcher, url: str, response: Response, private: bool) -> Self:
         parsed = await fetcher.parse(response, url)
         if parsed.error:
             raise Failure(reports.HTTP_ERROR, f"could not be read: {parsed.error}", url)
-        return cls(url, response, private, parsed.html, parsed.outline, parsed.result)
+        read = parsed.html, parsed.outline, parsed.result, parsed.entity_counts
+        return cls(url, response, private, *read)
 
     @property
     def base(self) -> str:

@@ -253,7 +253,7 @@ class Visit:
         return page
 
     def _result_of(self, page: FetchedPage) -> Result | None:
-        self._tools.extension.count(page.response, page.result)
+        self._tools.extension.count(page.response, page.result, page.entity_counts)
         if not isinstance(page.response, HtmlResponse):
             self._mishaps.remark(reports.NO_CONTACTS, f"{page.url} is not an HTML page")
         return page.result
