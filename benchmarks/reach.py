@@ -67,7 +67,7 @@ class StoredSite:
     async def outline_of(self, error_page):
         return ParsedPage.empty().outline
 
-    def count(self, response, result):
+    def count(self, response, result, entity_counts):
         pass
 
     def has_left_out(self, key):

@@ -152,7 +152,7 @@ class WebstructExtension:
         from scrapy_webstruct.workers.parsing import ParsedPage, parse_page
 
         try:
-            arguments = html, url, encoding, extracts, "entities" in self._asked
+            arguments = html, url, encoding, extracts, self._needs_entities
             return await _wait(self._pool.call(parse_page, *arguments))
         except Exception as error:
             self._note_error(url, error)
@@ -160,7 +160,7 @@ class WebstructExtension:
 
     def ask_for_entities(self) -> None:
         """Without this, the results of ``parse`` have none."""
-        self._asked.add("entities")
+        self._needs_entities = True
 
     def count(
         self, response: Response, result: Result | None, entity_counts: Counter[str] | None

@@ -20,6 +20,7 @@ class Unruly(scrapy_webstruct.ContactSpider):
         yield self.address
 
     async def parse(self, response):
+        assert response.meta["webstruct"].entities or response.url.endswith("/")
         for contact in response.meta["webstruct"].contacts:
             contact.emails.clear()
         yield scrapy.Request(response.urljoin("/p10"))

@@ -297,9 +297,10 @@ class Fetcher:
         except NetworkDownError:
             raise
         except Exception as error:
-            failure = self._failure(error, order, limit)
-            self._bytes_left -= limit if is_counted and isinstance(failure, TooLarge) else 0
-            raise failure from None
+            is_too_large = isinstance(self._failure(error, order, limit), TooLarge)
+            self._bytes_left -= limit if is_counted and is_too_large else 0
+            # Kept in a variable, it would hold its callers' pages until garbage is collected.
+            raise self._failure(error, order, limit) from None
         self._bytes_left -= len(response.body) if is_counted else 0
         return request, response
 
