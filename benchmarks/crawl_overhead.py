@@ -1,9 +1,10 @@
-"""Measure a local crawl's pages a second without the add-on, and with 0, 1 and 2 workers.
+"""Measure a local crawl's pages a second without the add-on, and with each number of workers.
 
     python benchmarks/crawl_overhead.py [FOLDER] [--pages N]
 
 An ordinary spider reads the title and links of each page, with no delay. The pages are those of
 FOLDER, else invented ones. Time runs from the first response to the last, so start-up is left out.
+The first look is off, as the pages come round again and would be taken for copies.
 """
 
 import argparse
@@ -16,7 +17,11 @@ from pathlib import Path
 
 from sample_pages import usual_page
 
-SETUPS = {"without": "no add-on", **{str(n): f"WEBSTRUCT_WORKERS={n}" for n in range(3)}}
+SETUPS = {
+    "without": "no add-on",
+    **{str(n): f"WEBSTRUCT_WORKERS={n}" for n in range(4)},
+    "": "the default",
+}
 
 
 def serve(pages: list[bytes]) -> ThreadingHTTPServer:
@@ -71,7 +76,11 @@ def crawl(setup: str, port: int, pages: int) -> None:
         "TELNETCONSOLE_ENABLED": False,
     }
     if setup != "without":
-        settings |= {"ADDONS": {"scrapy_webstruct.Addon": 500}, "WEBSTRUCT_WORKERS": int(setup)}
+        settings |= {
+            "ADDONS": {"scrapy_webstruct.Addon": 500},
+            "WEBSTRUCT_FIRST_LOOK": False,
+            "WEBSTRUCT_WORKERS": setup,
+        }
     process = AsyncCrawlerProcess(settings)
     crawler = process.create_crawler(Titles)
     process.crawl(crawler)

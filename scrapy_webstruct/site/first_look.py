@@ -44,6 +44,8 @@ def mark_of_page(html: str) -> int:
 
 def new_sightings(page: Page, known: set[int]) -> set[int]:
     """The marks of those that no record has given, and no page has had in the same context."""
+    if _DOUBTFUL_OWNER in known:
+        return {_DOUBTFUL_OWNER}
     sightings = {*_found_by_rules(page), *(_Sighting("hint", hint) for hint in _hints(page, known))}
     return {_mark(*it) for it in sightings if _mark(it.field, it.text) not in known} - known
 
@@ -82,7 +84,7 @@ def _hints(page: Page, known: set[int]) -> Iterator[str]:
     yield _signature(page)
     # On a front, contact or team page the judges accept what they turn down elsewhere.
     is_list = sum(_mark("person", name) not in known for name in names) >= _LEAST_TEAM
-    if is_list or _DOUBTFUL_OWNER in known or kind_of_page(page.url) not in ("aside", "other"):
+    if is_list or kind_of_page(page.url) not in ("aside", "other"):
         yield page.url or ""
 
 

@@ -11,6 +11,7 @@ import queue
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
@@ -27,6 +28,7 @@ _START_ATTEMPTS = 3
 _TICK_SECONDS = 0.1
 # A start costs about a second of CPU time, so a burst of pages is no reason for another worker.
 _BACKLOG_TICKS = 20
+_BUSY = 0.9  # of a core
 _PIPE_BYTES = 1 << 20
 _THREAD_LIMITS = (
     "MKL_NUM_THREADS",
@@ -235,13 +237,16 @@ class WorkerPool:
             raise WorkerError("the worker pool is closed")
 
     def _keep_time(self) -> None:
-        backlog = 0
+        backlog, used = 0, time.process_time()
         while not self._closed.wait(_TICK_SECONDS):
             for worker in self._workers.copy().values():
                 worker.tick()
-            is_behind = self._started.is_set() and not self._tasks.empty()
-            # It rises where pages wait for more than three quarters of the time.
-            backlog = backlog + 1 if is_behind else max(backlog - 3, 0)
+            # Another worker gains nothing where this process is what holds the pages up.
+            before, used = used, time.process_time()
+            has_time = used - before < _BUSY * _TICK_SECONDS
+            is_behind = has_time and self._started.is_set() and not self._tasks.empty()
+            # It rises where that holds for more than half of the time.
+            backlog = backlog + 1 if is_behind else max(backlog - 1, 0)
             if backlog >= _BACKLOG_TICKS and self._free_slots:
                 backlog = 0
                 self._add_worker()
