@@ -5,7 +5,7 @@ import logging
 from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import Future
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 from weakref import WeakKeyDictionary
 
@@ -127,7 +127,7 @@ class WebstructExtension:
 
     def _read_now(self, source: Source, *, is_counted: bool) -> dict[str, Any]:
         """For a callback that asks for more than was sent. It cannot await, so this blocks."""
-        pool = WorkerPool(_recipe(self.config).build(), 0, 0) if self._is_closed else self._pool
+        pool = self._pool_after_close if self._is_closed else self._pool
         try:
             findings = pool.call(read_page, source, True).result()
         except Exception as error:
@@ -136,6 +136,10 @@ class WebstructExtension:
         if not is_counted:
             self._count(findings.fields, findings.entity_counts)
         return findings.fields
+
+    @cached_property
+    def _pool_after_close(self) -> WorkerPool:
+        return WorkerPool(_recipe(self.config).build(), 0, 0)
 
     async def parse_response(self, response: Response, url: str) -> "ParsedPage":
         """For the contacts spider, which calls ``count`` for the pages that it then uses."""

@@ -27,7 +27,7 @@ _START_SECONDS = 120.0
 _START_ATTEMPTS = 3
 _TICK_SECONDS = 0.1
 # A start costs about a second of CPU time, so a burst of pages is no reason for another worker.
-_BACKLOG_TICKS = 20
+_BACKLOG_TICKS = 50
 _BUSY = 0.9  # of a core
 _PIPE_BYTES = 1 << 20
 _THREAD_LIMITS = (
