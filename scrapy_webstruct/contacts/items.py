@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Any, Literal, NotRequired, TypedDict
 
-Origin = Literal["text", "link", "markup", "inferred"]
+Origin = Literal["text", "link", "markup", "inferred", "entered"]
 
 LIST_SEPARATOR = "; "  # between the values of one cell
 CHANNEL_FIELDS = ("phones", "faxes", "emails")
@@ -45,6 +45,7 @@ class Evidence(TypedDict):
     confidence: float
     inferred_from: NotRequired[str]
     extension: NotRequired[str]
+    cells: NotRequired[list[str]]
     preference: NotRequired[float]
 
 
