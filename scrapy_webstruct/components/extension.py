@@ -5,7 +5,7 @@ import logging
 from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import Future
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 from weakref import WeakKeyDictionary
 
@@ -127,7 +127,7 @@ class WebstructExtension:
 
     def _read_now(self, source: Source, *, is_counted: bool) -> dict[str, Any]:
         """For a callback that asks for more than was sent. It cannot await, so this blocks."""
-        pool = WorkerPool(_recipe(self.config).build(), 0, 0) if self._is_closed else self._pool
+        pool = self._pool_after_close if self._is_closed else self._pool
         try:
             findings = pool.call(read_page, source, True).result()
         except Exception as error:
@@ -136,6 +136,10 @@ class WebstructExtension:
         if not is_counted:
             self._count(findings.fields, findings.entity_counts)
         return findings.fields
+
+    @cached_property
+    def _pool_after_close(self) -> WorkerPool:
+        return WorkerPool(_recipe(self.config).build(), 0, 0)
 
     async def parse_response(self, response: Response, url: str) -> "ParsedPage":
         """For the contacts spider, which calls ``count`` for the pages that it then uses."""
@@ -152,15 +156,22 @@ class WebstructExtension:
         from scrapy_webstruct.workers.parsing import ParsedPage, parse_page
 
         try:
-            return await _wait(self._pool.call(parse_page, html, url, encoding, extracts))
+            arguments = html, url, encoding, extracts, self._needs_entities
+            return await _wait(self._pool.call(parse_page, *arguments))
         except Exception as error:
             self._note_error(url, error)
             return ParsedPage.empty(f"{error!s:.200}" or type(error).__name__)
 
-    def count(self, response: Response, result: Result | None) -> None:
+    def ask_for_entities(self) -> None:
+        """Without this, the results of ``parse`` have none."""
+        self._needs_entities = True
+
+    def count(
+        self, response: Response, result: Result | None, entity_counts: Counter[str] | None
+    ) -> None:
         if result:
             self._stats.inc_value("webstruct/pages")
-            self._count(vars(result), Counter(entity.type for entity in result.entities))
+            self._count(vars(result), entity_counts or Counter())
         else:
             self.skip(self._reason_to_skip(response, response.url) or "url")
 
