@@ -21,7 +21,7 @@ from scrapy_webstruct.site.reports import SiteReport
 from scrapy_webstruct.site.urls import host_of
 from scrapy_webstruct.spider.contact_spider import ContactSpider
 from scrapy_webstruct.spider.download.outages import NetworkDownError
-from scrapy_webstruct.workers.pool import usable_cores
+from scrapy_webstruct.workers.pool import most_workers
 
 _COMMAND_SETTINGS = {
     "DNSCACHE_SIZE": 1000,
@@ -35,7 +35,6 @@ _COMMAND_SETTINGS = {
 }
 _OPEN_FILES = 8192
 _LONG_LIST = 100
-_MOST_WORKERS = 4
 _REPORTS_SEARCHED = 1000
 _OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
@@ -111,8 +110,8 @@ def run_crawl(
     _allow_many_sockets()
     done, total = queue.progress()
     if total - done >= _LONG_LIST and "WEBSTRUCT_WORKERS" not in settings:
-        # Extraction is most of the work here, so a core kept for Scrapy would be half idle.
-        settings.set("WEBSTRUCT_WORKERS", min(usable_cores(), _MOST_WORKERS))
+        # A long list is sure to need them all, so they need not wait for a backlog.
+        settings.set("WEBSTRUCT_WORKERS", most_workers())
     handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
     with CrawlProgress() if shows_progress else nullcontext() as display:
 

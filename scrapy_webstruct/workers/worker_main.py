@@ -84,6 +84,7 @@ def main() -> None:
         send(replies, b"")
         return message
 
+    gc.disable()  # loading makes many objects and little garbage
     try:
         extractor = pickle.loads(take())
     except Exception as error:
@@ -92,6 +93,7 @@ def main() -> None:
     # Whatever loads on first use should not count against the first page's time limit.
     _answer(extractor, pickle.dumps((extract_page, (_WARM_UP_PAGE, None, None))))
     gc.freeze()  # or each full collection would walk the model
+    gc.enable()
     send(replies, pickle.dumps((None, None)))
     while True:
         send(replies, _answer(extractor, take()))
