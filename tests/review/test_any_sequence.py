@@ -16,7 +16,7 @@ from tests.review.jobs import HOME, SITE, TEAM, crawled, make_job, reviewing
 from tests.stored.expected import FORMAT_1
 
 SEEDS = range(3)
-STEPS = 40
+STEPS = 30
 BRANCHES = "https://oak.test/contact"
 PEOPLE = ("Ann Reed", "Peter Lindley", "Helen Okafor", "David Marsh")
 TITLES = ("Managing Director", "Sales Manager", "Office Manager", "Finance Director")

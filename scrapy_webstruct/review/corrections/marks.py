@@ -155,8 +155,11 @@ class _Marking:
                     mark.cards += [card] if card and value and card not in mark.cards else []
 
     def add_tagged(self, tagged: Iterable[Span], normalise: Callable[[str, str], str]) -> None:
-        site, refuted_places = self.site, self._places(self.site.refuted)
-        refuted = site.removed | {(proof["field"], proof["value"]) for proof in site.refuted}
+        site = self.site
+        labelled = {(proof["field"], proof["value"]) for proof in site.labels}
+        wrong = [it for it in site.refuted if (it["field"], it["value"]) not in labelled]
+        refuted = (site.removed - labelled) | {(it["field"], it["value"]) for it in wrong}
+        refuted_places = self._places(wrong)
         old_names = {without_legal_form(value) for name, value in refuted if name == "organization"}
         chips = {(m.field, m.proof["start"], m.proof["end"]) for m in self.marks.values()}
         read = {(p["field"], p["text"]): p["value"] for card in self.cards for p in card.proofs}

@@ -108,8 +108,9 @@ class PageEditor:
 
     def delete(self, mark: Mark) -> str:
         """The site's name goes altogether, as every page repeats it."""
-        if mark.field == "organization" and any(map(self.site.records.bears_name, mark.cards)):
-            return self.editor.clear("organization")
+        for card in filter(self.site.records.bears_name, mark.cards):
+            if mark.field == "organization":
+                return self.editor.remove(card, mark.field, mark.value)
         return self._delete_mention(mark)
 
     def move(self, mark: Mark, target: Card | None) -> str:
@@ -124,9 +125,9 @@ class PageEditor:
         given = (
             self._of(mark) if mark.cards or not mark.is_label else self._given_anew(mark, target)
         )
-        for card in mark.cards[:1] if mark.field == "organization" else mark.cards:
-            self.editor.move(card, given, target)
-        return "" if mark.cards else self.editor.put(target, given, only_here=True)
+        cards = mark.cards[:1] if mark.field == "organization" else mark.cards
+        notes = [self.editor.move(card, given, target) for card in cards]
+        return max(notes) if cards else self.editor.put(target, given, only_here=True)
 
     def accept(self) -> str:
         values: defaultdict[str, list[str]] = defaultdict(list)

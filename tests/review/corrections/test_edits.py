@@ -116,7 +116,27 @@ def test_any_cell_can_be_entered_and_cleared(user, column, text, value):
     assert row["opening_hours"] == ("Mo-Fr 09:00-17:00" if column == "hours" else "")
     user.edit("clear", column=column)
     assert user.table()[0][column] == ""
-    assert value.encode() not in user.download("contacts.csv")
+    assert (value.encode() in user.download("contacts.csv")) == (column == "person")
+
+
+def test_a_typo_is_replaced_and_a_found_value_is_kept(user):
+    for text in ("0113 496 0887", "0113 496 0888"):
+        user.edit("enter", column="phone", text=text)
+    assert user.exported()[0].phones == ["+441134960888", PHONE]
+
+
+def test_clearing_a_cell_leaves_a_person_their_mailbox(user):
+    user.edit("enter", column="email", text="ann@oak.test")
+    assert "stays in the records" in user.edit("clear", column="email")["note"]
+    assert (user.table()[0]["email"], user.exported()[1].emails) == ("", ["ann@oak.test"])
+
+
+def test_a_row_that_another_window_has_changed_is_not_accepted(user):
+    digest = user.view()["cells_digest"]
+    user.edit("enter", column="contact_form_url", text="oak.test/write")
+    with pytest.raises(InputError, match="another window"):
+        user.edit("accept_row", cells=digest)
+    assert user.table()[0]["contact_form_url"] == "https://oak.test/write"
 
 
 @pytest.mark.parametrize(
@@ -129,6 +149,7 @@ def test_any_cell_can_be_entered_and_cleared(user, column, text, value):
         ("email", "a@oak.test, b@oak.test"),
         ("country", "Narnia"),
         ("postcode", "Leeds"),
+        ("postcode", "10969"),
         ("city", "1234"),
         ("street", "x" * 2001),
         ("vat_id", "GB 980 7806 85"),
