@@ -63,28 +63,31 @@ class Index:
     def has(self, site: str) -> bool:
         return site in self._place_of_site
 
-    def add_list(self, rows: Iterable[ListRow], summaries: Mapping[str, Mapping[str, Any]]) -> None:
-        """Quick, as it needs no report; ``update`` adds the contacts and pages later."""
+    def add_list(self, rows: Iterable[ListRow]) -> None:
+        """No site counts as crawled until ``add_summary`` or ``update`` says so."""
         with self._lock:
             for position, row in enumerate(rows):
                 place = self._place_of_site.setdefault(row.site, position) if row.site else position
                 own = [str(_storable(listing.cell_text(cell))) for cell in row.cells]
                 values = position, place, json.dumps(own), listing.words_of(own)
                 self._db.execute("INSERT INTO list VALUES (?, ?, ?, ?)", values)
-                if place != position:
-                    continue
-                summary = summaries.get(row.site or "")
-                otherwise = {
-                    "status": NOT_CRAWLED if row.site else INVALID_URL,
-                    "reason": row.problem,
-                }
-                listed = listing.site_row(row.site or row.address, summary or otherwise)
-                self._insert("sites", place, [listed])
-                self._insert("queue", place, [listing.queue_row(listed)] if summary else [])
+                if place == position:
+                    known = {
+                        "status": NOT_CRAWLED if row.site else INVALID_URL,
+                        "reason": row.problem,
+                    }
+                    self._insert("sites", place, [listing.site_row(row.site or row.address, known)])
+
+    def add_summary(self, site: str, summary: Mapping[str, Any]) -> None:
+        """Quick, as it needs no report; ``update`` adds the contacts and pages later."""
+        listed = listing.site_row(site, summary)
+        self._replace(site, {"sites": [listed], "queue": [listing.queue_row(listed)]})
 
     def update(self, site: OpenSite, report: SiteReport) -> None:
-        place = self._place_of_site[site.key]
-        tables = listing.rows_of(site, report)
+        self._replace(site.key, listing.rows_of(site, report))
+
+    def _replace(self, site: str, tables: Mapping[str, list[Row]]) -> None:
+        place = self._place_of_site[site]
         with self._lock:
             for table, rows in tables.items():
                 self._db.execute(f"DELETE FROM {table} WHERE place = ?", (place,))
@@ -156,11 +159,10 @@ def _statuses(query: Query) -> tuple[str, ...]:
 
 def _source(query: Query) -> tuple[str, list[object]]:
     link = "list.place" if query.table == "sites" else "list.position"
-    conditions, values = ["1"], list[object]()
-    for spellings in listing.search_terms(query.search)[:_MOST_SEARCH_TERMS]:
-        found = ["instr(words, ?) OR instr(own_words, ?)"] * len(spellings)
-        conditions.append(f"({' OR '.join(found)})")
-        values += [_storable(spelling) for spelling in spellings for _ in range(2)]
+    readings = [terms[:_MOST_SEARCH_TERMS] for terms in listing.search_terms(query.search)]
+    has_term = " AND (instr(words, ?) OR instr(own_words, ?))"
+    conditions = [f"({' OR '.join(f'1{has_term * len(terms)}' for terms in readings)})"]
+    values = [_storable(term) for terms in readings for term in terms for _ in range(2)]
     if (query.least, query.most) != (0, 1):
         conditions.append("confidence >= ? AND (confidence < ? OR ? = 1)")
         values += [query.least, query.most, query.most]

@@ -27,15 +27,18 @@ FIELDS = {
 
 Row = dict[str, Any]
 
+_LEAST_DIGITS = 4
 _NUMBER = re.compile(rf"(?<!\w)[+(]*\d[\d ./(){DASHES}]*\d(?!\w)")
 
 
 def search_terms(search: str) -> list[list[str]]:
-    """Each is a list of spellings. A number may be punctuated and prefixed in any way."""
+    """Either list will do: the words as typed, or with each number as its bare digits."""
+
+    def bare(number: re.Match[str]) -> str:
+        return digits if len(digits := _digits(number[0])) >= _LEAST_DIGITS else number[0]
+
     text = fold(search)
-    numbers = [[it, digits] for it in _NUMBER.findall(text) if len(digits := _digits(it)) > 2]
-    rest = _NUMBER.sub(lambda it: " " if len(_digits(it[0])) > 2 else it[0], text)
-    return numbers + [[word] for word in rest.split()]
+    return [each.split() for each in dict.fromkeys((text, _NUMBER.sub(bare, text)))]
 
 
 def _digits(number: str) -> str:
@@ -43,8 +46,9 @@ def _digits(number: str) -> str:
 
 
 def words_of(texts: Iterable[object]) -> str:
+    """Each once, and each number also as its bare digits."""
     text = fold("\n".join(dict.fromkeys(map(str, texts))))
-    return "\n".join([text, *(_digits(it) for it in _NUMBER.findall(text) if not it.isdigit())])
+    return " ".join(dict.fromkeys([*text.split(), *map(_digits, _NUMBER.findall(text))]))
 
 
 def cell_text(cell: Cell) -> str:
@@ -64,7 +68,7 @@ def site_row(site: str, row: Mapping[str, Any], state: str = "", more_words: str
         "url": "",
         "note": row.get("reason", ""),
         "state": state,
-        "words": f"{words_of([site, *shown])}\n{more_words}",
+        "words": " ".join(dict.fromkeys(f"{words_of([site, *shown])} {more_words}".split())),
     }
 
 
@@ -86,7 +90,7 @@ def queue_row(listed: Row) -> Row:
 def rows_of(site: OpenSite, report: SiteReport) -> dict[str, list[Row]]:
     """By table."""
     contacts = [_contact_row(report, *each) for each in enumerate(report.records)]
-    words = "\n".join(dict.fromkeys(it for row in contacts for it in row["words"].split("\n")))
+    words = " ".join(row["words"] for row in contacts)
     listed = site_row(site.key, site.row, site.state, words)
     return {
         "sites": [listed],

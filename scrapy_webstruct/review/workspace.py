@@ -73,13 +73,14 @@ class Workspace:
     def load(self) -> None:
         """List the sites, after catching up with a crash or a crawl since the last review."""
         self.catch_up()
-        summaries = dict(self.job.summaries())
-        self.finished_sites = list(summaries)
-        rows = list(self.job.rows())
-        self.index.add_list(rows, summaries)
-        listed = next((row for row in rows if row.site and row.address in row.cells), None)
+        self.index.add_list(self.job.rows())
+        listed = next((it for it in self.job.rows() if it.site and it.address in it.cells), None)
         self.url_column = listed.cells.index(listed.address) if listed else None
-        for site in filter(summaries.__contains__, self.store.edited_sites()):
+        for site, summary in self.job.summaries():
+            if self.index.has(site):
+                self.finished_sites.append(site)
+                self.index.add_summary(site, summary)
+        for site in self._edited_sites():
             self.update_index(site)
 
     def catch_up(self) -> None:

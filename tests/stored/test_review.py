@@ -1,10 +1,15 @@
 import json
+import sqlite3
+from contextlib import closing
 
 import pytest
 
+from scrapy_webstruct.errors import InputError
+from scrapy_webstruct.jobs.running_job import RunningJob
 from scrapy_webstruct.model.training.datasets import read_folder
 from scrapy_webstruct.page.tokens import Page
-from tests.review.jobs import serving
+from scrapy_webstruct.review.opening import catch_up
+from tests.review.jobs import crawled, serving
 from tests.stored.expected import check_records, check_table
 from tests.stored.sites import PAGES, POLISH, TEAM
 from tests.support.firms import read_table
@@ -96,3 +101,27 @@ def test_a_folders_correction_stays_on_its_text_however_the_page_is_now_decoded(
     text = Page(POLISH.decode("cp1250")).text
     assert (mark["type"], text[mark["start"] : mark["end"]]) == ("PRICE", "40 PLN")
     assert {"PRICE": ["40 PLN"]} in [record.get("entities") for record in records]
+
+
+def test_a_migration_that_fails_leaves_the_file_as_it_was(stored):
+    path = stored / "job/review/corrections.sqlite"
+    with closing(sqlite3.connect(path)) as db, db:
+        db.execute("UPDATE sheets SET sheet = x'00' WHERE site = 'wrona.test'")
+        before = list(db.iterdump())
+    with pytest.raises(InputError, match=r"wrona\.test are damaged"), serving(stored / "job"):
+        pass
+    with closing(sqlite3.connect(path)) as db:
+        assert (list(db.iterdump()), db.execute("PRAGMA user_version").fetchone()) == (before, (1,))
+
+
+def test_migrated_corrections_outlive_a_refresh_with_todays_model(stored):
+    pages = {url: PAGES[url].replace("0123", "0999") for url in ("http://oak.test/", TEAM)}
+    catch_up(stored / "job", pytest.fail)
+    with RunningJob(stored / "job") as job:
+        job.finish(crawled(pages))
+        contacts = job.report("oak.test").outcome().contacts
+    people = {it.person: (it.job_title, it.phones, it.faxes) for it in contacts}
+    assert people["zoë vorn"] == ("chief of the saws", ["+441134960702"], [])
+    assert people["Ann Reed"][1:] == ([], ["+441134960701"])
+    assert (people["Peter Lindley"], "David Marsh" in people) == ((None, [], []), False)
+    assert (contacts[0].phones, contacts[0].postcode) == (["+441134960999"], None)
