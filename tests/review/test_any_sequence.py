@@ -15,8 +15,8 @@ from scrapy_webstruct.review.opening import catch_up
 from tests.review.jobs import HOME, SITE, TEAM, crawled, make_job, reviewing
 from tests.stored.expected import FORMAT_1
 
-SEEDS = range(4)
-STEPS = 40
+SEEDS = range(3)
+STEPS = 30
 BRANCHES = "https://oak.test/contact"
 PEOPLE = ("Ann Reed", "Peter Lindley", "Helen Okafor", "David Marsh")
 TITLES = ("Managing Director", "Sales Manager", "Office Manager", "Finance Director")

@@ -48,15 +48,15 @@ def all_types(own: Mapping[str, str]) -> list[EntityType]:
 
 def checked_name(name: str, types: list[EntityType]) -> str:
     name = unicodedata.normalize("NFC", "_".join(name.upper().split()))
+    built_in = [text for each in _CONTACT_TYPES for text in (each.name, each.title)]
+    if _key(name) in map(_key, (*built_in, *CONTACT_FIELDS, *_OTHER_BUILT_IN)):
+        raise InputError(f"{name} is built in; choose another name")
     # Some scripts write their vowels as marks.
     is_word = all(c == "_" or unicodedata.category(c)[0] in "LMN" for c in name)
     if not (name[:1].isalpha() and is_word and len(name) <= _LONGEST_NAME):
         raise InputError(
             f"a type's name starts with a letter, and has up to {_LONGEST_NAME} letters or digits"
         )
-    built_in = [text for each in _CONTACT_TYPES for text in (each.name, each.title)]
-    if _key(name) in map(_key, (*built_in, *CONTACT_FIELDS, *_OTHER_BUILT_IN)):
-        raise InputError(f"{name} is built in; choose another name")
     if any(each.name == name for each in types):
         raise InputError(f"there is a type {name} already")
     return name

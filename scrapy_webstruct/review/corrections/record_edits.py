@@ -1,6 +1,7 @@
 """What a user can say of a site's records and cells. Each method gives a note on its effect."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from scrapy_webstruct.contacts.items import Evidence
@@ -8,10 +9,11 @@ from scrapy_webstruct.errors import InputError
 from scrapy_webstruct.review.corrections.checking import checked_url, tidy
 from scrapy_webstruct.review.corrections.open_site import OpenSite
 from scrapy_webstruct.site.corrections.cards import SINGLE_FIELDS, Card, place_of, unplaced
-from scrapy_webstruct.site.corrections.matching import are_named_alike
+from scrapy_webstruct.site.corrections.matching import IDENTIFYING_FIELDS, are_named_alike
 from scrapy_webstruct.site.corrections.rows import FIELD_OF_COLUMN, FORM_COLUMN, PART_OF_COLUMN
-from scrapy_webstruct.site.corrections.statements import AcceptRow, Choose, Fill, Name
+from scrapy_webstruct.site.corrections.statements import AcceptRow, Choose, Fill, Label, Name
 from scrapy_webstruct.site.row import NETWORKS
+from scrapy_webstruct.values.countries import is_postcode
 from scrapy_webstruct.values.hours import to_opening_hours
 
 KIND_OF_COLUMN = {"vat_id": "vat", **{network: network for network in NETWORKS}}
@@ -50,6 +52,9 @@ class RecordEditor:
 
     def entered(self, name: str, text: str, card: Card | None = None) -> Given:
         value, kind, extension = self.site.checked(name, text, card)
+        country = card.value("country") if card else self.site.cells["country"]
+        if name == "postcode" and country and not is_postcode(value, country):
+            raise InputError(f"“{value}” is not a postcode of {country}; is the country right?")
         proof = unplaced(name, value, tidy(text))
         return Given(name, value, [proof | {"extension": extension} if extension else proof], kind)
 
@@ -78,7 +83,7 @@ class RecordEditor:
 
     def remove(self, card: Card, name: str, value: str) -> str:
         if name == "organization" and self.records.bears_name(card):
-            return self.clear(name)
+            return self._rename(Given(name, "", []))
         self.records.remove(card, name, value)
         return ""
 
@@ -88,6 +93,14 @@ class RecordEditor:
         if target is not card and not is_shared:
             self.records.remove(card, given.field, given.value)
         self.records.put(target, given.field, given.value, given.proofs, given.kind)
+        is_away = (
+            target is not card and target.value("street") and card is self.site.holder("street")
+        )
+        for column in ("phone", "email"):
+            if is_away and (FIELD_OF_COLUMN[column], self.site.cells[column]) == given[:2]:
+                if not card.value(given.field):
+                    return f"The row's own place now has no {column}; check that cell."
+                self._fix(column, card, card.value(given.field))
         return ""
 
     def retype(self, cards: Sequence[Card], given: Given, name: str) -> Given:
@@ -136,42 +149,90 @@ class RecordEditor:
 
     def fill(self, column: str, given: Given, card: Card | None = None) -> str:
         """With a ``card`` that is another place, the whole address becomes that one's."""
-        if column == "organization":
-            return self._rename(given)
+        with self._keeping_labels(given):
+            return (
+                self._rename(given) if column == "organization" else self._fill(column, given, card)
+            )
+
+    def _fill(self, column: str, given: Given, card: Card | None) -> str:
         if given.kind != (kind := KIND_OF_COLUMN.get(column, given.kind)):
             what = "a VAT number" if kind == "vat" else f"a profile on {kind}"
             raise InputError(f"“{given.value[:60]}” is not {what}")
         card = card or self.card_for(column, given.value)
         place = self.site.holder("street")
-        has_moved = PART_OF_COLUMN.get(column) == "address" and place and place is not card
-        has_its_hours = place and self.site.cells["hours"] and self.site.holder("hours") is place
+        if PART_OF_COLUMN.get(column) == "address" and place and place is not card:
+            self._follow_place(place, card)
+        old, holder = self.site.cells[column], self.site.holder(column)
+        origins = {it["origin"] for it in holder.proofs_of(given.field, old)} if holder else set()
+        is_typo = origins == {given.proofs[0]["origin"]} == {"entered"} and old != given.value
+        if (
+            holder
+            and is_typo
+            and given.field not in SINGLE_FIELDS
+            and not self.records.holders(*given[:2])
+        ):
+            self.records.remove(holder, given.field, old)
+        if column == "person" and card is not self.site.holder(column):
+            self.records.state(Fill("person_email", None))
         self.records.put(card, given.field, given.value, given.proofs, given.kind)
         self._fix(column, card, given.value)
-        if has_moved and (has_its_hours or not self.site.cells["hours"]):
-            self._fix("hours", card, "")
         return _note_on(given)
 
+    def _follow_place(self, old: Card, new: Card) -> None:
+        """What came with the old place gives way, unless the user has put it there."""
+        site = self.site
+        hours = site.cells["hours"]
+        if hours and site.holder("hours") is old and ("hours", hours) not in old.stated:
+            self._fix("hours", new, "")
+        for column in ("phone", "email"):
+            name = FIELD_OF_COLUMN[column]
+            is_old = (
+                old.has(name, site.cells[column]) and (name, site.cells[column]) not in old.stated
+            )
+            if is_old and new.value(name) and not new.has(name, site.cells[column]):
+                self._fix(column, new, new.value(name))
+
     def fill_form(self, text: str) -> str:
-        self.records.state(Fill(FORM_COLUMN, checked_url(text)))
+        self.records.state(Fill(FORM_COLUMN, checked_url(text, self.site.found.final_url)))
         return ""
 
     def clear(self, column: str) -> str:
-        """The cell stays empty, and its value leaves the records that speak for the firm."""
-        if column == "organization":
-            return self._rename(Given(column, "", []))
-        value = self.site.cells[column]
-        card = self.site.holder(column) if column in FIELD_OF_COLUMN else None
-        if card and column in PART_OF_COLUMN:
-            self.records.assign(card, column, "")
-            self._fix(column, card, "")
-            return ""
-        place = self.site.holder("street")
-        for holder in self.records.holders(FIELD_OF_COLUMN.get(column, ""), value):
-            is_theirs = holder.value("person") and holder is not place
-            if holder is card if column == "person_email" else not is_theirs:
-                self.records.remove(holder, FIELD_OF_COLUMN[column], value)
-        self.records.state(Fill(column, ""))
-        return ""
+        """The cell stays empty. Its value leaves only the record that speaks for the whole firm."""
+        site, records, value = self.site, self.records, self.site.cells[column]
+        name = FIELD_OF_COLUMN.get(column, "")
+        card = site.holder(column) if name else None
+        with self._keeping_labels():
+            if column == "organization":
+                return self._rename(Given(column, "", []))
+            if card and column in PART_OF_COLUMN and column != "person":
+                records.assign(card, column, "")
+                self._fix(column, card, "")
+                return ""
+            for holder in records.holders(name, value) if column != "person" else ():
+                is_general = not any(map(holder.value, IDENTIFYING_FIELDS))
+                is_own = is_general or holder is site.holder("street")
+                if holder is card if column == "person_email" else is_own:
+                    records.remove(holder, name, value)
+        for each in ("person", "job_title", "person_email") if column == "person" else [column]:
+            records.state(Fill(each, ""))
+        is_kept = records.holders(name, value)
+        return f"The cell is empty. {value} stays in the records." if is_kept else ""
+
+    @contextmanager
+    def _keeping_labels(self, new: Given | None = None) -> Iterator[None]:
+        """A value that is unwanted or outdated is still a phone or a street to the tagger.
+
+        That does not hold if ``new`` only mends its spelling or its ends.
+        """
+        refuted = self.records.refuted
+        known = len(refuted)
+        yield
+        is_entered = not new or all(proof["origin"] == "entered" for proof in new.proofs)
+        for proof in refuted[known:] if is_entered else ():
+            if proof["origin"] == "text" and not (
+                new and are_named_alike(new.value, proof["value"])
+            ):
+                self.records.state(Label(proof))
 
     def accept(self) -> str:
         """Also the pages whose labels the corrections have changed, so that they teach them."""
@@ -195,7 +256,11 @@ class RecordEditor:
 
     def _rename(self, given: Given) -> str:
         old = self.site.cells["organization"] or self.records.name
-        self.records.state(Name(given.value, old, given.proofs))
+        named = (
+            it for it in self.records.live_cards() if it.is_contact and self.records.bears_name(it)
+        )
+        bearer = self.records.number_of(next(named, None) or Card())
+        self.records.state(Name(bearer, given.value, old, given.proofs))
         return f"The site's name is {'changed' if given.value else 'gone'} in all its records."
 
 

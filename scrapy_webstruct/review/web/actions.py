@@ -6,6 +6,7 @@ from typing import NamedTuple
 from scrapy_webstruct.contacts.items import FIELD_OF_TYPE
 from scrapy_webstruct.errors import InputError
 from scrapy_webstruct.review.corrections.candidates import candidates
+from scrapy_webstruct.review.corrections.edit import digest_of
 from scrapy_webstruct.review.corrections.open_site import OpenSite
 from scrapy_webstruct.review.corrections.page_edits import PageEditor
 from scrapy_webstruct.review.corrections.record_edits import RecordEditor
@@ -27,6 +28,8 @@ def act(site: OpenSite, given: Arguments, types: Collection[str]) -> Done:
     if given.has("version") and given.text("version") != site.version:
         raise InputError("the site has been read anew; reload the page")
     if given.text("action") == "accept_row":
+        if given.has("cells") and given.text("cells") != cells_digest(site):
+            raise InputError("the row has changed in another window; reload the page")
         return Done(RecordEditor(site).accept())
     if given.has("column"):
         return Done(_on_cell(site, given))
@@ -34,6 +37,10 @@ def act(site: OpenSite, given: Arguments, types: Collection[str]) -> Done:
         editor = PageEditor(site, given.text("url"))
         return Done(_on_page(editor, given, types), mark=editor.chosen)
     return _on_record(RecordEditor(site), given, types)
+
+
+def cells_digest(site: OpenSite) -> str:
+    return digest_of(ascii(site.cells))[:12]
 
 
 def _on_cell(site: OpenSite, given: Arguments) -> str:

@@ -6,6 +6,7 @@ from scrapy_webstruct.contacts.items import ADDRESS_FIELDS
 from scrapy_webstruct.review.corrections.candidates import Candidate, candidates
 from scrapy_webstruct.review.corrections.marks import TYPE_OF_FIELD, Mark
 from scrapy_webstruct.review.corrections.open_site import OpenSite
+from scrapy_webstruct.review.web.actions import cells_digest
 from scrapy_webstruct.review.web.evidence import best_evidence, evidence_of, inference
 from scrapy_webstruct.review.workspace import Workspace
 from scrapy_webstruct.site.corrections.cards import CONTACT_FIELDS, Card
@@ -55,6 +56,7 @@ def site_view(workspace: Workspace, site: OpenSite, url: str, shown_record: int 
     return {
         "site": site.key,
         "version": site.version,
+        "cells_digest": cells_digest(site),
         "status": site.row["status"],
         "reason": site.row["reason"],
         "state": site.state,

@@ -44,6 +44,8 @@ def test_from_the_queue_through_a_row_to_the_export(screen, page):
     screen.press("ArrowUp", "ArrowUp", "Enter")
     screen.enter("nobody")
     expect(screen.cell("email").get_by_role("alert")).to_contain_text("is not an e-mail address")
+    page.get_by_role("button", name="Accept row").click()
+    expect(page.locator("#toast")).to_contain_text("Save or cancel")
     page.get_by_label("E-mail", exact=True).fill("")
     screen.enter("Brot@Morgenroth.test")
     expect(screen.cell("email")).to_contain_text("Entered by you")

@@ -59,7 +59,7 @@ export async function showEditor({ name, root, parameters, signal, onKey, list }
 
   async function send(values) {
     try {
-      view = await post("edit", { site, url: view.url, version: view.version, ...values });
+      view = await post("edit", { site, url: view.url, version: view.version, cells: view.cells_digest, ...values });
     } catch (error) {
       throw new Error(`Not saved. ${error.message}`);
     }
@@ -119,8 +119,16 @@ export async function showEditor({ name, root, parameters, signal, onKey, list }
     return selection;
   }
 
+  // What has been typed must not be lost to a click elsewhere.
+  function isSaved() {
+    if (!entry || entry.input.value === entry.input.defaultValue) return true;
+    toast("Save or cancel what you have typed first.");
+    entry.input.focus();
+    return false;
+  }
+
   function startEntry(options, requestOf) {
-    if (view.is_locked) return;
+    if (view.is_locked || !isSaved()) return;
     const close = () => ((entry = null), draw());
     const save = (typed) => inTurn(() => send(requestOf(typed)));
     entry = { ...options, ...entryForm({ ...options, save, close }) };
@@ -130,8 +138,9 @@ export async function showEditor({ name, root, parameters, signal, onKey, list }
   }
 
   const actions = {
-    send: (values) => run(() => send(values)),
+    send: (values) => isSaved() && run(() => send(values)),
     focus(next) {
+      if (!isSaved()) return;
       [focus, entry, looked] = [next, null, null];
       lastColumn = focus.column ?? lastColumn;
       document.activeElement?.blur();
@@ -190,8 +199,8 @@ export async function showEditor({ name, root, parameters, signal, onKey, list }
     resize: (start, end) => run(() => (chosen().mark ? send({ action: "resize", mark: chosen().mark.id, start, end }) : toast("Choose a value in the page's text first.", "info"))),
     delete: (isAltogether) => (focus.column ? onCell("clear") : onChosen(isAltogether || !focus.mark ? "remove" : "delete", {}, isAltogether ? false : undefined)),
     move: (to) => onChosen("move", { to: String(to) }, to === "none" || undefined),
-    accept: () => run(() => send({ action: name === "site" ? "accept_row" : "accept_page" }).then(() => openNext(name, view))),
-    skip: () => run(() => (skip(name, view), openNext(name, view))),
+    accept: () => isSaved() && run(() => send({ action: name === "site" ? "accept_row" : "accept_page" }).then(() => openNext(name, view, signal))),
+    skip: () => isSaved() && run(() => (skip(name, view), openNext(name, view, signal))),
     undo: () =>
       run(async () => {
         const last = edited.pop() ?? { name, site };
