@@ -74,7 +74,7 @@ def expectations(
 
 
 def _clipped_exp(scores: Scores) -> Scores:
-    clipped: Scores = scores.clip(FLOOR, CEILING)
+    clipped: Scores = np.minimum(np.maximum(scores, FLOOR), CEILING)
     return np.exp(clipped, out=clipped)
 
 

@@ -97,7 +97,7 @@ def _look_up_words(
     tokens = ((kinds == _CAPITAL) | ((kinds == _SMALL) & in_short_line)).nonzero()[0]
     lower = slices(page.lower_text, page.starts[tokens], page.ends[tokens])
     classes = np.fromiter(map(lexicon.get, lower, repeat(0)), np.int64, len(lower))
-    is_in_title = np.fromiter(map(page.title_words.__contains__, lower), bool, len(lower))
+    is_in_title = np.frombuffer(bytes(map(page.title_words.__contains__, lower)), bool)
     return _Words(tokens, classes, classes & BIT["common"] > 0, is_in_title)
 
 

@@ -30,6 +30,7 @@ _CLOAKED_ELEMENTS = (
     re.compile(r"Crypt(?:Mailto|X)"),
     re.compile(r"znvygb:"),
 )
+_RIGHT_TO_LEFT = re.compile("rtl")
 _REVERSING = re.compile(r"-(?:(?<=bidi-)override|(?<=eeb-)rtl)")
 _DECRYPTING = re.compile(r"Crypt(Mailto|X)\((?:['\"]|%27)(.{6,400}?)(?:['\"]|%27)\s?[,)]")
 _USER_ATTRIBUTES = ("data-user", "data-username", "data-name", "data-local", "data-account")
@@ -74,12 +75,14 @@ def is_cloaked(page: Page, mention: Mention) -> bool:
 
 
 def _reversed_by_tag(page: Page) -> Iterator[Span]:
-    for element in page.tree.with_source(_REVERSING) + page.tree.with_tag("bdo"):
+    tree = page.tree
+    for element in tree.with_source(_RIGHT_TO_LEFT) if "@" in page.text else ():
+        if tree.tags[element] != "bdo" and not _REVERSING.search(tree.sources[element]):
+            continue
         start, end = page.range_of(element)
         if end - start < _LONGEST_CODE and page.text.find("@", start, end) >= 0:
             text = _shown_text(page, element)
-            is_turned = "rtl" in page.tree.sources[element][:_LONGEST_CODE]
-            for email in find_emails(text[::-1], page.host)[:1] if is_turned else ():
+            for email in find_emails(text[::-1], page.host)[:1]:
                 yield Span(email.address, start, end)
 
 
