@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from html import escape
 from pathlib import Path
 
+from scrapy_webstruct.contacts.mentions import key_of
 from scrapy_webstruct.languages import languages
 from scrapy_webstruct.model.spans import LabelledPage, Span
 from scrapy_webstruct.model.training.annotations import read_annotations
@@ -27,6 +28,13 @@ _DEPARTMENTS = (
     "<p>{}: {}</p>",
     "<li>{} – {}</li>",
     "<tr><td>{}</td><td>{}</td></tr>",
+)
+_ENTRIES = (
+    "<li><h3>{}</h3>{}</li>",
+    "<div><b>{}</b>{}</div>",
+    "<div><h4><a>{}</a></h4>{}</div>",
+    "<p><strong>{}</strong></p>{}",
+    "<h2>{}</h2>{}",
 )
 _SHARE_OF_UNKNOWN_LANGUAGE = 0.05
 
@@ -142,11 +150,12 @@ class PageWriter(PeopleWriter):
     def branches(self) -> str:
         rows, name, cards = self.rows(), self.phrase("branch"), []
         heading, card = self.pick(*_HEADINGS), self.pick("<div>{}</div>", "<div>{}</div>", "{}")
+        firm = (mark("ORG", self.owner) + self.pick(" – ", " - ", " | ")) * self.flip(0.1)
         for _ in range(self.random.randint(2, 4)):
             record = self.record("STREET", "CITY")
             text = self.department() if self.flip(0.15) else name.format(self.cased(record["CITY"]))
             text = self.phrase("head_office") if self.flip(0.1) else text
-            above, lines = heading.format(mark("SUBJ", text)), []
+            above, lines = heading.format(firm + mark("SUBJ", text)), []
             if heading == "{}":
                 above, lines = "", [above]
             cards.append(card.format(next(self.holders) + above + self.place(rows, lines, record)))
@@ -157,12 +166,13 @@ class PageWriter(PeopleWriter):
         return f"{self.brand} {self.pick(self.town(), self.country_name())} {form}"
 
     def directory(self, name: Callable[[], str] | None = None) -> str:
-        rows, card = self.rows(), self.pick("<li><h3>{}</h3>{}</li>", "<div><b>{}</b>{}</div>")
-        return "".join(
-            next(self.holders)
-            + card.format(mark("ORG", (name or self.organisation)()), self.place(rows, []))
-            for _ in range(self.random.randint(3, 5))
-        )
+        rows, card, domain, cards = self.rows(), self.pick(*_ENTRIES), self.domain, ""
+        for _ in range(self.random.randint(3, 7)):
+            firm = (name or self.organisation)()
+            self.domain = domain if name else f"{key_of(firm)[:15]}.com"
+            cards += next(self.holders) + card.format(mark("ORG", firm), self.place(rows, []))
+        self.domain = domain
+        return cards
 
     def departments(self) -> str:
         layout = self.pick(*_DEPARTMENTS)
@@ -183,6 +193,10 @@ class PageWriter(PeopleWriter):
             before, after = (self.filler.sentence(self.random) * self.flip(0.6) for _ in range(2))
             return f"<p>{MAIN}{before} {self.prose('prose')} {after}</p>"
         lines = [mark("ORG", self.owner)] if self.flip(0.6) else []
+        if self.flip(0.07):
+            details = [self.town_alone(), self.phone(), *[self.email()] * self.flip(0.8)]
+            self.random.shuffle(details)
+            return MAIN + self.pick(self.rows()(lines + details), f"<p>{' '.join(details)}</p>")
         if self.flip(0.15):
             pieces = [
                 f"© 2021 {mark('ORG', self.owner)}",

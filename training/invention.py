@@ -74,13 +74,13 @@ class Inventor:
 
     def role(self) -> str:
         if self.flip(0.2):
-            return self.phrase("titles")
+            return self.phrase("titles").title() if self.flip(0.15) else self.phrase("titles")
         titles = (self.listed("roles" if self.flip(0.6) else "job_titles") for _ in range(9))
         title = next((title for title in titles if len(title) < 45), self.listed("roles"))
         if self.flip(0.15):
             between = self.pick(", ", " / ", " | ", self.phrase("joiner"), self.phrase("joiner"))
             title += between + self.listed(self.pick("roles", "roles", "departments"))
-        return title[0].upper() + title[1:]
+        return title.title() if title.islower() and self.flip(0.1) else title[0].upper() + title[1:]
 
     def department(self) -> str:
         return self.phrase("sections") if self.flip(0.25) else self.listed("departments")

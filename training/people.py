@@ -1,6 +1,7 @@
 """Write made-up staff in many layouts, and the people and cards that only look like staff."""
 
 import random
+import re
 from html import escape
 from itertools import count
 from pathlib import Path
@@ -12,6 +13,8 @@ from training.pieces import PieceWriter, mark
 # A comment says whose record the values after it are.
 MAIN, FIRST, NOBODY = "<!--main-->", "<!--0-->", "<!--nobody-->"
 
+_NAME_AS_HEADING = re.compile(r"<(h\d|a|strong|div)>{PER}</")
+_GIVEN_NAME = re.compile(r"(<PER>[^ <]+(?: [^ <]+)??) (?=[^ <]+(?: [^ <]+)?</)")
 _CARDS = (
     "<div><h3>{PER}</h3><p>{FUNC}</p>{more}</div>",
     "<div><h4>{PER}</h4><span>{FUNC}</span>{more}</div>",
@@ -49,6 +52,9 @@ _CARDS = (
     "<div><h3>{PER}</h3><p>{degree}</p><p>{FUNC}</p>{more}</div>",
     "<tr><td>{PER}</td><td>{degree}</td><td>{FUNC}</td></tr>",
     "<li><span>{PER}</span> <span>{FUNC}</span></li>",
+    "<div>{picture}<h3>{FUNC} {PER}</h3>{more}</div>",
+    "<div>{picture}<h2>{PER}</h2><h3>{FUNC}</h3>{more}</div>",
+    "<div><h4>{PER}<br><small>{FUNC}</small></h4>{more}</div>",
 )
 _CARDS_WITHOUT_ROLE = (
     "<h3>{PER}</h3>{more}",
@@ -67,6 +73,8 @@ _REVIEWS = (
     "<div><p>“{quote}”</p><p>– {who}</p></div>",
     '<div><b>{who}</b><p>"{quote}"</p></div>',
     "<div><p>{quote}</p><h4>{who}</h4></div>",
+    "<div><div>{who}</div><p>{quote}</p></div>",
+    "<p>{quote}</p><p>{who}</p>",
     '<div class="testimonial"><p>{quote}</p><div>{who}</div></div>',
     "<div><span>★★★★★</span><p>{quote}</p><strong>{who}</strong></div>",
 )
@@ -90,21 +98,30 @@ class PeopleWriter(PieceWriter):
         details = [write for write in (self.phone, self.email) if self.flip(0.25)]
         case = str.upper if self.flip(0.07) else str
         has_story, is_informal, has_degrees = self.flip(0.4), self.flip(0.06), self.flip(0.12)
-        cards = ""
+        is_wrapped = bool(_NAME_AS_HEADING.search(layout)) and self.flip(0.12)
+        is_story_first, cards = self.flip(), ""
         for _ in range(self.random.randint(1, 7)):
             name = self.listed("given_names") if is_informal else self.name()
             degree = escape(self.phrase("degrees"))
-            role = self.phrase("odd_titles") if self.flip(odd) else self.role()
+            role = self.odd_role() if self.flip(odd) else self.role()
+            person = self.person(titled, name, case, 0.9 if has_degrees else 0.03)
+            more = [f"<p>{write()}</p>" for write in details if self.flip(0.85)]
+            if has_story:
+                more.insert(0 if is_story_first else len(more), f"<p>{self.story(name)}</p>")
             cards += next(self.holders) + layout.format(
-                PER=self.person(titled, name, case, 0.9 if has_degrees else 0.03),
+                PER=_GIVEN_NAME.sub(r"\1<br>", person) if is_wrapped else person,
                 FUNC=mark("FUNC", case(role)),
                 TEL=mark("TEL", self.number()),
                 degree=degree,
                 picture=self.portrait(name),
-                more="".join(f"<p>{write()}</p>" for write in details if self.flip(0.85))
-                + (f"<p>{self.story(name)}</p>" if has_story else ""),
+                more="".join(more),
             )
         return listed(cards, layout)
+
+    def odd_role(self) -> str:
+        """Or the fields that someone works in."""
+        count = self.random.choice([1, 1, 1, 2, 3])
+        return self.pick(", ", ", ", " | ").join(self.phrase("odd_titles") for _ in range(count))
 
     def biographies(self) -> str:
         """Paragraphs that each open with a name."""
@@ -153,14 +170,15 @@ class PeopleWriter(PieceWriter):
         return f"<p>{next(self.holders)}{role}{self.pick(': ', ': ', ':<br>')}{names}</p>"
 
     def testimonials(self) -> str:
-        layout, between = self.pick(*_REVIEWS), self.pick(", ", "<br>", " – ")
+        layout, between = self.pick(*_REVIEWS), self.pick(", ", "<br>", " – ", " ")
         writers = [self.person, *[self.role] * self.flip(0.6)]
         writers += [lambda: mark("ORG", self.organisation())] * self.flip(0.4)
         has_mailbox, cards = self.flip(0.1), ""
         for _ in range(self.random.randint(1, 3)):
             who = between.join(write() for write in writers)
             who += f"<br>{self.other_email()}" if has_mailbox else ""
-            cards += layout.format(quote=escape(self.phrase("quotes")), who=who)
+            quote = " ".join(self.phrase("quotes") for _ in range(self.random.randint(1, 4)))
+            cards += layout.format(quote=escape(quote), who=who)
         heading = f"<h2>{self.phrase('review_headings')}</h2>" if self.flip(0.7) else ""
         return NOBODY + heading + cards
 
@@ -178,7 +196,8 @@ class PeopleWriter(PieceWriter):
         return self.pick("<img>", f'<img alt="{escape(name)}">', f'<img src="{key_of(name)}.jpg">')
 
     def story(self, name: str) -> str:
-        own = escape(self.phrase("biographies").replace("{G}", name.split()[0]))
+        called = self.pick(name, *[name.split()[0]] * 3)
+        own = escape(self.phrase("biographies").replace("{G}", called))
         return self.pick(
             own, f"{own} {self.filler.sentence(self.random)}", self.filler.sentence(self.random)
         )

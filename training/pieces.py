@@ -68,7 +68,9 @@ class PieceWriter(Inventor):
         if self.flip(0.25):
             address[0] = self.cue("address") + address[0]
         if self.flip(0.45):
-            address = [self.pick(", ", ", ", ", ", " ", " ", " - ", " – ").join(address)]
+            address = [self.pick(", ", ", ", ", ", " ", " ", " - ", " – ", ". ").join(address)]
+        elif self.flip(0.06) and not self.forms.get("villages"):
+            lines.append(escape(self.organisation()))  # whose building it is
         if lines and self.flip(0.2):
             address[0] = lines.pop() + self.pick(", ", " ", " - ", ": ", " — ") + address[0]
         lines += address
@@ -85,6 +87,9 @@ class PieceWriter(Inventor):
             street.insert(self.flip(0.3), escape(self.filled("buildings")))
         if has_villages and self.flip(0.2):
             street.append(self.town())
+        if self.habit("landmarks"):
+            street += [escape(self.filled("streets")), self.town()][: self.random.randint(1, 2)]
+            street[1] = street[1].lower() if self.flip(0.3) else street[1]
         postcode = self.postcode(record if "ZIPCODE" in record else self.record("ZIPCODE"))
         if "postcode_prefix" in self.forms and self.flip(0.08):
             postcode = self.forms["postcode_prefix"] + self.pick("-", "-", " - ") + postcode
@@ -101,6 +106,14 @@ class PieceWriter(Inventor):
         if self.flip(0.15):
             text += self.pick(", ", "<br>", " - ", " ") + mark("COUNTRY", self.country_name())
         return text.split("¶")
+
+    def town_alone(self) -> str:
+        """Firms without callers give no street."""
+        record = self.record("CITY")
+        wider = mark("COUNTRY", self.country_name())
+        if any("STATE" in layout for layout in self.forms["layouts"]) and self.flip(0.7):
+            wider = mark("STATE", self.state(record))
+        return f"{mark('CITY', self.town())}, {wider}"
 
     def address_in_line(self) -> str:
         lines = self.address(self.record("STREET", "CITY"))

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from itertools import islice
 
 from scrapy_webstruct.contacts.mentions import Mention, start_of
+from scrapy_webstruct.languages import words
 from scrapy_webstruct.model.spans import Span
 from scrapy_webstruct.page.tokens import Page
 from scrapy_webstruct.values.hours import (
@@ -14,6 +16,7 @@ from scrapy_webstruct.values.hours import (
     part_of,
     to_opening_hours,
 )
+from scrapy_webstruct.values.phrases import any_of
 
 Range = tuple[int, int]
 
@@ -25,6 +28,7 @@ _CELL_REACH = 170
 _WORKING_WEEK = 5
 _CELLS_BETWEEN = 2
 _MOST_BLOCKS = 8
+_LONGEST_HEADING = 40
 
 
 def with_whole_hours(page: Page, spans: list[Span]) -> list[Span]:
@@ -87,6 +91,7 @@ def hours_of_record(page: Page, blocks: list[Mention]) -> tuple[Mention, str | N
     if not usual:
         declared = [block for block in blocks if block.start == block.end]
         return (declared or blocks)[0], None
+    usual = [block for block in usual if not _is_of_side_line(page, block.start)] or usual
     best = max(usual, key=lambda block: block.confidence + min(len(block.text), 100) / 200)
     ranges = {block: block_around(page, block.start, block.end) for block in usual}
     days = {block: open_days(page.text[slice(*ranges[block])]) for block in usual}
@@ -112,6 +117,20 @@ def _is_dated(page: Page, start: int) -> bool:
         if part_of(page.text[first:last]) is not Part.JOINT:
             break
     return False
+
+
+def _is_of_side_line(page: Page, start: int) -> bool:
+    """Under a heading such as "Out of hours"."""
+    for first, last in islice(_cells_before(page.text, start, len(page.title)), 1):
+        return last - first < _LONGEST_HEADING and bool(
+            _side_heading().search(page.lower_text, first, last)
+        )
+    return False
+
+
+@cache
+def _side_heading() -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{any_of(words('side_hours_headings'))})\b")
 
 
 def _has_other_days_beside(page: Page, start: int, end: int, days: frozenset[int]) -> bool:

@@ -17,13 +17,20 @@ from scrapy_webstruct.contacts.candidates.selection import (
 )
 from scrapy_webstruct.contacts.candidates.streets import with_house_numbers, without_firm
 from scrapy_webstruct.contacts.candidates.tagged import find_candidates, find_mentions
+from scrapy_webstruct.contacts.candidates.towns import with_places_mended
 from scrapy_webstruct.contacts.grouping.completion import Doubts, complete
 from scrapy_webstruct.contacts.grouping.declared import (
     declared_names,
     declared_records,
     merge_declared,
 )
-from scrapy_webstruct.contacts.grouping.departments import Heading, find_headings, give_headings
+from scrapy_webstruct.contacts.grouping.departments import (
+    Heading,
+    find_headings,
+    give_headings,
+    without_owner,
+)
+from scrapy_webstruct.contacts.grouping.directories import name_entries
 from scrapy_webstruct.contacts.grouping.groups import Group, join
 from scrapy_webstruct.contacts.grouping.pairing import (
     candidate_pairs,
@@ -157,6 +164,7 @@ class Reading:
         is_list = len({m.key for m in firms}) >= _LEAST_FIRMS
         listed = {m for m in firms if is_list or self._is_sister_firm(m)}
         values = [m for m in best if m.type != "ORG" or m in listed]
+        values = list(with_places_mended(self.page, values, self.regions))
         numbered = with_house_numbers(self.page, values, self.regions)
         own = [name.best.text for name in self.names if is_owner(name.best, self.owner)]
         own = [text for text in own if not any(map(str.isdigit, text))]
@@ -220,6 +228,9 @@ class Reading:
 
     def head(self, probabilities: list[float]) -> None:
         give_headings(self.headings, probabilities, _LEAST_HEADING)
+        for group in self.groups:
+            without_owner(self.page, group, self.owner)
+        name_entries(self.layout, self.groups, self.lexicon)
 
     def covers(self, mention: Mention) -> bool:
         if not self.cloaked_emails and is_cloaked(self.page, mention):

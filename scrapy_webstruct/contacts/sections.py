@@ -1,4 +1,4 @@
-"""What the headings above a line say of it: staff, customers' quotes, or a third party."""
+"""What the headings above a line say of it: staff, customers, authors or a third party."""
 
 import re
 from bisect import bisect_right
@@ -10,7 +10,7 @@ from scrapy_webstruct.page.parsing.rules import HEADINGS
 from scrapy_webstruct.page.tokens import Page
 from scrapy_webstruct.values.phrases import any_of
 
-TEAM, REVIEWS = 1, 2
+TEAM, REVIEWS, AUTHORS = 1, 2, 3
 
 _LONGEST_HEADING = 60
 _THIRD_PARTY_LINES = 7
@@ -58,10 +58,10 @@ def third_party_block(page: Page, heading: int) -> range:
 
 def _kind_of(heading: str) -> int:
     found = len(heading) < _LONGEST_HEADING and _section_word().search(heading.lower())
-    return 0 if not found else REVIEWS if found[1] else TEAM
+    return 0 if not found else REVIEWS if found[1] else AUTHORS if found[2] else TEAM
 
 
 @cache
 def _section_word() -> re.Pattern[str]:
     reviews, team = any_of(words("review_headings")), any_of(link_words()["team"])
-    return re.compile(rf"\b(?:({reviews})s?|{team})\b")
+    return re.compile(rf"\b(?:({reviews})s?|^({any_of(words('author_headings'))})|{team})\b")

@@ -16,6 +16,8 @@ def split_address(text: str) -> dict[str, str] | None:
         return None
     cuts = list(_SEPARATOR.finditer(text))
     pieces = _SEPARATOR.split(text)
+    if len(pieces) == 2 and (turned := _town_first(*pieces)):
+        return turned
     parts: dict[str, str] = {}
     if len(pieces) > 2 and country_code(pieces[-1]) and not _is_state_code(pieces[-1]):
         parts["COUNTRY"] = pieces.pop()
@@ -48,6 +50,15 @@ def split_address(text: str) -> dict[str, str] | None:
     if parts["ZIPCODE"].isdigit() and len(parts) == 2 and not any(map(str.isdigit, street)):
         return None
     return {"STREET": street, **parts}
+
+
+def _town_first(first: str, street: str) -> dict[str, str] | None:
+    """As Hungary and Poland write it: "5130 Jászapáti, Fő utca 3"."""
+    postcode, _, town = first.partition(" ")
+    is_street = street[:1].isalpha() and re.search(r" \d{1,3}(?!\d)", street)
+    if is_postcode(postcode) and town.isalpha() and is_street and not postcode_and_rest(street):
+        return {"STREET": street, "CITY": town, "ZIPCODE": postcode}
+    return None
 
 
 def postcode_and_rest(piece: str) -> tuple[str, str] | None:

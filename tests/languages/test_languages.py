@@ -20,7 +20,7 @@ NEEDED = """
     head_office_words legal_forms vat_cues url_headings usual_paths our_words
     privacy_links aside_links for_sale_notices suspension_notices placeholder_notices soon_notices
     hosting_words listing_notices listing_cues po_box_words totals_words column_headings seniority
-    departments
+    departments author_headings side_hours_headings
 """.split()  # noqa: SIM905
 NEEDED_FOR_HOURS = ("weekend", "daily", "also", "closed", "no_times", "holidays", "dated", "filler")
 

@@ -47,15 +47,16 @@ class Neighbours:
         self.starts = [mention.start for mention in found]
 
     def around(self, kind: str, start: int, end: int) -> Iterator[Proposal]:
-        line = self.page.line_at(start)
-        places = {Guess.ABOVE: self._line(line - 1), Guess.BELOW: self._line(line + 1)}
+        first, last = self.page.line_at(start), self.page.line_at(end - 1)
+        places = {Guess.ABOVE: self._line(first - 1), Guess.BELOW: self._line(last + 1)}
         if kind == "PER":
-            places[Guess.AFTER] = self._after(end, line)
+            places[Guess.AFTER] = self._after(end, last)
+            places[Guess.BEFORE] = self._line(first)[0], start
         return self._labels("FUNC" if kind == "PER" else "PER", places)
 
     def after(self, start: int, end: int) -> Iterator[Proposal]:
         """The one likeliest place for the role of a name that is itself a guess."""
-        line = self.page.line_at(start)
+        line = self.page.line_at(end - 1)
         rest = self._after(end, line)
         if rest[1] - rest[0] > _LONGEST_DEGREE:
             return self._labels("FUNC", {Guess.AFTER: rest})

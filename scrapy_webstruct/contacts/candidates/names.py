@@ -21,7 +21,8 @@ _NOTICE = re.compile(r"(?:©|\(c\)|copyright|(?<!\d)(?:19|20)\d\d|\bby\b|[\s,.:|
 _NAME_END = re.compile(
     r"\s[-–—/]\s|[|·•©(]|,?\s(?:19|20)\d\d\b|(?<=\w{4})\.\s|,\s(?!\S{2,5}(?:\s|$))"
 )
-_MAILBOX = re.compile(r"@\S+\.\w")
+_MAILBOX_OR_URL = re.compile(r"@\S+\.\w|://")
+_DASH = re.compile(r" [-–—|] ")
 _NAMING_META = re.compile("site_name|application-name|author")
 _IS_NAMING = table_of_names({"meta", "img", "h1", "a"})
 _TOP_ELEMENTS = 600
@@ -91,8 +92,7 @@ def without_town(name: Name, names: list[Name], page: Page) -> Name:
 
 def _is_name(mention: Mention) -> bool:
     is_generic = mention.key in keys_of("generic_titles") or mention.key in keys_of("legal_forms")
-    is_mailbox = "@" in mention.text and _MAILBOX.search(mention.text)
-    return 1 < len(mention.key) < 120 and not is_generic and not is_mailbox
+    return 1 < len(mention.key) < 120 and not (is_generic or _MAILBOX_OR_URL.search(mention.text))
 
 
 def _claims_rights(mention: Mention) -> bool:
@@ -210,4 +210,7 @@ def _above_streets(layout: Layout, mentions: list[Mention]) -> Iterator[tuple[st
         places = [*pairwise(starts), (starts[-1], street.start)]
         for start, end in [place for place in places if place[1] - place[0] > 2][-2:]:
             if end - start < 100:
+                # The branch's name may follow the firm's.
+                if dash := _DASH.search(layout.page.text, start, end):
+                    end = dash.start()
                 yield from (("above street", m) for m in _stripped(layout.page, start, end))

@@ -5,18 +5,20 @@ import re
 from scrapy_webstruct.contacts.candidates.firms import domain_label
 from scrapy_webstruct.contacts.layout import FOOTER, QUOTE, Layout
 from scrapy_webstruct.contacts.mentions import CHANNELS, NUMBERS, Mention
-from scrapy_webstruct.contacts.sections import REVIEWS
+from scrapy_webstruct.contacts.sections import AUTHORS, REVIEWS
 
+_PARAGRAPH = 120
 _QUOTATION_MARK = re.compile(r'["“”„«»★]')
 
 
 def is_outsiders(layout: Layout, mention: Mention) -> bool:
-    """A quoted customer's, or those that a sentence gives of a partner, an agency or a host."""
+    """A quoted customer's or an author's, or those that a sentence gives of a partner or host."""
     if mention.type not in (*CHANNELS, "PER", "FUNC") or _is_own_mailbox(layout, mention):
         return False
-    if layout.sections.kind_at(mention.line) == REVIEWS and not layout.is_in(
-        mention.element, FOOTER
-    ):
+    section = layout.sections.kind_at(mention.line)
+    if section in (REVIEWS, AUTHORS) and not layout.is_in(mention.element, FOOTER):
+        if mention.type not in CHANNELS and (section == AUTHORS or _signs(layout, mention)):
+            return True
         is_signature = mention.type not in NUMBERS and stands_by_a_quote(layout, mention)
         return is_signature or layout.is_in(mention.element, QUOTE)
     return mention.type in CHANNELS and layout.follows_third_party(mention)
@@ -25,6 +27,12 @@ def is_outsiders(layout: Layout, mention: Mention) -> bool:
 def stands_by_a_quote(layout: Layout, mention: Mention) -> bool:
     near = layout.lines[max(mention.line - 2, 0) : mention.line + 3]
     return bool(_QUOTATION_MARK.search("".join([line[:2] + line[-2:] for line in near])))
+
+
+def _signs(layout: Layout, mention: Mention) -> bool:
+    """Many quotes have no marks."""
+    near = layout.lines[max(mention.line - 2, 0) : mention.line + 3]
+    return max(map(len, near)) > _PARAGRAPH
 
 
 def _is_own_mailbox(layout: Layout, mention: Mention) -> bool:

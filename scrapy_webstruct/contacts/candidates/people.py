@@ -4,12 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import cache
+from itertools import pairwise
 
 from scrapy_webstruct.contacts.layout import Layout
 from scrapy_webstruct.contacts.mentions import Guess, Mention
 from scrapy_webstruct.contacts.sections import TEAM
 from scrapy_webstruct.languages import languages, words
 from scrapy_webstruct.model.features.words import BIT
+from scrapy_webstruct.page.tokens import Page
 from scrapy_webstruct.values.phrases import any_of
 
 Proposal = tuple[str, int, int, Guess]  # a type, a start, an end and why
@@ -23,6 +25,7 @@ _NO_NAMES = BIT["common"] | BIT["role"] | BIT["org_word"] | BIT["legal_form"] | 
 _PLAIN_TAGS = ("p", "a", "div", "span")  # too many lines of any page look like these
 _MOST_WORDS = 5
 _SHORT_LINE = 60
+_OPENING = 40
 _INFORMAL = 25  # the longest line on which one word is taken for a name
 
 
@@ -30,6 +33,12 @@ _INFORMAL = 25  # the longest line on which one word is taken for a name
 def honorifics() -> re.Pattern[str]:
     """One or more titles, with the space after them."""
     return re.compile(rf"(?:{any_of(words('honorifics'))}(?:\.-?[ª°]? ?|ª? ))+", re.IGNORECASE)
+
+
+def is_told_of(page: Page, line: int, word: str) -> bool:
+    """Whether a paragraph just below a line opens with a word of it, as a biography does."""
+    below = page.lines[line + 1 : line + 4]
+    return any(len(text) > _SHORT_LINE and word in text[:_OPENING].split() for text in below)
 
 
 class NameFinder:
@@ -41,6 +50,7 @@ class NameFinder:
         tagged = [(m.type, m.start, m.end, Guess.LIKELY) for m in found if m.type == "PER"]
         names = [*self._opening_lines(), *self._after_honorifics()]
         names += self._on_peer_lines(tagged)
+        names += [*self._over_two_lines(), *self._from_given_names(tagged)]
         ends = [end for _, _, end, _ in [*tagged, *names]]
         ends += [mention.end for mention in found if mention.type == "FUNC"]
         return names + list(self._listed_after(ends))
@@ -64,6 +74,29 @@ class NameFinder:
                 yield from self._name_at(start, guess, least_words=1 if is_informal else 2)
             elif is_given_name and not is_word:
                 yield from self._name_at(start, Guess.GIVEN_NAME, least_words=2)
+            elif len(text) < _SHORT_LINE and is_told_of(self.page, line, text.partition(" ")[0]):
+                yield from self._name_at(start, Guess.AMONG_STAFF, least_words=2)
+
+    def _over_two_lines(self) -> Iterator[Proposal]:
+        """A narrow card breaks its heading after the given name."""
+        page = self.page
+        for line, below in pairwise(self.layout.sections.heading_lines):
+            start, end = page.line_starts[line], page.line_starts[below] + len(page.lines[below])
+            is_one = below == line + 1 and page.line_elements[line] == page.line_elements[below]
+            if is_one and end - start < _SHORT_LINE:
+                first = next(self._name_at(start, Guess.WRAPPED, least_words=1), None)
+                rest = self._ends_of_name(page.line_starts[below], of_surname=True)
+                if first and first[2] == page.line_starts[below] - 1 and rest[-1:] == [end]:
+                    yield "PER", first[1], end, Guess.WRAPPED
+
+    def _from_given_names(self, names: list[Proposal]) -> Iterator[Proposal]:
+        """A tagged name may have taken in the end of a role that no list has."""
+        for _, start, end, _ in names:
+            for word in list(_WORD.finditer(self.page.text, start, end))[:-1]:
+                if self.lexicon.get(word[1].lower(), 0) & BIT["given_name"]:
+                    if word.start(1) > start:
+                        yield "PER", word.start(1), end, Guess.GIVEN_NAME
+                    break
 
     def _after_honorifics(self) -> Iterator[Proposal]:
         page = self.page
@@ -115,7 +148,7 @@ class NameFinder:
         if len(ends) > 2 and text[ends[-1] : ends[-1] + 1] not in "\n" and text[ends[1] - 1] != ".":
             yield "PER", start, ends[1], guess
 
-    def _ends_of_name(self, start: int) -> list[int]:
+    def _ends_of_name(self, start: int, of_surname: bool = False) -> list[int]:
         text, place, common = self.page.text, start, 0
         ends: list[int] = []
         for _ in range(_MOST_WORDS + 2):
@@ -124,14 +157,14 @@ class NameFinder:
             if not (word := _WORD.match(text, place)):
                 break
             place, lower = word.end(), word[1].lower()
-            if ends and not word[2] and word[1] in words("name_particles"):
+            if (ends or of_surname) and not word[2] and word[1] in words("name_particles"):
                 continue
             classes = self.lexicon.get(lower, 0)
             is_initial = len(lower) == 1
             if classes & _NO_NAMES and not classes & _NAMES and not is_initial:
                 # One plain word may be a surname that no list has, but only as the last.
                 common += 1
-                if len(ends) != 1 or classes & ~BIT["common"] & _NO_NAMES:
+                if len(ends) + of_surname != 1 or classes & ~BIT["common"] & _NO_NAMES:
                     break
             if not word[1][0].isupper():
                 break

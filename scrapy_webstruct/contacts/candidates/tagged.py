@@ -138,7 +138,7 @@ def _proposals(
 
 def _opens_card(page: Page, name: Proposal) -> bool:
     _, start, end, guess = name
-    is_whole = " " in page.text[start:end] or guess is not Guess.GIVEN_NAME
+    is_whole = not page.text[start:end].isalpha() or guess is not Guess.GIVEN_NAME
     return is_whole and len(page.lines[page.line_at(start)]) < _CARD_LINE
 
 

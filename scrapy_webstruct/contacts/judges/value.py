@@ -12,7 +12,6 @@ from scrapy_webstruct.contacts.mentions import TYPES
 from scrapy_webstruct.page.arrays import Flags
 
 _MOST_RIVALS = 6
-_THREE_LINES = np.arange(3)[:, None]
 _OF_PEERS = ("count", "mean rating", "sum of ratings")
 
 
@@ -26,6 +25,7 @@ class _Rated:
             candidates.types,
             candidates.lines,
         )
+        self.ends, self.line_starts = candidates.ends, candidates.layout.line_starts
         self.contenders, self.is_sure = contenders, is_sure
         self.ratings = np.array([mention.confidence for mention in self.mentions])
 
@@ -68,11 +68,14 @@ def peers_by_style(rated: _Rated) -> Columns:
 )
 def best_rating_of(rated: _Rated) -> Columns:
     """A doubtful name and a doubtful role side by side speak for each other."""
-    best = np.zeros((2, rated.lines.max() + 3))
+    last_lines = np.searchsorted(rated.line_starts, rated.ends - 1, "right") - 1
+    last_lines = np.maximum(last_lines, rated.lines)
+    best = np.zeros((2, last_lines.max() + 3))
     for kind, of_kind in zip(("PER", "FUNC"), best, strict=True):
         rows = rated.types == TYPE_NUMBER[kind]
-        np.maximum.at(of_kind, rated.lines[rows] + 1, rated.ratings[rows])
-    around = best.take(rated.lines + _THREE_LINES, axis=1)  # (kinds, lines, candidates)
+        for lines in (rated.lines, last_lines):
+            np.maximum.at(of_kind, lines[rows] + 1, rated.ratings[rows])
+    around = best.take([rated.lines, rated.lines + 1, last_lines + 2], axis=1)
     around[0, 1, rated.types == TYPE_NUMBER["PER"]] = -1  # or each would only echo its own
     around[1, 1, rated.types == TYPE_NUMBER["FUNC"]] = -1
     return around.reshape(6, -1)

@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from scrapy_webstruct.contacts.candidates.outsiders import stands_by_a_quote
-from scrapy_webstruct.contacts.candidates.people import DEGREE
+from scrapy_webstruct.contacts.candidates.people import DEGREE, is_told_of
 from scrapy_webstruct.contacts.judges.features import Features, Table
 from scrapy_webstruct.contacts.layout import Layout
 from scrapy_webstruct.contacts.mentions import Mention
@@ -30,6 +30,8 @@ _CLASSES = (
 _BITS = [BIT[name] for name in _CLASSES]
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _MOST_PEERS = 12
+_CARD_ELEMENTS = 6
+_LONGEST_TAG = 300
 
 
 class _PageWords:
@@ -102,6 +104,20 @@ def matches_a_mailbox(it: _Worded) -> bool:
 
 
 @of_person
+def is_told_of_below(it: _Worded) -> bool:
+    words = it.mention.text.split()
+    return any(is_told_of(it.page.page, it.mention.line, w.title()) for w in (words[0], words[-1]))
+
+
+@of_person
+def is_in_attributes_nearby(it: _Worded) -> bool:
+    """A card names its person again, in the portrait's file or the profile's address."""
+    element, name = it.mention.element, fold(it.words[-1])
+    near = it.page.page.tree.sources[max(element - _CARD_ELEMENTS, 0) : element + _CARD_ELEMENTS]
+    return len(name) > 3 and name in "".join([source[:_LONGEST_TAG] for source in near]).lower()
+
+
+@of_person
 def is_beside_a_quote(it: _Worded) -> bool:
     return stands_by_a_quote(it.page.layout, it.mention)
 
@@ -109,7 +125,8 @@ def is_beside_a_quote(it: _Worded) -> bool:
 @of_person.each(("above", "below"))
 def length_of_line(it: _Worded) -> Iterable[int]:
     lines, line = it.page.layout.lines, it.mention.line
-    return len(lines[line - 1]), len(lines[line + 1]) if line + 1 < len(lines) else 0
+    below = it.page.page.line_at(it.mention.end - 1) + 1
+    return len(lines[line - 1]), len(lines[below]) if below < len(lines) else 0
 
 
 @of_person
