@@ -5,6 +5,7 @@ from dataclasses import replace
 from scrapy_webstruct.contacts.candidates.firms import without_legal_form
 from scrapy_webstruct.contacts.items import Contact
 from scrapy_webstruct.languages import words
+from scrapy_webstruct.site.branches import with_own_numbers
 from scrapy_webstruct.site.cells.candidates import Candidate
 from scrapy_webstruct.site.cells.choices import Choices
 from scrapy_webstruct.site.sightings import SiteRecords, is_confirmed, kind_of_page, pages_of
@@ -21,7 +22,7 @@ def affiliated(contacts: list[Contact], hints: list[Contact]) -> list[Contact]:
         kept = [_named(contact, name.candidate, site) for contact in kept]
     if main and len(choices.candidates["place"]) < 2:
         kept[0] = _with_hours(kept[0], hints)
-    return tidy_staff(kept)
+    return tidy_staff(with_own_numbers(kept))
 
 
 def _with_hours(main: Contact, hints: list[Contact]) -> Contact:

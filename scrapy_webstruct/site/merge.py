@@ -181,17 +181,28 @@ def _join(party: _Party, candidates: Iterable[_Party]) -> _Party:
 
 
 def _with_sole_trader_joined(parties: list[_Party]) -> list[_Party]:
-    """A site's only person is that place whose address and details they give."""
+    """A site's only person is the place whose address they give, or that is named after them."""
     people = [party for party in parties if party.names["person"]]
     if len(people) != 1:
         return parties
     [person] = people
+    owner = person
     for place in parties:
-        is_there = place is not person and place.agrees(person, "street")
-        if is_there and (person.channels <= place.channels or place.channels <= person.channels):
-            place.absorb(person)
-            return [party for party in parties if party is not person]
-    return parties
+        if place is not person and _is_traders(place, owner):
+            place.absorb(owner)
+            owner = place
+    return [party for party in parties if not party.joined_to]
+
+
+def _is_traders(place: _Party, person: _Party) -> bool:
+    if not (person.channels <= place.channels or place.channels <= person.channels):
+        return False
+    if place.agrees(person, "street"):
+        return True
+    written = " ".join([*place.names["organization"], *place.emails])
+    is_named_after = any(len(word) > 3 and word in written for word in person.names["person"])
+    is_unit = place.names["department"] or place.differs(person, "street")
+    return is_named_after and not is_unit and not place.channels.isdisjoint(person.channels)
 
 
 def _are_same(one: _Party, other: _Party) -> bool:

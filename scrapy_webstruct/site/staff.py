@@ -1,13 +1,15 @@
 """Tell what is a person's own from what a page has only set beside them."""
 
+import re
 from collections import Counter
 from dataclasses import replace
 from typing import Any
 
-from scrapy_webstruct.contacts.items import ADDRESS_FIELDS, CHANNEL_FIELDS, Contact
+from scrapy_webstruct.contacts.items import ADDRESS_FIELDS, CHANNEL_FIELDS, Contact, Evidence
 from scrapy_webstruct.contacts.mentions import key_of
 from scrapy_webstruct.site.sightings import is_confirmed
 
+_POSITION = re.compile(r"\[\d+\]")
 _NO_PLACE: dict[str, Any] = dict.fromkeys((*ADDRESS_FIELDS, "hours", "opening_hours"))
 
 
@@ -19,6 +21,7 @@ def tidy_staff(contacts: list[Contact]) -> list[Contact]:
         return contacts
     main, *others = contacts
     holders = Counter(url for contact in contacts for url in _profiles(contact))
+    frame = {_spot(proof) for proof in main.evidence if proof["field"] in CHANNEL_FIELDS}
     for place, person in enumerate(others):
         if person.person and not is_confirmed(person.evidence):
             shared = {url for url in _profiles(person) if holders[url] > 1}
@@ -27,7 +30,7 @@ def tidy_staff(contacts: list[Contact]) -> list[Contact]:
             if _has_firms_block(person, main):
                 main = _with_hours(main, person)
                 person = _without_firms_block(person, main)
-            others[place] = person
+            others[place] = _without_frame(person, frame)
     return [main, *others]
 
 
@@ -75,6 +78,23 @@ def _without_firms_block(person: Contact, main: Contact) -> Contact:
         for proof in person.evidence
         if proof["field"] not in _NO_PLACE and proof["value"] not in of_firm
     ]
+    return own
+
+
+def _spot(proof: Evidence) -> tuple[str, str]:
+    """A value, and its place in any page of one design."""
+    return proof["value"], _POSITION.sub("", proof["xpath"] or "")
+
+
+def _without_frame(person: Contact, frame: set[tuple[str, str]]) -> Contact:
+    """Less what stands just where other pages have it for the firm, such as a floating button."""
+    proofs = [p for p in person.evidence if not (p["xpath"] and _spot(p) in frame)]
+    if len(proofs) == len(person.evidence):
+        return person
+    gone = {p["value"] for p in person.evidence} - {p["value"] for p in proofs}
+    own = replace(person, evidence=proofs)
+    for name in CHANNEL_FIELDS:
+        setattr(own, name, [value for value in getattr(person, name) if value not in gone])
     return own
 
 

@@ -185,8 +185,10 @@ def is_abroad(it: Candidate) -> bool:
 
 
 @of_email.each(("the site's", "free mail"))
-def domain_is(it: Candidate) -> Iterable[bool]:
-    return it.site.is_own_mailbox(it.value), is_free_mail(it.value)
+def domain_is(it: Candidate) -> Iterable[float]:
+    """A near spelling of the site's may be a slip, and so counts half beside the right one."""
+    is_doubted = it.rivals.has_mailbox_of_domain and not it.site.is_at_domain(it.value)
+    return it.site.is_own_mailbox(it.value) / (1 + is_doubted), is_free_mail(it.value)
 
 
 @of_email
