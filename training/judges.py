@@ -17,6 +17,7 @@ from scrapy_webstruct.model.spans import LabelledPage, Tagging
 from scrapy_webstruct.model.tagger import Model
 from scrapy_webstruct.model.training.projection import project
 from scrapy_webstruct.page.tokens import Page
+from training.crf import fold_of
 from training.forests import Examples, Plan, fit_judge
 from training.matching import Record, agree, records_with
 from training.sites import LabelledSite
@@ -32,6 +33,8 @@ PLANS = {
     "pair": Plan(150),
     "heading": Plan(100),
 }
+# On its own pages a judge hardly errs, and the next one would learn only to repeat it.
+_CROSS_FITTED = ("contender",)
 _FREELY_WORDED = ("ORG", "SUBJ", "HOURS", "COUNTRY")
 
 
@@ -129,10 +132,18 @@ def train_judges(cases: list[Case]) -> dict[str, Any]:
     for name, (ask, take) in STEPS.items():
         pages = [Examples(ask(case.reading), _ANSWERS[name](case), case.weight) for case in cases]
         stored[name] = fit_judge(pages, FEATURE_NAMES[name], PLANS[name])
-        judge = Judge(stored[name])
-        for case, page in zip(cases, pages, strict=True):
-            take(case.reading, judge.probabilities(page.table))
+        folds = [fold_of(case.site) for case in cases]
+        judges = dict.fromkeys(folds, Judge(stored[name]))
+        if name in _CROSS_FITTED:
+            judges = {fold: _judge_without(fold, name, pages, folds) for fold in judges}
+        for case, page, fold in zip(cases, pages, folds, strict=True):
+            take(case.reading, judges[fold].probabilities(page.table))
     return stored
+
+
+def _judge_without(fold: int, name: str, pages: list[Examples], folds: list[int]) -> Judge:
+    others = [page for page, its_fold in zip(pages, folds, strict=True) if its_fold != fold]
+    return Judge(fit_judge(others, FEATURE_NAMES[name], PLANS[name]))
 
 
 def _overlap(one: Mention, other: Mention) -> bool:
