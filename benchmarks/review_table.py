@@ -37,7 +37,7 @@ QUERIES = {
     "contacts": {"table": "contacts"},
     "contacts, searched": {"table": "contacts", "search": "road bak"},
     "contacts, sorted": {"table": "contacts", "sort": "person"},
-    "queue": {"table": "pages", "status": "open", "sort": "confidence"},
+    "queue": {"table": "queue", "status": "open", "sort": "confidence"},
 }
 
 
@@ -111,8 +111,9 @@ def measure(url: str, start: float) -> dict[str, float]:
     last = {"table": "sites", "sort": "city", "offset": max(answer["total"] - 50, 0)}
     for title, query in (QUERIES | {"sites, sorted, last screen": last}).items():
         times[title] = median(ask(url, "rows", query)[0] for _ in range(ROUNDS))
-    pages = ask(url, "rows", QUERIES["queue"])[1]["rows"][:ROUNDS]
-    edits = ({"site": page["site"], "url": page["url"], "action": "accept"} for page in pages)
+    sites = [{"site": it["site"]} for it in ask(url, "rows", QUERIES["queue"])[1]["rows"][:ROUNDS]]
+    times["opening a site"] = median(ask(url, "site", site)[0] for site in sites)
+    edits = (site | {"action": "enter", "column": "city", "text": "York"} for site in sites)
     return times | {"an edit": median(ask(url, "edit", edit, posts=True)[0] for edit in edits)}
 
 

@@ -6,7 +6,7 @@ or still to do.
 
 import json
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
@@ -30,6 +30,8 @@ from scrapy_webstruct.jobs.job_file import (
     wipe_free_space,
 )
 from scrapy_webstruct.jobs.revisits import KEPT, after_revisit, pages_of, setback_of
+from scrapy_webstruct.site.corrections.restating import restated
+from scrapy_webstruct.site.corrections.rows import corrected_report
 from scrapy_webstruct.site.omissions import Omissions
 from scrapy_webstruct.site.reports import (
     EXCLUDED,
@@ -57,7 +59,7 @@ class RunningJob(Job):
         self.keeps_pages = keeps_pages
         self.setbacks = 0
         """How many visits of this run left all of a site's earlier details in place."""
-        self._last_taken = -1
+        self._due: Iterator[Target] | None = None
         self._lock = lock_folder(Path(folder))
         try:
             super().__init__(folder)
@@ -146,12 +148,14 @@ class RunningJob(Job):
         return sites
 
     def _erase_site(self, site: str) -> None:
-        if data := self._value("SELECT report FROM corrections WHERE site = ?", site):
-            report = self._shown(data)
-            values = (site, report.to_bytes(), summary_of(report))
-            self._db.execute("REPLACE INTO corrections VALUES (?, ?, ?)", values)
-        if crawled := self.crawled_report(site):
-            self._store(crawled)
+        if not (crawled := self.crawled_report(site)):
+            return
+        is_corrected = self.statements(site) != []
+        data = self._value("SELECT report FROM corrections WHERE site = ?", site)
+        self._store_correction(crawled, [])
+        self._store(crawled)
+        if data and is_corrected:
+            self._store_correction(crawled, restated(crawled, self._shown(data)))
 
     def _erase_earlier(self, site: str) -> bool:
         data = self._value("SELECT earlier FROM visits WHERE site = ?", site)
@@ -222,22 +226,32 @@ class RunningJob(Job):
 
     def progress(self) -> tuple[int, int]:
         """How many sites are done, and how many there are."""
-        [(total, due)] = self._query(
-            "SELECT count(*), total(is_due > 0) FROM sites WHERE position >= 0"
-        )
-        return total - int(due), total
+        # A crawl asks every second, so these read only indexes.
+        total = self._value("SELECT coalesce(max(position) + 1, 0) FROM sites")
+        due = self._value("SELECT count(*) FROM sites WHERE position >= 0 AND is_due")
+        return total - due, total
 
     def finished_sites(self) -> list[str]:
         query = "SELECT key FROM sites WHERE position >= 0 AND NOT is_due ORDER BY position"
         return [key for (key,) in self._query(query)]
 
     def take(self) -> Target | None:
-        query = "SELECT position, target FROM sites WHERE position > ? AND is_due ORDER BY position"
-        found = list(self._query(f"{query} LIMIT 1", self._last_taken))
-        if not found:
-            return None
-        [(self._last_taken, target)] = found
-        return Target.from_json(target)
+        self._due = self._due or self._due_sites()
+        return next(self._due, None)
+
+    def _due_sites(self) -> Iterator[Target]:
+        """Those that a stopped run left behind come last, as many of them will be silent again."""
+        [(reached, end)] = self._query(
+            "SELECT coalesce(max(position) FILTER (WHERE NOT is_due), -1), max(position) FROM sites"
+        )
+        query = (
+            "SELECT position, target FROM sites WHERE position > ? AND position <= ? AND is_due"
+            " ORDER BY position LIMIT 1"
+        )
+        for position, last in ((reached, end), (-1, reached)):
+            while found := list(self._query(query, position, last)):
+                [(position, target)] = found
+                yield Target.from_json(target)
 
     def may_get_more(self) -> bool:
         return False
@@ -283,17 +297,34 @@ class RunningJob(Job):
         return replace(report, kept_pages=[] if self.omissions.forbid_pages(sources) else pages)
 
     def _store_report(self, report: SiteReport) -> None:
-        """A correction keeps its records, and takes the rest from the new report."""
         db, site = self._db, report.key
+        if corrected := self._corrected_anew(report):
+            values = (site, corrected.to_bytes(), summary_of(corrected))
+            db.execute("REPLACE INTO corrections VALUES (?, ?, ?)", values)
+            db.execute("UPDATE statements SET is_revisited = 1 WHERE site = ?", (site,))
         db.execute(
             "UPDATE sites SET status = ?, summary = ? WHERE key = ?",
             (report.status, summary_of(report), site),
         )
         db.execute("REPLACE INTO reports VALUES (?, ?)", (site, report.to_bytes()))
-        if data := self._value("SELECT report FROM corrections WHERE site = ?", site):
-            corrected = report.with_records(SiteReport.from_bytes(data).records)
-            values = (site, corrected.to_bytes(), summary_of(corrected))
-            db.execute("REPLACE INTO corrections VALUES (?, ?, ?)", values)
+
+    def _corrected_anew(self, report: SiteReport) -> SiteReport | None:
+        query = (
+            "SELECT corrections.report, reports.report FROM corrections JOIN reports USING (site)"
+        )
+        for stored in list(self._query(f"{query} WHERE site = ?", report.key)):
+            corrected, crawled = map(SiteReport.from_bytes, stored)
+            if (statements := self.statements(report.key)) is None:
+                return report.with_records(corrected.records)
+            anew = corrected_report(report, statements)
+            if crawled.records != report.records:
+                return anew
+            # They may be those of a model that was kept in review, which still hold.
+            kept = (
+                anew if anew.records == corrected.records else anew.with_records(corrected.records)
+            )
+            return replace(kept, cleared=corrected.cleared)
+        return None
 
     def _store(self, report: SiteReport) -> None:
         db = self._db
