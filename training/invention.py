@@ -90,7 +90,7 @@ class Inventor:
         if self.flip(0.06):
             return self.box()
         if "streets" in self.forms and self.habit("own_streets"):
-            street = self._invented_street()
+            street = self.invented_street()
         else:
             for chance, pattern, replacement in self.forms.get("street_edits", ()):
                 if self.flip(chance):
@@ -99,7 +99,7 @@ class Inventor:
         bare = _HOUSE_NUMBER.sub("", street)
         return bare if self.flip(0.06) and len(bare) > 7 and not re.search(r"\d", bare) else street
 
-    def _invented_street(self) -> str:
+    def invented_street(self) -> str:
         return self.filled("streets").replace("№", "#")
 
     def box(self) -> str:
@@ -174,7 +174,7 @@ class Inventor:
     def _invented_record(self, needed: tuple[str, ...]) -> dict[str, str]:
         makers: dict[str, Callable[[], str]] = {
             "ORG": lambda: self.filled("firms"),
-            "STREET": self._invented_street,
+            "STREET": self.invented_street,
             "CITY": self.town,
             "ZIPCODE": lambda: self.filled("postcodes"),
             "TEL": lambda: self.random.choice(valid_numbers(self.country)),

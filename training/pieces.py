@@ -88,7 +88,7 @@ class PieceWriter(Inventor):
         if has_villages and self.flip(0.2):
             street.append(self.town())
         if self.habit("landmarks"):
-            street += [escape(self.filled("streets")), self.town()][: self.random.randint(1, 2)]
+            street += [escape(self.invented_street()), self.town()][: self.random.randint(1, 2)]
             street[1] = street[1].lower() if self.flip(0.3) else street[1]
         postcode = self.postcode(record if "ZIPCODE" in record else self.record("ZIPCODE"))
         if "postcode_prefix" in self.forms and self.flip(0.08):

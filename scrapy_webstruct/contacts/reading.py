@@ -16,7 +16,11 @@ from scrapy_webstruct.contacts.candidates.selection import (
     best_apart,
     set_confidences,
 )
-from scrapy_webstruct.contacts.candidates.streets import with_house_numbers, without_firm
+from scrapy_webstruct.contacts.candidates.streets import (
+    with_house_numbers,
+    with_postcodes_freed,
+    without_firm,
+)
 from scrapy_webstruct.contacts.candidates.tagged import find_candidates, find_mentions
 from scrapy_webstruct.contacts.candidates.towns import with_places_mended
 from scrapy_webstruct.contacts.grouping.completion import Doubts, complete
@@ -182,6 +186,7 @@ class Reading:
         listed = {m for m in firms if is_list or self._is_sister_firm(m)}
         values = [m for m in best if m.type != "ORG" or m in listed]
         values = list(with_places_mended(self.page, values, self.regions))
+        values = list(with_postcodes_freed(self.page, values, self.doubts))
         numbered = with_house_numbers(self.page, values, self.regions)
         own = [name.best.text for name in self.names if is_owner(name.best, self.owner)]
         own = [text for text in own if not any(map(str.isdigit, text))]

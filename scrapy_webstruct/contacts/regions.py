@@ -22,6 +22,7 @@ from scrapy_webstruct.values.towns import country_of_town
 _INTERNATIONAL = re.compile(r"\W*?(?:\+|00)")
 _MOST_REGIONS = 4
 _MORE_THAN_LANGUAGE = 2.9  # votes
+_DOMAIN_AND_NUMBER = 7
 _CLEAR_LEAD = 3  # words
 _LABELS = ("generic_titles", "phone_cues", "email_cues")
 _SAMPLE = 4000  # characters in which the language is sought
@@ -69,6 +70,8 @@ def record_country(
     if state == parts.get("CITY"):
         state = None  # the town again, which some other country may have as a state
     fitting = countries_of_address(postcode, state)
+    if not postcode and votes.keys().isdisjoint(fitting) and _are_clear(votes, dialled):
+        fitting = []  # a town that is a state's namesake, such as Paraná in Argentina
 
     def fits(region: str) -> bool:
         return is_postcode(postcode, region) if postcode else not fitting or region in fitting
@@ -92,6 +95,10 @@ def record_country(
     if len(fitting) == 1:
         return Country(fitting[0], "address", 0.85)
     return Country(dialled[0], "phone", 0.8) if dialled else None
+
+
+def _are_clear(votes: dict[str, float], dialled: list[str]) -> bool:
+    return bool(dialled) and votes.get(dialled[0], 0) > _DOMAIN_AND_NUMBER
 
 
 def _language(page: Page) -> str:

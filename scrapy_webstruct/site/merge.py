@@ -289,7 +289,7 @@ def _combined(contacts: list[Contact]) -> Contact:
         evidence=[proof.copy() for proof in evidence.values()],
     )
     for name in _TEXTS:
-        setattr(merged, name, _best_text(name, [getattr(contact, name) for contact in contacts]))
+        setattr(merged, name, _best_text(name, contacts))
     if not merged.person and not all(contact.job_title for contact in contacts):
         merged.job_title = None  # of someone whose name was missed, and not of the place
         merged.evidence = [proof for proof in merged.evidence if proof["field"] != "job_title"]
@@ -328,9 +328,14 @@ def _values(contact: Contact) -> Iterator[tuple[str, str]]:
     yield from ((name, value) for name in CHANNEL_FIELDS for value in getattr(contact, name))
 
 
-def _best_text(name: str, texts: list[str | None]) -> str | None:
-    """The commonest spelling, or its fuller form: a legal name, a street with its floor."""
-    spellings = [text for text, _ in Counter(filter(None, texts)).most_common()]
+def _best_text(name: str, contacts: list[Contact]) -> str | None:
+    """The best attested spelling, or its fuller form: a legal name, a street with its floor."""
+    votes: defaultdict[str, float] = defaultdict(float)
+    for contact in contacts:
+        if text := getattr(contact, name):
+            proofs = (it["confidence"] for it in contact.evidence if it["field"] == name)
+            votes[text] += max(proofs, default=1)
+    spellings = sorted(votes, key=lambda text: -votes[text])
     if len(spellings) < 2 or name not in ("organization", "street"):
         return spellings[0] if spellings else None
     if name == "street" and not any(map(str.isdigit, "".join(spellings))):

@@ -1,7 +1,7 @@
 """Tell what is a person's own from what a page has only set beside them."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import replace
 from typing import Any
 
@@ -21,7 +21,7 @@ def tidy_staff(contacts: list[Contact]) -> list[Contact]:
         return contacts
     main, *others = contacts
     holders = Counter(url for contact in contacts for url in _profiles(contact))
-    frame = {_spot(proof) for proof in main.evidence if proof["field"] in CHANNEL_FIELDS}
+    frame = _frame(main, others)
     for place, person in enumerate(others):
         if person.person and not is_confirmed(person.evidence):
             shared = {url for url in _profiles(person) if holders[url] > 1}
@@ -84,6 +84,17 @@ def _without_firms_block(person: Contact, main: Contact) -> Contact:
 def _spot(proof: Evidence) -> tuple[str, str]:
     """A value, and its place in any page of one design."""
     return proof["value"], _POSITION.sub("", proof["xpath"] or "")
+
+
+def _frame(main: Contact, others: list[Contact]) -> set[tuple[str, str]]:
+    """The spots of the firm's details: in its own record, or on several people's pages."""
+    of_firm, pages = _channels(main), defaultdict(dict[str | None, str | None])
+    for contact in others:
+        for proof in contact.evidence:
+            if proof["value"] in of_firm:
+                pages[_spot(proof)][contact.person] = proof["url"]
+    repeated = {spot for spot, urls in pages.items() if len(set(urls.values())) > 1}
+    return repeated | {_spot(proof) for proof in main.evidence if proof["value"] in of_firm}
 
 
 def _without_frame(person: Contact, frame: set[tuple[str, str]]) -> Contact:

@@ -11,7 +11,7 @@ from scrapy_webstruct.page.tokens import Page
 _BREAK = re.compile(r", |: | [-–—|·] ")
 _LETTERS = re.compile(r"[^\W\d_]{2}")
 _SAME_ADDRESS = 45
-_LONGEST_STREET = 100
+_LONGEST_STREET = 130
 
 
 class StreetFinder:
@@ -45,7 +45,9 @@ class StreetFinder:
             end = start + len(page.lines[line - 1])
         if end - start <= _LONGEST_STREET:
             starts = [start, *(cut.end() for cut in _BREAK.finditer(page.text, start, end))]
-            for first in [n for n in starts if _LETTERS.search(page.text, n, end)][-3:]:
+            starts = [n for n in starts if _LETTERS.search(page.text, n, end)]
+            is_whole_line = start == page.line_starts[page.line_at(start)]
+            for first in dict.fromkeys(starts[:is_whole_line] + starts[-3:]):
                 yield "STREET", first, end, guess
 
     def _without_first_part(self, street: Mention) -> Iterator[Proposal]:

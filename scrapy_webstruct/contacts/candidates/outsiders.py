@@ -21,7 +21,18 @@ def is_outsiders(layout: Layout, mention: Mention) -> bool:
             return True
         is_signature = mention.type not in NUMBERS and stands_by_a_quote(layout, mention)
         return is_signature or layout.is_in(mention.element, QUOTE)
-    return mention.type in CHANNELS and layout.follows_third_party(mention)
+    return mention.type in CHANNELS and (
+        layout.follows_third_party(mention) or _is_labelled_as_third_party(layout, mention)
+    )
+
+
+def _is_labelled_as_third_party(layout: Layout, mention: Mention) -> bool:
+    """By the heading of its block, or by the cell before it in a table of helplines."""
+    if not layout.third_party_lines:
+        return False
+    if layout.page.tree.tags[layout.page.line_elements[mention.line]] in ("td", "dd"):
+        return layout.lines_after_third_party(mention.line) == 1
+    return mention.type in NUMBERS and mention.line in layout.third_party_blocks
 
 
 def stands_by_a_quote(layout: Layout, mention: Mention) -> bool:

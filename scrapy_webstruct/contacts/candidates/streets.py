@@ -10,6 +10,8 @@ from scrapy_webstruct.page.tokens import Page
 from scrapy_webstruct.values.countries import is_postcode
 
 _AFTER_NAME = re.compile(r"^(?: [^\d,]{1,14},)?[-\s–—|:,·•/.]*")
+_POSTCODE_LABEL = re.compile(r"(?<=\w)[.,]? [A-Z]\.? ?[A-Z]{1,2}\.?:? ?$")
+_LIKELY = 0.4
 _HOUSE_NUMBER = re.compile(
     r"\.?,? (?:[nN]\.?[º°o]?\.? ?)?\d{1,5}[a-zA-Z]?(?:-\d{1,4})?(?=[,\n]| [-–—|·]| \d{4}|\Z)"
 )
@@ -57,3 +59,17 @@ def _length_of_firm(page: Page, street: str, names: list[str]) -> int:
             return len(name)
     is_legal_name = has_legal_form(first) and not re.search(r"\d", first)
     return len(first) if is_legal_name or key_of(first) == domain_label(page.host or "") else 0
+
+
+def with_postcodes_freed(
+    page: Page, values: list[Mention], doubts: list[Mention]
+) -> Iterator[Mention]:
+    """A street may have taken in the postcode after it, with its label: "Km 1. CP 11540"."""
+    postcodes = {m.end: m for m in doubts if m.type == "ZIPCODE" and m.confidence >= _LIKELY}
+    for value in values:
+        postcode = postcodes.get(value.end) if value.type == "STREET" else None
+        if postcode and (label := _POSTCODE_LABEL.search(page.text, value.start, postcode.start)):
+            yield _moved(page, value, value.start, label.start())
+            yield postcode
+        else:
+            yield value

@@ -36,7 +36,7 @@ _LONGEST_STREET = 120
 _RIFE = frozenset({"ORG", "CITY", "STATE", "COUNTRY", "SUBJ"})
 _ANCHORS = ("STREET", "ZIPCODE")
 _WITH_NEIGHBOURS = ("PER", "FUNC")
-_NEAR = 120
+_NEAR, _BESIDE = 120, 35
 _SENTENCE = 60
 _CARD_LINE = 90
 _PREFIX = r"\b(?:[ABDFIL]|DE|AT|CH|BE|NL|FR|IT|PL|LU) ?- ?"
@@ -113,12 +113,13 @@ class _Reach:
         if _is_near(self.addresses, start):
             return True
         is_short = len(self.page.lines[self.page.line_at(start)]) < _SENTENCE
-        return _is_near(self.channels, start) and (is_short or kind in ("ORG", "SUBJ"))
+        is_free = is_short or kind in ("ORG", "SUBJ")
+        return _is_near(self.channels, start, _NEAR if is_free else _BESIDE)
 
 
-def _is_near(places: list[int], start: int) -> bool:
-    place = bisect_left(places, start - _NEAR)
-    return place < len(places) and places[place] < start + _NEAR
+def _is_near(places: list[int], start: int, reach: int = _NEAR) -> bool:
+    place = bisect_left(places, start - reach)
+    return place < len(places) and places[place] < start + reach
 
 
 def _proposals(

@@ -14,7 +14,8 @@ from scrapy_webstruct.page.tokens import Page
 _NAME_AMONG_STAFF, _NAME_ELSEWHERE = 0.4, 0.75
 _LEAST_LIST = 3
 _LONGEST_TITLES = 25
-_LEAST_PART = 0.15
+_LEAST_PART, _LEAST_BY_POSTCODE = 0.15, 0.05
+_SURE_POSTCODE = 0.8
 _SENTENCE = 60
 _BETWEEN_NAMES = 16
 _BETWEEN_PARTS = 3
@@ -72,10 +73,16 @@ def _complete_address(group: Group, doubts: Doubts) -> None:
     if not parts:
         return
     first, last = parts[0].line, parts[-1].line
-    for kind in ("STREET", "ZIPCODE", "CITY"):
+    has_postcode = any(m.type == "ZIPCODE" and m.confidence > _SURE_POSTCODE for m in parts)
+    least = _LEAST_BY_POSTCODE if has_postcode else _LEAST_PART
+    for kind in ("CITY", "STREET", "ZIPCODE"):
         if not group.has(kind):
-            lines = range(first - 1, first + 1) if kind == "STREET" else range(first, last + 2)
-            group.insert(doubts.take(kind, lines, _LEAST_PART))
+            # In Britain the town stands above the postcode.
+            is_above = kind == "STREET" or (kind == "CITY" and parts[0].type == "ZIPCODE")
+            lines = range(first - is_above, first + 1 if kind == "STREET" else last + 2)
+            taken = doubts.take(kind, lines, least)
+            group.insert(taken)
+            first = min([first, *(mention.line for mention in taken)])
 
 
 def _share_roles(groups: list[Group]) -> None:

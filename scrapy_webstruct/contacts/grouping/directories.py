@@ -4,8 +4,9 @@ import re
 from collections import Counter
 
 from scrapy_webstruct.contacts.candidates.firms import domain_label
+from scrapy_webstruct.contacts.candidates.tagged import trimmed_mention
 from scrapy_webstruct.contacts.grouping.groups import Group
-from scrapy_webstruct.contacts.layout import Layout
+from scrapy_webstruct.contacts.layout import BOLD, H, Layout
 from scrapy_webstruct.contacts.mentions import ADDRESS_PARTS, Mention, key_of
 from scrapy_webstruct.model.features.words import BIT
 
@@ -17,6 +18,7 @@ _WORD = re.compile(r"[^\W\d_]{4,}")
 
 def name_entries(layout: Layout, groups: list[Group], lexicon: dict[str, int]) -> None:
     """In a directory, a place's heading is the name of another firm."""
+    _name_by_look(layout, [group for group in groups if group.houses])
     headings = {
         group: next(m for m in group.mentions if m.type in ("SUBJ", "ORG"))
         for group in groups
@@ -29,6 +31,28 @@ def name_entries(layout: Layout, groups: list[Group], lexicon: dict[str, int]) -
                 name.type = "ORG"
                 group.keep(lambda mention: mention.type != "SUBJ")
                 group.insert([name])
+
+
+def _name_by_look(layout: Layout, places: list[Group]) -> None:
+    """Where most places stand below a firm's name, a line that looks the same is one too."""
+    page, tree = layout.page, layout.page.tree
+
+    def look_of(line: int) -> tuple[str, int]:
+        return tree.tags[page.line_elements[line]], tree.depths[page.line_elements[line]]
+
+    names = [group.mentions[0] for group in places if group.mentions[0].type == "ORG"]
+    looks = {look_of(name.line) for name in names if layout.is_in(name.element, H | BOLD)}
+    if len(names) < max(2, len(places) / 2):
+        return
+    for group in places:
+        first = group.mentions[0]
+        line = first.line - (first.type != "SUBJ")
+        if group.has("ORG") or line < 1 or look_of(line) not in looks:
+            continue
+        start = page.line_starts[line]
+        if name := trimmed_mention(page, "ORG", start, start + len(page.lines[line])):
+            group.keep(lambda mention: mention.type != "SUBJ")
+            group.insert([name.with_confidence(min(it.confidence for it in names))])
 
 
 def _is_directory(layout: Layout, headings: dict[Group, Mention], lexicon: dict[str, int]) -> bool:

@@ -58,10 +58,12 @@ class Group:
         return kind in self.keys and kind in other.keys and not self.shares(other, kind)
 
     def excludes(self, other: "Group") -> bool:
-        """Two people, houses or firms are never one record; two headings only at one house."""
+        """Two people, places or firms are never one record; two headings only at one house."""
         if self.houses.isdisjoint(other.houses) and (
             (self.houses and other.houses) or self.differs(other, "SUBJ")
         ):
+            return True
+        if self.differs(other, "ZIPCODE") and not (self.has("STREET") and other.has("STREET")):
             return True
         return self.differs(other, "PER") or self.differs(other, "ORG")
 
