@@ -201,8 +201,9 @@ def _is_traders(place: _Party, person: _Party) -> bool:
         return True
     written = " ".join([*place.names["organization"], *place.emails])
     is_named_after = any(len(word) > 3 and word in written for word in person.names["person"])
-    is_unit = place.names["department"] or place.differs(person, "street")
-    return is_named_after and not is_unit and not place.channels.isdisjoint(person.channels)
+    has_partners = any("&" in (it.organization or "") for it in place.contacts())
+    is_more = has_partners or place.names["department"] or place.differs(person, "street")
+    return is_named_after and not is_more and not place.channels.isdisjoint(person.channels)
 
 
 def _are_same(one: _Party, other: _Party) -> bool:

@@ -10,6 +10,7 @@ from scrapy_webstruct.contacts.mentions import key_of
 from scrapy_webstruct.site.sightings import is_confirmed
 
 _POSITION = re.compile(r"\[\d+\]")
+_LEAST_PAGES = 3
 _NO_PLACE: dict[str, Any] = dict.fromkeys((*ADDRESS_FIELDS, "hours", "opening_hours"))
 
 
@@ -87,14 +88,15 @@ def _spot(proof: Evidence) -> tuple[str, str]:
 
 
 def _frame(main: Contact, others: list[Contact]) -> set[tuple[str, str]]:
-    """The spots of the firm's details: in its own record, or on several people's pages."""
-    of_firm, pages = _channels(main), defaultdict(dict[str | None, str | None])
-    for contact in others:
+    """The spots where several pages have the firm's details, for it or for one person each."""
+    of_firm = _channels(main)
+    pages: defaultdict[tuple[str, str], dict[object, str | None]] = defaultdict(dict)
+    for contact in (main, *others):
         for proof in contact.evidence:
             if proof["value"] in of_firm:
-                pages[_spot(proof)][contact.person] = proof["url"]
-    repeated = {spot for spot, urls in pages.items() if len(set(urls.values())) > 1}
-    return repeated | {_spot(proof) for proof in main.evidence if proof["value"] in of_firm}
+                holder = proof["url"] if contact is main else contact.person
+                pages[_spot(proof)][holder] = proof["url"]
+    return {spot for spot, urls in pages.items() if len(set(urls.values())) >= _LEAST_PAGES}
 
 
 def _without_frame(person: Contact, frame: set[tuple[str, str]]) -> Contact:

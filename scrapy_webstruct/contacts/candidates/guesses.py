@@ -15,7 +15,18 @@ Range = tuple[int, int]
 
 _LEAST_PROBABILITY = {Guess.LIKELY: 0.25, Guess.POSSIBLE: 0.09}
 _GUESSED = [n for n, kind in enumerate(TYPES) if kind not in CHANNELS and kind != "COUNTRY"]
-_LEAST = np.array(list(_LEAST_PROBABILITY.values()), np.float32)[:, None, None]
+# A name's form and the reader of hours propose more, and better, than faint probabilities do.
+_NEVER_POSSIBLE = ("PER", "HOURS", "STATE")
+_LEAST = np.array(
+    [
+        [
+            [1 if guess is Guess.POSSIBLE and TYPES[n] in _NEVER_POSSIBLE else least]
+            for n in _GUESSED
+        ]
+        for guess, least in _LEAST_PROBABILITY.items()
+    ],
+    np.float32,
+)
 _MAY_WRAP = np.array([[TYPES[number] in ("STREET", "HOURS")] for number in _GUESSED])
 _OF_ROW = [(TYPES[number], guess) for guess in _LEAST_PROBABILITY for number in _GUESSED]
 _LONGEST_LABEL = 80
@@ -45,11 +56,14 @@ class Neighbours:
     def __init__(self, page: Page, found: list[Mention]) -> None:
         self.page = page
         self.starts = [mention.start for mention in found]
+        self.lines_with_roles = {mention.line for mention in found if mention.type == "FUNC"}
 
     def around(self, kind: str, start: int, end: int) -> Iterator[Proposal]:
         first, last = self.page.line_at(start), self.page.line_at(end - 1)
         places = {Guess.ABOVE: self._line(first - 1), Guess.BELOW: self._line(last + 1)}
         if kind == "PER":
+            if not self.lines_with_roles.isdisjoint((last, last + 1)):
+                del places[Guess.ABOVE]
             places[Guess.AFTER] = self._after(end, last)
             places[Guess.BEFORE] = self._line(first)[0], start
         return self._labels("FUNC" if kind == "PER" else "PER", places)

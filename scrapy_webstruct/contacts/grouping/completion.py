@@ -81,6 +81,8 @@ def _complete_address(group: Group, doubts: Doubts) -> None:
             is_above = kind == "STREET" or (kind == "CITY" and parts[0].type == "ZIPCODE")
             lines = range(first - is_above, first + 1 if kind == "STREET" else last + 2)
             taken = doubts.take(kind, lines, least)
+            if kind == "STREET":
+                taken = [m for m in taken if m.confidence >= _LEAST_PART or m.has_digit()]
             group.insert(taken)
             first = min([first, *(mention.line for mention in taken)])
 

@@ -6,7 +6,6 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from scrapy_webstruct.contacts.candidates.outsiders import stands_by_a_quote
 from scrapy_webstruct.contacts.candidates.people import DEGREE, is_told_of
 from scrapy_webstruct.contacts.judges.features import Features, Table
 from scrapy_webstruct.contacts.layout import Layout
@@ -115,11 +114,6 @@ def is_in_attributes_nearby(it: _Worded) -> bool:
     element, name = it.mention.element, fold(it.words[-1])
     near = it.page.page.tree.sources[max(element - _CARD_ELEMENTS, 0) : element + _CARD_ELEMENTS]
     return len(name) > 3 and name in "".join([source[:_LONGEST_TAG] for source in near]).lower()
-
-
-@of_person
-def is_beside_a_quote(it: _Worded) -> bool:
-    return stands_by_a_quote(it.page.layout, it.mention)
 
 
 @of_person.each(("above", "below"))
