@@ -90,9 +90,20 @@ def test_only_what_is_accepted_leaves_the_queue_and_is_taught(user):
     assert (accepted.found, accepted.corrected) == (oak_records(), user.exported())
     user.edit("clear", column="city")
     assert (waiting("queue"), user.view()["state"]) == (1, "changed")
+    assert ("CITY", "Leeds") in labels(user)
+    user.change("delete", "Leeds")
     assert ("CITY", "Leeds") not in labels(user)
     user.ask("undo")
     assert ("CITY", "Leeds") in labels(user)
+
+
+def test_a_cell_that_is_cleared_or_typed_over_teaches_the_tagger_nothing(tmp_path):
+    with reviewing(make_job(tmp_path, [crawled(PAGES)])) as user:
+        for column in ("phone", "organization"):
+            user.edit("clear", column=column)
+        user.edit("enter", column="street", text="2 Elm Road")
+        user.edit("accept_row")
+        assert user.workspace.corrected_sites() == []
 
 
 def test_train_and_the_toolkit_read_the_accepted_page(user):
@@ -135,7 +146,9 @@ def test_a_refresh_changes_what_was_only_accepted_and_nothing_that_was_stated(tm
         assert (row["phone"], row["city"]) == ("+441134960999", "Otley")
         assert [it.person for it in user.exported() if it.emails] == ["zq vorn"]
         assert user.marks("zq vorn")[0]["records"] == [user.record("zq vorn")]
-        assert {it.name: it.page.html for it in user.workspace.corrected_pages(SITE)} == PAGES
+        assert {it.name: it.page.html for it in user.workspace.corrected_pages(SITE)} == {
+            TEAM: PAGES[TEAM]
+        }
 
 
 @pytest.mark.parametrize("options", [[], ["--no-pages"]])
@@ -185,6 +198,7 @@ def test_a_failed_site_can_be_filled_in_and_a_retry_adds_to_it(tmp_path):
         [row] = user.table()
         shown = [row[name] for name in ("organization", "phone", "street")]
         assert shown == ["Oak & Sons", "+441134960888", "14 Mill Row"]
+        assert len(user.exported()) == len(oak_records())
 
 
 def test_what_the_job_leaves_out_cannot_be_entered(tmp_path):

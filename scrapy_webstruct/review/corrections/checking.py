@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
-from urllib.parse import urlsplit
+from urllib.parse import urljoin, urlsplit
 
 from scrapy_webstruct.errors import InputError
 from scrapy_webstruct.values.characters import visible
@@ -65,8 +65,9 @@ def checked(name: str, text: str, regions: Sequence[str], host: str | None = Non
     return Value(text)
 
 
-def checked_url(text: str) -> str:
-    url = _with_scheme(tidy(text))
+def checked_url(text: str, base: str) -> str:
+    """A path is one on the site at ``base``."""
+    url = urljoin(base, "/") + tidy(text)[1:] if text.startswith("/") else _with_scheme(tidy(text))
     try:
         parts = urlsplit(url)
         is_url = parts.scheme in ("http", "https") and "." in (parts.hostname or "")

@@ -106,7 +106,7 @@ export async function showTable({ name, root, parameters, signal, fail, list }) 
       const isSorted = query.sort === column;
       const sort = () => change({ sort: column, descending: isSorted && !query.descending ? "1" : "" });
       const order = isSorted && (query.descending ? "descending" : "ascending");
-      return h("th", { "data-column": column, "aria-sort": order }, button(TITLES[column] ?? list.header[column.slice(4)], sort));
+      return h("th", { "data-column": column, "aria-sort": order, title: column.startsWith("own:") && "A column of your list" }, button(TITLES[column] ?? list.header[column.slice(4)], sort));
     });
     return h("table", { "data-table": name }, h("thead", {}, h("tr", {}, headings)), h("tbody", {}, rows.map((row) => tableRow(name, row, columns))));
   }
