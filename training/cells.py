@@ -40,6 +40,7 @@ PRIORS = {
     "is_abroad": -1, "domain_is:the site's": 1.2,
     "domain_is:free mail": 0.3, "purpose_is:general": 1.2, "purpose_is:a role's": 0.2,
     "purpose_is:beside the point": -3, "has_general_rival": -2,
+    "swaps_letters_of_the_domain": -2.5,
 }  # fmt: skip
 _PULL_TO_PRIORS = 3.0
 _CRAWLS_A_SITE = 6

@@ -39,6 +39,7 @@ from scrapy_webstruct.contacts.grouping.directories import name_entries
 from scrapy_webstruct.contacts.grouping.groups import Group, join
 from scrapy_webstruct.contacts.grouping.pairing import (
     candidate_pairs,
+    halves,
     misplaced_pairs,
     repeats,
 )
@@ -236,7 +237,8 @@ class Reading:
             for p, is_misplaced in zip(probabilities, misplaced, strict=True)
         ]
         groups = join(self.groups, self.pairs, allowed)
-        if same := repeats(groups):
+        is_imprint = self.layout.page_kinds["imprint"]
+        if same := repeats(groups) + (halves(groups) if is_imprint else []):
             groups = join(groups, same, [1] * len(same))
         self.groups = complete(self.layout, groups, Doubts(self.page, self.doubts, self.values))
 

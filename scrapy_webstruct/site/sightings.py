@@ -24,9 +24,6 @@ class SiteRecords:
         self.pages = {url for contact in contacts for url in pages_of(contact)}
         self.name = ""  # the owner's, once it is chosen
 
-    def is_at_domain(self, email: str) -> bool:
-        return domain_label(email.rpartition("@")[2]) == self.label
-
     def is_own_mailbox(self, email: str) -> bool:
         """Whether its domain is the site's, or spells the owner's name."""
         label = domain_label(email.rpartition("@")[2])

@@ -1,6 +1,6 @@
 import pytest
 
-from scrapy_webstruct.contacts.candidates.streets import with_house_numbers
+from scrapy_webstruct.contacts.candidates.streets import with_house_numbers, with_postcodes_freed
 from scrapy_webstruct.contacts.mentions import text_mention
 from scrapy_webstruct.page.tokens import Page
 from tests.contacts.pages import extract, page, rows
@@ -212,3 +212,34 @@ def test_a_number_after_a_bare_street_is_the_houses_unless_it_is_a_postcode(
     values = [text_mention(whole, "STREET", 0, 17), text_mention(whole, "ZIPCODE", 19, 23)]
     mended = with_house_numbers(whole, values[: 1 + is_tagged], [region])
     assert [value.text for value in mended] == parts
+
+
+@pytest.mark.parametrize(
+    ("lang", "suffix", "written", "parts"),
+    [
+        (
+            "de",
+            "de",
+            "Töpferweg 10<br>21423 Winsen (Luhe)<br>Tel. 04171 5550123",
+            ("Töpferweg 10", "Winsen (Luhe)", None, "21423"),
+        ),
+        (
+            "en",
+            "com.au",
+            "Brisbane, Queensland +61 (7) 5550 2503 enquiries@tarnwick.com.au",
+            (None, "Brisbane", "Queensland", None),
+        ),
+    ],
+    ids=["river", "town alone"],
+)
+def test_a_town_is_whole_and_needs_no_street(lang, suffix, written, parts):
+    html = page(f"<p>{written}</p>", "Tarnwick", lang)
+    assert rows(extract(html, f"https://tarnwick.{suffix}/"), *PARTS) == [parts]
+
+
+def test_a_street_gives_up_the_postcode_that_it_took_in():
+    parsed = Page("<p>Carretera del Olmo, Km 1. CP 11540</p>")
+    street = text_mention(parsed, "STREET", 0, len(parsed.text.strip()))
+    postcode = text_mention(parsed, "ZIPCODE", street.end - 5, street.end, 0.6)
+    found = with_postcodes_freed(parsed, [street], [postcode])
+    assert [mention.text for mention in found] == ["Carretera del Olmo, Km 1", "11540"]

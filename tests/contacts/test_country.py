@@ -1,5 +1,6 @@
 import pytest
 
+from scrapy_webstruct.contacts.regions import record_country
 from tests.contacts.pages import extract, page
 
 
@@ -34,3 +35,9 @@ def test_a_named_country_is_not_inferred():
     [contact] = extract(html, "https://kavira.com/contact")
     [proof] = [proof for proof in contact.evidence if proof["field"] == "country"]
     assert (contact.country, proof["origin"], proof["text"]) == ("NG", "text", "Nigeria")
+
+
+def test_a_states_namesake_does_not_move_a_town_abroad():
+    votes = {"AR": 8.5, "ES": 1.5}
+    assert record_country({"STATE": "Paraná"}, ["AR"], votes).code == "AR"
+    assert record_country({"STATE": "Paraná"}, [], {}).code == "BR"

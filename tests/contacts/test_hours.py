@@ -177,3 +177,10 @@ def test_a_record_has_its_whole_usual_week_or_none(lines, tagged, expected):
     places = [(parsed.line_starts[line], len(lines[line])) for line in tagged]
     blocks = [text_mention(parsed, "HOURS", start, start + size, 0.9) for start, size in places]
     assert hours_of_record(parsed, blocks)[1] == expected
+
+
+@pytest.mark.parametrize("heading", ["Out of hours:", "Emergency line"])
+def test_the_hours_of_an_emergency_line_are_not_the_offices(heading):
+    nights = "<p>Monday-Friday: 17:01 - 08:59</p><p>Saturday and Sunday: 24 hours</p>"
+    contact = read(f"<p>Monday-Friday: 09:00 - 17:00</p><p>{heading}</p>{nights}")
+    assert contact.opening_hours == "Mo-Fr 09:00-17:00"

@@ -75,3 +75,26 @@ def test_a_name_inside_a_biography_is_no_member_of_staff():
     story = "<p>She began in 1981 in the evening surgery of Dr. Herbert Lindqvist in York.</p>"
     cards = "".join(f"<div><h3>{name}</h3><p>Dentist</p>{story}</div>" for name in NAMES)
     assert people(cards) == sorted(NAMES)
+
+
+def test_a_name_that_its_heading_breaks_over_two_lines_is_whole():
+    cards = "".join(
+        f"<div><img src='a.jpg'><h2>{name.replace(' ', ' <br>')}</h2><h3>Developer</h3></div>"
+        for name in NAMES
+    )
+    contacts = extract(page(f"<h1>Our team</h1>{cards}", "Our team | Tarnwick"), URL)
+    assert rows(contacts, "person", "job_title") == [(name, "Developer") for name in NAMES]
+
+
+def test_a_role_before_a_name_is_no_part_of_it():
+    cards = "<h3>Aplikantka Radcowska Zofia Wrzosek</h3><h3>Radca Prawny Marek Olszyna</h3>"
+    found = people(f"<h1>Zespół</h1>{cards}", "Zespół | Tarnwick", "pl")
+    assert found == ["Marek Olszyna", "Zofia Wrzosek"]
+
+
+@pytest.mark.parametrize("heading", ["Testimonials", "About the author"])
+def test_customers_without_quotation_marks_and_authors_are_no_staff(heading):
+    text = "We have worked with them for twelve years, and they have not once let us down. " * 2
+    card = f"<p>{text}</p><p>Miriam Okafor</p><p>Managing Director</p>"
+    assert people(f"<h2>Our team</h2>{card}") == ["Miriam Okafor"]
+    assert people(f"<h2>{heading}</h2>{card}", "Tarnwick", url="https://tarnwick.test/") == []

@@ -131,3 +131,56 @@ def test_the_hours_in_the_firms_block_on_a_profile_page_go_to_the_firm():
     ]
     firm, ada, _ = merge_contacts([*FIRM, *staff])
     assert (firm.opening_hours, ada.opening_hours) == ("Mo-Fr 09:00-17:00", None)
+
+
+def proof(field, value, path, start=0, xpath="/html/body/p"):
+    return {
+        "field": field, "value": value, "text": value, "url": f"https://birch.test/{path}",
+        "start": start, "end": start + 9, "xpath": xpath, "origin": "text", "confidence": 0.9,
+    }  # fmt: skip
+
+
+def test_a_firm_that_is_named_after_its_only_person_is_that_persons_record():
+    firm = on("", organization="Quill Law", **PLACE)
+    [record] = merge_contacts([firm, on("about", person="Ada Quill", phones=[PHONE])])
+    assert (record.person, record.street) == ("Ada Quill", "14 Mill Row")
+
+
+def test_a_header_with_both_numbers_leaves_each_with_its_branch():
+    branches = {"14 Mill Row": PHONE, "3 Fossgate Yard": "+441904496031"}
+    records = [
+        on(
+            "contact",
+            street=street,
+            phones=list(branches.values()),
+            evidence=[
+                proof("street", street, "contact", 5000 * place),
+                proof("phones", phone, "contact", 5000 * place + 50),
+                *(proof("phones", number, "contact") for number in branches.values()),
+            ],
+        )
+        for place, (street, phone) in enumerate(branches.items(), 1)
+    ]
+    assert dict(rows(merge_contacts(records), "street", "phones")) == branches
+
+
+def test_a_floating_button_gives_the_firms_number_to_no_person():
+    staff = [
+        on(
+            name,
+            person=name,
+            phones=[PHONE],
+            evidence=[proof("phones", PHONE, name, 0, f"/a[{n}]")],
+        )
+        for n, name in enumerate(["Ada Quill", "Ben Reed", "Cy Marsh"])
+    ]
+    assert [record.phones for record in merge_contacts(FIRM + staff)] == [[PHONE], [], [], []]
+
+
+def test_the_surer_reading_of_a_town_wins():
+    def read_as(town, path, confidence):
+        evidence = [proof("city", town, path) | {"confidence": confidence}]
+        return on(path, city=town, evidence=evidence, **PLACE)
+
+    [record] = merge_contacts([read_as("Yorkshire", "", 0.4), read_as("Leeds", "contact", 0.8)])
+    assert record.city == "Leeds"

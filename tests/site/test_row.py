@@ -103,3 +103,8 @@ def test_the_name_that_a_user_has_set_beats_all_others():
     place.evidence.append(proof | {"value": "B&L", "confidence": 1.0})
     place.organization = "B&L"
     assert summarize(SiteOutcome("found", contacts=[place]))["organization"] == "B&L"
+
+
+def test_a_mailbox_of_the_domain_beats_a_slip_of_it():
+    row = row_of_records(Contact(emails=["info@birhc.test", "info@birch.test"]))
+    assert row["email"] == "info@birch.test"

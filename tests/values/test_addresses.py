@@ -12,6 +12,7 @@ TYPES = ("STREET", "CITY", "STATE", "ZIPCODE", "COUNTRY")
         ("61 Elm Row, Dover DE 19901, USA", "61 Elm Row|Dover|DE|19901|USA"),
         ("61 Elm Row, New York, NY, 10019", "61 Elm Row|New York|NY|10019|"),
         ("61 Elm Row, New York 10019", "61 Elm Row|New York||10019|"),
+        ("5130 Jászapáti, Tölgy utca 33", "Tölgy utca 33|Jászapáti||5130|"),
         ("27 Cobblers Wynd, York, YO10 4AH", "27 Cobblers Wynd|York||YO10 4AH|"),
         (
             "Tauwerkstr. 12\nD-28217 Bremen\nDeutschland",

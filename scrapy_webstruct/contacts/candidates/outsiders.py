@@ -4,7 +4,7 @@ import re
 
 from scrapy_webstruct.contacts.candidates.firms import domain_label
 from scrapy_webstruct.contacts.layout import FOOTER, QUOTE, Layout
-from scrapy_webstruct.contacts.mentions import CHANNELS, NUMBERS, Mention
+from scrapy_webstruct.contacts.mentions import ADDRESS_PARTS, CHANNELS, NUMBERS, Mention
 from scrapy_webstruct.contacts.sections import AUTHORS, REVIEWS
 
 _PARAGRAPH = 120
@@ -13,6 +13,8 @@ _QUOTATION_MARK = re.compile(r'["“”„«»★]')
 
 def is_outsiders(layout: Layout, mention: Mention) -> bool:
     """A quoted customer's or an author's, or those that a sentence gives of a partner or host."""
+    if mention.type in ADDRESS_PARTS:
+        return bool(layout.third_party_lines) and mention.line in layout.third_party_blocks
     if mention.type not in (*CHANNELS, "PER", "FUNC") or _is_own_mailbox(layout, mention):
         return False
     section = layout.sections.kind_at(mention.line)

@@ -72,10 +72,6 @@ class Rivals:
         return any(not each.record.person for each in self.candidates)
 
     @cached_property
-    def has_mailbox_of_domain(self) -> bool:
-        return any(each.site.is_at_domain(each.value) for each in self.candidates)
-
-    @cached_property
     def has_general_mailbox(self) -> bool:
         own = (each for each in self.candidates if each.site.is_own_mailbox(each.value))
         return any(map(is_general_mailbox, own))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from math import log
 
-from scrapy_webstruct.contacts.candidates.firms import domain_likeness, has_legal_form
+from scrapy_webstruct.contacts.candidates.firms import domain_label, domain_likeness, has_legal_form
 from scrapy_webstruct.contacts.grouping.groups import is_po_box
 from scrapy_webstruct.contacts.judges.features import Features
 from scrapy_webstruct.contacts.layout import keys_of
@@ -185,10 +185,14 @@ def is_abroad(it: Candidate) -> bool:
 
 
 @of_email.each(("the site's", "free mail"))
-def domain_is(it: Candidate) -> Iterable[float]:
-    """A near spelling of the site's may be a slip, and so counts half beside the right one."""
-    is_doubted = it.rivals.has_mailbox_of_domain and not it.site.is_at_domain(it.value)
-    return it.site.is_own_mailbox(it.value) / (1 + is_doubted), is_free_mail(it.value)
+def domain_is(it: Candidate) -> Iterable[bool]:
+    return it.site.is_own_mailbox(it.value), is_free_mail(it.value)
+
+
+@of_email
+def swaps_letters_of_the_domain(it: Candidate) -> bool:
+    label = domain_label(it.value.rpartition("@")[2])
+    return label != it.site.label and sorted(label) == sorted(it.site.label)
 
 
 @of_email

@@ -220,3 +220,33 @@ def test_each_place_of_a_directory_has_its_own_organisation():
     html = page(f"<h1>Member directory</h1><ul>{cards}</ul>", "Members | Old Mill Traders")
     contacts = extract(html, "https://oldmilltraders.org/members")
     assert rows(contacts, "organization", "street", "phones") == listed
+
+
+def places_under(headings):
+    cards = "".join(
+        f"<div><h4>{heading}</h4><p>{n} Harbor Road<br>Bend, OR 97701<br>541-555-014{n}</p></div>"
+        for n, heading in enumerate(headings, 1)
+    )
+    return extract(page(cards, "Breakfast Notes"), "https://breakfastnotes.com/")
+
+
+def test_cafes_that_a_page_reviews_are_not_its_branches():
+    names = ["Tilly's", "Quince", "Early Bird", "Marmalade", "Oat & Ember", "Crumb"]
+    assert rows(places_under(names), "organization", "department") == [(n, None) for n in names]
+
+
+def test_branches_that_share_a_word_stay_the_owners():
+    names = [f"{side} Office" for side in ("North", "South", "East", "West", "Airport", "Harbor")]
+    assert set(values(places_under(names), "organization")) == {"Breakfast Notes"}
+
+
+def test_a_branchs_heading_does_not_repeat_the_firm():
+    headings = ["Breakfast Notes – North Office", "Breakfast Notes – South Office"]
+    assert values(places_under(headings), "department") == ["North Office", "South Office"]
+
+
+def test_a_table_of_helplines_gives_no_number():
+    helplines = "<tr><td>Giftnotruf Nord</td><td>0551 5550 192</td></tr>"
+    body = f"<p>Praxis Olbrich<br>Telefon: 05932 555012</p><table>{helplines}</table>"
+    contacts = extract(page(body, "Praxis Olbrich", "de"), "https://praxis-olbrich.de/")
+    assert values(contacts, "phones") == ["+495932555012"]
