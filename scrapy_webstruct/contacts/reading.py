@@ -16,18 +16,30 @@ from scrapy_webstruct.contacts.candidates.selection import (
     best_apart,
     set_confidences,
 )
-from scrapy_webstruct.contacts.candidates.streets import with_house_numbers, without_firm
+from scrapy_webstruct.contacts.candidates.streets import (
+    with_house_numbers,
+    with_postcodes_freed,
+    without_firm,
+)
 from scrapy_webstruct.contacts.candidates.tagged import find_candidates, find_mentions
+from scrapy_webstruct.contacts.candidates.towns import with_places_mended
 from scrapy_webstruct.contacts.grouping.completion import Doubts, complete
 from scrapy_webstruct.contacts.grouping.declared import (
     declared_names,
     declared_records,
     merge_declared,
 )
-from scrapy_webstruct.contacts.grouping.departments import Heading, find_headings, give_headings
+from scrapy_webstruct.contacts.grouping.departments import (
+    Heading,
+    find_headings,
+    give_headings,
+    without_owner,
+)
+from scrapy_webstruct.contacts.grouping.directories import name_entries
 from scrapy_webstruct.contacts.grouping.groups import Group, join
 from scrapy_webstruct.contacts.grouping.pairing import (
     candidate_pairs,
+    halves,
     misplaced_pairs,
     repeats,
 )
@@ -174,6 +186,8 @@ class Reading:
         is_list = len({m.key for m in firms}) >= _LEAST_FIRMS
         listed = {m for m in firms if is_list or self._is_sister_firm(m)}
         values = [m for m in best if m.type != "ORG" or m in listed]
+        values = list(with_places_mended(self.page, values, self.regions))
+        values = list(with_postcodes_freed(self.page, values, self.doubts))
         numbered = with_house_numbers(self.page, values, self.regions)
         own = [name.best.text for name in self.names if is_owner(name.best, self.owner)]
         own = [text for text in own if not any(map(str.isdigit, text))]
@@ -223,7 +237,8 @@ class Reading:
             for p, is_misplaced in zip(probabilities, misplaced, strict=True)
         ]
         groups = join(self.groups, self.pairs, allowed)
-        if same := repeats(groups):
+        is_imprint = self.layout.page_kinds["imprint"]
+        if same := repeats(groups) + (halves(groups) if is_imprint else []):
             groups = join(groups, same, [1] * len(same))
         self.groups = complete(self.layout, groups, Doubts(self.page, self.doubts, self.values))
 
@@ -237,6 +252,9 @@ class Reading:
 
     def head(self, probabilities: list[float]) -> None:
         give_headings(self.headings, probabilities, _LEAST_HEADING)
+        for group in self.groups:
+            without_owner(self.page, group, self.owner)
+        name_entries(self.layout, self.groups, self.lexicon)
 
     def covers(self, mention: Mention) -> bool:
         if not self.cloaked_emails and is_cloaked(self.page, mention):

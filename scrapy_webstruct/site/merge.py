@@ -181,17 +181,29 @@ def _join(party: _Party, candidates: Iterable[_Party]) -> _Party:
 
 
 def _with_sole_trader_joined(parties: list[_Party]) -> list[_Party]:
-    """A site's only person is that place whose address and details they give."""
+    """A site's only person is the place whose address they give, or that is named after them."""
     people = [party for party in parties if party.names["person"]]
     if len(people) != 1:
         return parties
     [person] = people
+    owner = person
     for place in parties:
-        is_there = place is not person and place.agrees(person, "street")
-        if is_there and (person.channels <= place.channels or place.channels <= person.channels):
-            place.absorb(person)
-            return [party for party in parties if party is not person]
-    return parties
+        if place is not person and _is_traders(place, owner):
+            place.absorb(owner)
+            owner = place
+    return [party for party in parties if not party.joined_to]
+
+
+def _is_traders(place: _Party, person: _Party) -> bool:
+    if not (person.channels <= place.channels or place.channels <= person.channels):
+        return False
+    if place.agrees(person, "street"):
+        return True
+    written = " ".join([*place.names["organization"], *place.emails])
+    is_named_after = any(len(word) > 3 and word in written for word in person.names["person"])
+    has_partners = any("&" in (it.organization or "") for it in place.contacts())
+    is_more = has_partners or place.names["department"] or place.differs(person, "street")
+    return is_named_after and not is_more and not place.channels.isdisjoint(person.channels)
 
 
 def _are_same(one: _Party, other: _Party) -> bool:
@@ -278,7 +290,7 @@ def _combined(contacts: list[Contact]) -> Contact:
         evidence=[proof.copy() for proof in evidence.values()],
     )
     for name in _TEXTS:
-        setattr(merged, name, _best_text(name, [getattr(contact, name) for contact in contacts]))
+        setattr(merged, name, _best_text(name, contacts))
     if not merged.person and not all(contact.job_title for contact in contacts):
         merged.job_title = None  # of someone whose name was missed, and not of the place
         merged.evidence = [proof for proof in merged.evidence if proof["field"] != "job_title"]
@@ -317,9 +329,14 @@ def _values(contact: Contact) -> Iterator[tuple[str, str]]:
     yield from ((name, value) for name in CHANNEL_FIELDS for value in getattr(contact, name))
 
 
-def _best_text(name: str, texts: list[str | None]) -> str | None:
-    """The commonest spelling, or its fuller form: a legal name, a street with its floor."""
-    spellings = [text for text, _ in Counter(filter(None, texts)).most_common()]
+def _best_text(name: str, contacts: list[Contact]) -> str | None:
+    """The best attested spelling, or its fuller form: a legal name, a street with its floor."""
+    votes: defaultdict[str, float] = defaultdict(float)
+    for contact in contacts:
+        if text := getattr(contact, name):
+            proofs = (it["confidence"] for it in contact.evidence if it["field"] == name)
+            votes[text] += max(proofs, default=1)
+    spellings = sorted(votes, key=lambda text: -votes[text])
     if len(spellings) < 2 or name not in ("organization", "street"):
         return spellings[0] if spellings else None
     if name == "street" and not any(map(str.isdigit, "".join(spellings))):
