@@ -4,7 +4,6 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
-from dataclasses import fields
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO
@@ -17,15 +16,14 @@ from scrapy.utils.misc import build_from_crawler, load_object
 
 from scrapy_webstruct.components.feeds import split_format
 from scrapy_webstruct.components.filtering import fingerprint
-from scrapy_webstruct.contacts.items import Contact
 from scrapy_webstruct.errors import InputError, WebstructError
+from scrapy_webstruct.exports.exporters import MIXED_COLUMNS
 from scrapy_webstruct.exports.files import replacing
 from scrapy_webstruct.site.reports import SiteReport
 
 STDOUT = "-"
 # A file in one of these formats can be read after any record.
 _GROWING_FORMATS = ("csv", "jl", "jsonl", "jsonlines", "vcf")
-_MIXED_COLUMNS = [*(it.name for it in fields(Contact) if it.name != "evidence"), "entities"]
 
 Reports = Iterable[SiteReport]
 
@@ -139,9 +137,7 @@ class ContactsFile:
             count = feed.finish()
         # A CSV takes its columns from the first record, where the other kind would be blank rows.
         is_mixed = self._format == "csv" and len(feed.kinds) > 1
-        return (
-            self.write(reports, _MIXED_COLUMNS) if is_mixed and is_file and not columns else count
-        )
+        return self.write(reports, MIXED_COLUMNS) if is_mixed and is_file and not columns else count
 
     def _opened(self) -> AbstractContextManager[IO[bytes]]:
         return self.path.open("wb") if self.path else nullcontext(sys.stdout.buffer)

@@ -27,12 +27,15 @@ def command(
     if not all(map(find_spec, ("nh3", "starlette", "uvicorn"))):
         raise MissingExtraError.of("review", "review")
 
+    import gc
     import threading
     import webbrowser
 
     from scrapy_webstruct.review.opening import open_workspace
     from scrapy_webstruct.review.web.server import ReviewServer, listen
 
+    # An edit on a directory makes millions of objects, and the collector would take half its time.
+    gc.set_threshold(100_000)
     with listen(port) as listener, open_workspace(folder, _say) as workspace:
         server = ReviewServer(workspace, listener)
         with suppress(KeyboardInterrupt):

@@ -16,6 +16,7 @@ from scrapy_webstruct.inputs.headings import columns_by_field
 from scrapy_webstruct.inputs.listfiles import trim
 from scrapy_webstruct.inputs.sitelist import SiteList
 from scrapy_webstruct.languages import languages
+from scrapy_webstruct.site.reports import FOUND
 from scrapy_webstruct.site.row import SiteOutcome, site_name
 from scrapy_webstruct.site.scope import Scope
 
@@ -89,8 +90,8 @@ def _named(
 
 
 def _company(own_name: str, outcome: SiteOutcome) -> Fields:
-    """Nothing for a row without a site of its own, such as a parked or an excluded one."""
-    if not (site := site_name(outcome)):
+    """Nothing for a row with neither details nor a site of its own, such as a parked one."""
+    if not (site := site_name(outcome)) and outcome.status != FOUND:
         return {}
     row = outcome.row()
     # A CRM would take all tenants of one host for one company.

@@ -10,18 +10,19 @@ import pickle
 import re
 import shutil
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from decimal import Decimal
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import IO, Any
+from typing import IO, Any, Self
 
 from itemadapter import ItemAdapter
 from python_calamine import CalamineError, CalamineWorkbook
 from scrapy import exporters
+from scrapy.crawler import Crawler
 from scrapy.utils.serialize import ScrapyJSONEncoder
 
-from scrapy_webstruct.contacts.items import LIST_SEPARATOR, Contact, EntityGroup
+from scrapy_webstruct.contacts.items import FIELD_OF_TYPE, LIST_SEPARATOR, Contact, EntityGroup
 from scrapy_webstruct.errors import InputError
 from scrapy_webstruct.exports.sheets import guard_formula, legal_text, write_xlsx
 
@@ -31,6 +32,8 @@ FEED_EXPORTERS = {
     "xlsx": f"{__name__}.XlsxExporter",
     "xml": f"{__name__}.XmlExporter",
 }
+
+MIXED_COLUMNS = [*(it.name for it in fields(Contact) if it.name != "evidence"), "entities"]
 
 _OUR_ITEMS = (Contact, EntityGroup)
 _SHEET_NAME = "items"
@@ -91,6 +94,17 @@ def file_being_extended(file: IO[bytes]) -> Path | None:
     return None
 
 
+def _may_have_own_types(model: object) -> bool:
+    if not model:
+        return False
+    # The bundled model's crawls do without NumPy in this process.
+    from scrapy_webstruct.model.file import is_model_file, load_model
+
+    if not (isinstance(model, str | Path) and is_model_file(model)):
+        return True  # A toolkit pipeline does not list its types.
+    return not FIELD_OF_TYPE.keys() >= set(load_model(model).types)
+
+
 class CsvExporter(exporters.CsvItemExporter):
     """Scrapy's CSV, with the formula guard on our items. If they begin it, it gets Excel's BOM."""
 
@@ -98,6 +112,13 @@ class CsvExporter(exporters.CsvItemExporter):
         super().__init__(file, **kwargs)
         self._file = file
         self._is_first_item = True
+        self._model: object = None
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, file: io.BytesIO, **kwargs: Any) -> Self:
+        exporter = cls(file, **kwargs)
+        exporter._model = crawler.settings["WEBSTRUCT_MODEL"]
+        return exporter
 
     def export_item(self, item: Any) -> None:
         if isinstance(item, _OUR_ITEMS):
@@ -114,13 +135,18 @@ class CsvExporter(exporters.CsvItemExporter):
         return super().serialize_field(field, name, value)
 
     def _begin_our_feed(self, row: dict[str, Any]) -> None:
+        path = file_being_extended(self._file)
+        earlier = self._headings_of(path) if path else None
+        # Under the first item's columns alone, the other kind would be blank rows.
+        if not self.fields_to_export and (
+            earlier == MIXED_COLUMNS or _may_have_own_types(self._model)
+        ):
+            self.fields_to_export = MIXED_COLUMNS
         columns = self.fields_to_export or list(row)
-        headings = list(columns.values() if isinstance(columns, Mapping) else columns)
-        if path := file_being_extended(self._file):
-            if self._headings_of(path) == headings:
-                self.fields_to_export = columns
-                self.include_headers_line = False
-        elif self._needs_bom():
+        if earlier == list(columns.values() if isinstance(columns, Mapping) else columns):
+            self.fields_to_export = columns
+            self.include_headers_line = False
+        elif not path and self._needs_bom():
             self.stream.write("\ufeff")
 
     def _needs_bom(self) -> bool:

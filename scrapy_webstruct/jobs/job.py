@@ -26,6 +26,7 @@ from scrapy_webstruct.jobs.job_file import (
     choose_journal,
     is_on_share,
 )
+from scrapy_webstruct.jobs.unaddressed import UnaddressedRow, store_row, unaddressed_rows
 from scrapy_webstruct.site.corrections.rows import corrected_report
 from scrapy_webstruct.site.corrections.statements import Statement, from_json, texts_of, to_json
 from scrapy_webstruct.site.omissions import Omissions
@@ -47,7 +48,7 @@ _REPORTS = (
 
 
 class Row(NamedTuple):
-    """``site`` is its site's key; where that is None, ``problem`` says what is wrong."""
+    """``site`` is its site's key. With a ``problem`` it has none until review fills it in."""
 
     cells: list[Cell]
     address: str
@@ -168,6 +169,17 @@ class Job:
             address, *values = cells_from_json(cells)
             yield Row(values, address, site, problem or "")
 
+    def unaddressed_rows(self) -> dict[str, UnaddressedRow]:
+        with self._explained():
+            return unaddressed_rows(self._db)
+
+    def store_unaddressed(self, key: str) -> None:
+        """From now on that row is a finished site."""
+        with self._explained(), self._correcting, self._db as db:
+            if not (row := unaddressed_rows(db).get(key)):
+                raise InputError("the job's list no longer has this row; start the review again")
+            store_row(db, key, row, summary_of(row.report(key)))
+
     def site_list(self) -> SiteList:
         rows = list(self.rows())
         stored = self._value("SELECT value FROM facts WHERE name = 'list_file'")
@@ -182,7 +194,7 @@ class Job:
         for key, summary in self._query(
             "SELECT key, coalesce(corrections.summary, sites.summary) FROM sites"
             " LEFT JOIN corrections ON site = key"
-            " WHERE position >= 0 AND status IS NOT NULL ORDER BY position"
+            " WHERE position IS NOT NULL AND status IS NOT NULL ORDER BY position"
         ):
             yield key, json.loads(summary)
 
@@ -196,7 +208,7 @@ class Job:
         return json.loads(stored) if stored else None
 
     def reported_sites(self) -> list[str]:
-        query = "SELECT key FROM sites WHERE position >= 0 AND status IS NOT NULL"
+        query = "SELECT key FROM sites WHERE position IS NOT NULL AND status IS NOT NULL"
         return [key for (key,) in self._query(query)]
 
     def report(self, site: str) -> SiteReport | None:
@@ -205,8 +217,10 @@ class Job:
         return self._shown(data) if data else None
 
     def reports(self) -> Iterator[SiteReport]:
-        for (data,) in self._query(f"{_REPORTS} WHERE position >= 0 ORDER BY position"):
-            yield self._shown(data)
+        """In the list's order; rows that were filled in without an address come last."""
+        for listed in ("position >= 0 ORDER BY position", "position < 0 ORDER BY position DESC"):
+            for (data,) in self._query(f"{_REPORTS} WHERE {listed}"):
+                yield self._shown(data)
 
     def crawled_report(self, site: str) -> SiteReport | None:
         """As the crawl left it, without any correction."""

@@ -30,6 +30,7 @@ from scrapy_webstruct.jobs.job_file import (
     wipe_free_space,
 )
 from scrapy_webstruct.jobs.revisits import KEPT, after_revisit, pages_of, setback_of
+from scrapy_webstruct.jobs.unaddressed import link_stored_rows
 from scrapy_webstruct.site.corrections.restating import restated
 from scrapy_webstruct.site.corrections.rows import corrected_report
 from scrapy_webstruct.site.omissions import Omissions
@@ -107,6 +108,7 @@ class RunningJob(Job):
             db.execute("UPDATE sites SET position = NULL")
             for position, target in enumerate(plan.targets):
                 self._list_site(position, target)
+            link_stored_rows(db)
             facts = {"header": site_list.header, "settings": settings or {}}
             db.executemany(
                 "REPLACE INTO facts VALUES (?, ?)",
@@ -150,12 +152,12 @@ class RunningJob(Job):
     def _erase_site(self, site: str) -> None:
         if not (crawled := self.crawled_report(site)):
             return
-        is_corrected = self.statements(site) != []
+        statements = self.statements(site)
         data = self._value("SELECT report FROM corrections WHERE site = ?", site)
         self._store_correction(crawled, [])
         self._store(crawled)
-        if data and is_corrected:
-            self._store_correction(crawled, restated(crawled, self._shown(data)))
+        if data and statements != []:
+            self._store_correction(crawled, restated(crawled, self._shown(data), statements or ()))
 
     def _erase_earlier(self, site: str) -> bool:
         data = self._value("SELECT earlier FROM visits WHERE site = ?", site)
@@ -227,12 +229,12 @@ class RunningJob(Job):
     def progress(self) -> tuple[int, int]:
         """How many sites are done, and how many there are."""
         # A crawl asks every second, so these read only indexes.
-        total = self._value("SELECT coalesce(max(position) + 1, 0) FROM sites")
+        total = self._value("SELECT coalesce(max(position) + 1, 0) FROM sites WHERE position >= 0")
         due = self._value("SELECT count(*) FROM sites WHERE position >= 0 AND is_due")
         return total - due, total
 
     def finished_sites(self) -> list[str]:
-        query = "SELECT key FROM sites WHERE position >= 0 AND NOT is_due ORDER BY position"
+        query = "SELECT key FROM sites WHERE position IS NOT NULL AND NOT is_due ORDER BY position"
         return [key for (key,) in self._query(query)]
 
     def take(self) -> Target | None:

@@ -48,7 +48,7 @@ class Index:
         self._lock = threading.Lock()
         self._place_of_site: dict[str, int] = {}
         self._db.executescript(
-            "CREATE TABLE list (position INTEGER PRIMARY KEY, place, own, own_words);"
+            "CREATE TABLE list (position INTEGER PRIMARY KEY, place, title, own, own_words);"
             "CREATE INDEX list_by_place ON list (place)"
         )
         for table, fields in FIELDS.items():
@@ -63,20 +63,25 @@ class Index:
     def has(self, site: str) -> bool:
         return site in self._place_of_site
 
-    def add_list(self, rows: Iterable[ListRow]) -> None:
-        """No site counts as crawled until ``add_summary`` or ``update`` says so."""
+    def add_list(self, rows: Iterable[ListRow], unaddressed: Iterable[str]) -> None:
+        """No site counts as crawled until ``add_summary`` or ``update`` says so.
+
+        ``unaddressed`` are the keys of the rows that have a problem, in their order.
+        """
+        keys = iter(unaddressed)
         with self._lock:
             for position, row in enumerate(rows):
-                place = self._place_of_site.setdefault(row.site, position) if row.site else position
+                site = next(keys) if row.problem else row.site or ""
+                place = self._place_of_site.setdefault(site, position)
                 own = [str(_storable(listing.cell_text(cell))) for cell in row.cells]
-                values = position, place, json.dumps(own), listing.words_of(own)
-                self._db.execute("INSERT INTO list VALUES (?, ?, ?, ?)", values)
+                title = _storable(row.address.strip() or "(empty)") if row.problem else None
+                values = position, place, title, json.dumps(own), listing.words_of(own)
+                self._db.execute("INSERT INTO list VALUES (?, ?, ?, ?, ?)", values)
                 if place == position:
-                    known = {
-                        "status": NOT_CRAWLED if row.site else INVALID_URL,
-                        "reason": row.problem,
-                    }
-                    self._insert("sites", place, [listing.site_row(row.site or row.address, known)])
+                    status = INVALID_URL if row.problem else NOT_CRAWLED
+                    listed = listing.site_row(site, {"status": status, "reason": row.problem})
+                    self._insert("sites", place, [listed])
+                    self._insert("queue", place, [listing.queue_row(listed)] * bool(row.problem))
 
     def add_summary(self, site: str, summary: Mapping[str, Any]) -> None:
         """Quick, as it needs no report; ``update`` adds the contacts and pages later."""
@@ -107,10 +112,17 @@ class Index:
             found = self._db.execute(query, (self._place_of_site.get(site),)).fetchall()
         return [json.loads(own) for (own,) in found]
 
+    def title(self, site: str) -> str:
+        """A row without a usable address goes by what it has instead."""
+        with self._lock:
+            query = "SELECT title FROM list WHERE position = ?"
+            found = self._db.execute(query, (self._place_of_site.get(site),)).fetchone()
+        return str((found and found[0]) or site)
+
     def search(self, query: Query, offset: int = 0) -> dict[str, Any]:
         """One screen of rows, and the counts for the charts."""
         fields = FIELDS[query.table]
-        columns = (*_COMMON, *fields, "own")
+        columns = (*_COMMON, *fields, "title", "own")
         source, values = _source(query)
         sums = "".join(f", sum({name} != '')" for name in fields)
         with self._lock:

@@ -8,6 +8,7 @@ from typing import Any
 
 from scrapy_webstruct.contacts.items import Contact
 from scrapy_webstruct.inputs.grids import Cell
+from scrapy_webstruct.jobs.unaddressed import is_unaddressed
 from scrapy_webstruct.review.corrections.open_site import OpenSite
 from scrapy_webstruct.site.reports import Record, SiteReport
 from scrapy_webstruct.site.row import cell_confidences
@@ -68,8 +69,14 @@ def site_row(site: str, row: Mapping[str, Any], state: str = "", more_words: str
         "url": "",
         "note": row.get("reason", ""),
         "state": state,
-        "words": " ".join(dict.fromkeys(f"{words_of([site, *shown])} {more_words}".split())),
+        "words": " ".join(
+            dict.fromkeys(f"{words_of([_searchable(site), *shown])} {more_words}".split())
+        ),
     }
+
+
+def _searchable(site: str) -> str:
+    return "" if is_unaddressed(site) else site
 
 
 def queue_row(listed: Row) -> Row:
@@ -114,7 +121,7 @@ def _contact_row(report: SiteReport, number: int, record: Record) -> Row:
         "number": number,
         "status": report.status,
         "confidence": round(record.confidence, 2),
-        "words": words_of([report.key, *texts, *row.values()]),
+        "words": words_of([_searchable(report.key), *texts, *row.values()]),
     }
 
 

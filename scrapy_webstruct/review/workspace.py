@@ -24,6 +24,7 @@ from scrapy_webstruct.site.corrections.rows import report_of
 from scrapy_webstruct.site.corrections.statements import texts_of
 from scrapy_webstruct.site.merge import merge_contacts
 from scrapy_webstruct.site.reports import Record, SiteReport
+from scrapy_webstruct.site.row import COLUMNS
 
 MODEL_FILE = "model.crf"
 PAGES_FOLDER = "pages"
@@ -63,6 +64,7 @@ class Workspace:
         self.config = config_of(job)
         self.finished_sites: list[str] = []
         self.url_column: int | None = None
+        self._unaddressed = job.unaddressed_rows()
         known = {*store.sites(), *job.corrected_sites()}
         self._withheld = {site for site in known if is_withheld(site, job, store)}
         # A job may come from anyone, so a pipeline that it names is never imported or unpickled.
@@ -73,15 +75,16 @@ class Workspace:
     def load(self) -> None:
         """List the sites, after catching up with a crash or a crawl since the last review."""
         self.catch_up()
-        self.index.add_list(self.job.rows())
-        listed = next((it for it in self.job.rows() if it.site and it.address in it.cells), None)
+        self.index.add_list(self.job.rows(), self._unaddressed)
+        usable = (row for row in self.job.rows() if not row.problem)
+        listed = next((row for row in usable if row.address in row.cells), None)
         self.url_column = listed.cells.index(listed.address) if listed else None
         for site, summary in self.job.summaries():
             if self.index.has(site):
                 self.finished_sites.append(site)
                 self.index.add_summary(site, summary)
         for site in self._edited_sites():
-            self.update_index(site)
+            self.update_index(self.open(site))
 
     def catch_up(self) -> None:
         """Bring the job and the corrections into line, where only one of them has changed."""
@@ -110,59 +113,78 @@ class Workspace:
 
     def report(self, site: str) -> SiteReport:
         """With its corrections, as the exports have it."""
-        return _finished(site, self.job.report(site))
+        return self.job.report(site) or self._blank(site)
 
     def _crawled(self, site: str) -> SiteReport:
-        return _finished(site, self.job.crawled_report(site))
+        return self.job.crawled_report(site) or self._blank(site)
+
+    def _blank(self, site: str) -> SiteReport:
+        """A row without an address is not stored until something is said of it."""
+        if site not in self._unaddressed:
+            raise InputError(f"the job has no finished site {site!r}")
+        return self._unaddressed[site].report(site)
 
     def _reading(self, site: str, crawled: SiteReport) -> list[Record] | None:
         """The records that stand in for the crawl's, unless a crawl has found others since."""
         reading = self.store.reading(site)
         return reading.records if reading and reading.digest == _digest(crawled) else None
 
-    def row(self, report: SiteReport, *, is_stored: bool = True) -> dict[str, object]:
+    def row(self, report: SiteReport) -> dict[str, object]:
         """As the table has it."""
         outcome = report.outcome()
         if not self.config.merge:
             outcome.contacts = merge_contacts(outcome.contacts)
-        elif is_stored:
-            outcome.stored_row = self.job.summary(report.key)
         return outcome.row()
 
     def open(self, site: str) -> OpenSite:
-        def row() -> dict[str, object]:
-            return self.row(self.report(site))
-
         if self.is_locked(site):
-            return OpenSite(self.report(site), [], row, None)
+            return OpenSite(self.report(site), [], partial(self._stored_row, site), None)
         found = self._crawled(site)
         if (records := self._reading(site, found)) is not None:
             found = found.with_records(records)
-        return OpenSite(found, self.store.edits(site), row, self._pages, self.config.region)
+        return self._with_edits(found)
+
+    def _with_edits(self, found: SiteReport) -> OpenSite:
+        edits, row = self.store.edits(found.key), partial(self._stored_row, found.key)
+        return OpenSite(found, edits, row, self._pages, self.config.region)
+
+    def _stored_row(self, site: str) -> dict[str, object]:
+        stored = self.job.summary(site) if self.config.merge else None
+        return stored if stored and tuple(stored) == COLUMNS else self.row(self.report(site))
 
     def is_locked(self, site: str) -> bool:
         return site in self._withheld or self.job.is_withheld(site)
 
-    def edit(self, site: str, url: str | None, change: Callable[[OpenSite], T]) -> T:
-        """``url`` is the page that is open. A change that raises an error stores nothing."""
+    def edit(
+        self, site: str, url: str | None, change: Callable[[OpenSite], T]
+    ) -> tuple[OpenSite, T]:
+        """Gives the site as it is then. ``url`` is the page that is open.
+
+        A change that raises an error stores nothing.
+        """
         opened = self._open_to_change(site)
-        before = self.open(site)
-        result = change(opened)
+        before = self._with_edits(opened.found)
         records = opened.records
-        corrected = report_of(records, opened.found)[0]
-        leave_out = self.job.omissions.of_report
-        if leave_out(corrected) != corrected and leave_out(opened.found) == opened.found:
-            raise InputError("this job's --no-people or --exclude leaves that out")
+        known = len(records.refuted)
+        result = change(opened)
+        if self.job.omissions:
+            corrected, leave_out = report_of(records, opened.found)[0], self.job.omissions.of_report
+            if leave_out(corrected) != corrected and leave_out(opened.found) == opened.found:
+                raise InputError("this job's --no-people or --exclude leaves that out")
         # The labels of an accepted page follow later corrections.
-        refuted = records.refuted[len(before.records.refuted) :]
+        refuted = records.refuted[known:]
         touched = {url, *texts_of(records.added), *(proof["url"] for proof in refuted)}
         for each in opened.accepted_pages.keys() - opened.newly_accepted.keys():
             is_open = each in touched and opened.page_state(each)
             if is_open and opened.labels(each) != before.labels(each):
                 opened.accept_labels(each, opened.labels(each))
-        if records.added or opened.newly_accepted:
-            self._push(opened, Edit(url, records.added, list(opened.newly_accepted.values())))
-        return result
+        if not (records.added or opened.newly_accepted):
+            return before, result
+        if site in self._unaddressed and site not in self.finished_sites:
+            self.job.store_unaddressed(site)
+            self.finished_sites.append(site)
+        edit = Edit(url, records.added, list(opened.newly_accepted.values()))
+        return self._push(opened, edit), result
 
     def _open_to_change(self, site: str) -> OpenSite:
         if self.is_locked(site):
@@ -172,22 +194,22 @@ class Workspace:
             )
         return self.open(site)
 
-    def _push(self, site: OpenSite, edit: Edit) -> None:
+    def _push(self, site: OpenSite, edit: Edit) -> OpenSite:
         sources = {page.digest: site.html(page.url) or "" for page in edit.pages}
         self.store.push(site.key, edit, sources)
-        self._publish(site.key, None if edit.source == "files" else [it.url for it in edit.pages])
+        urls = None if edit.source == "files" else [page.url for page in edit.pages]
+        return self._publish(site.key, urls)
 
-    def undo(self, site: str) -> str | None:
-        """Gives the page that was open at that edit."""
+    def undo(self, site: str) -> tuple[OpenSite, str | None]:
+        """Gives the site as it is then, and the page that was open at that edit."""
         self._open_to_change(site)
         edit = self.store.undo(site)
-        self._publish(site, [page.url for page in edit.pages])
-        return edit.url
+        return self._publish(site, [page.url for page in edit.pages]), edit.url
 
     def adopt(self, site: str, labels: Mapping[str, list[Span]]) -> None:
         """Take the labels of a site's annotated files in place of the model's."""
         crawled = self._crawled(site)
-        row = partial(self.row, crawled, is_stored=False)
+        row = partial(self.row, crawled)
         opened = OpenSite(crawled, [], row, self._pages, self.config.region)
         for url, spans in labels.items():
             PageEditor(opened, url).adopt(spans)
@@ -215,10 +237,12 @@ class Workspace:
         is_other = records != crawled.records
         self.store.set_reading(site, Reading(_digest(crawled), records) if is_other else None)
 
-    def _publish(self, site: str, urls: Iterable[str] | None = None) -> None:
+    def _publish(self, site: str, urls: Iterable[str] | None = None) -> OpenSite:
         """Bring the job, and the annotated files of these pages or of all, up to date."""
-        opened = self.open(site)
-        self.job.correct(site, self._reading(site, self._crawled(site)), opened.statements)
+        crawled = self._crawled(site)
+        records = self._reading(site, crawled)
+        opened = self._with_edits(crawled if records is None else crawled.with_records(records))
+        self.job.correct(site, records, opened.statements)
         path_of = partial(annotated.path_of, self.pages_folder, site)
         wanted = set(map(path_of, opened.accepted_pages))
         for path in set(annotated.folder_of(self.pages_folder, site).glob("*.html")) - wanted:
@@ -227,11 +251,12 @@ class Workspace:
             if url in opened.accepted_pages:
                 annotated.write_page(path_of(url), *opened.accepted_copy(url))
         self.store.set_facts(site, {UNPUBLISHED: ""})
-        self.update_index(site)
+        self.update_index(opened)
+        return opened
 
-    def update_index(self, site: str) -> None:
-        if self.index.has(site):
-            self.index.update(self.open(site), self.report(site))
+    def update_index(self, site: OpenSite) -> None:
+        if self.index.has(site.key):
+            self.index.update(site, self.report(site.key))
 
     def _edited_sites(self) -> list[str]:
         finished = set(self.finished_sites) - self._withheld
@@ -255,7 +280,7 @@ class Workspace:
     def accepted_site(self, site: str) -> AcceptedSite:
         found, corrected = self._crawled(site), self.report(site)
         pages = {url: self._pages.current(site, url) or "" for url in self._pages.urls(site)}
-        rows = self.row(found, is_stored=False), self.row(corrected)
+        rows = self.row(found), self._stored_row(site)
         return AcceptedSite(site, pages, found.records, corrected.records, *rows)
 
     def keep_model(self, model: Model | None) -> None:
@@ -289,12 +314,6 @@ class Workspace:
     def _know_type(self, name: str) -> None:
         if all(each.name != name for each in self.types()):
             self.store.add_type(name, entity_types.free_key(name, self.types()))
-
-
-def _finished(site: str, report: SiteReport | None) -> SiteReport:
-    if report is None:
-        raise InputError(f"the job has no finished site {site!r}")
-    return report
 
 
 def _digest(crawled: SiteReport) -> str:

@@ -137,6 +137,8 @@ def test_erase_reaches_what_was_typed_or_undone_and_keeps_the_other_corrections(
     stored = recoverable(job)
     assert [each for each in ("Quill", "Reed", "vorn") if each in stored] == []
     with reviewing(job) as user:
+        assert user.view()["state"] == "accepted"
+        assert [user.cell(it)["is_stated"] for it in ("phone", "organization")] == [True, False]
         user.edit("enter", column="city", text="Otley")
         [row, _] = user.table()
     assert [row[name] for name in ("phone", "postcode", "city")] == ["+441134960888", "", "Otley"]

@@ -10,14 +10,17 @@ import vobject
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from lxml import etree
+from scrapy import Spider
+from scrapy.crawler import Crawler
 from scrapy.exporters import CsvItemExporter, XmlItemExporter
-from scrapy.utils.misc import load_object
+from scrapy.utils.misc import build_from_crawler, load_object
 
 from scrapy_webstruct.contacts.items import Contact, EntityGroup
 from scrapy_webstruct.errors import InputError
 from scrapy_webstruct.exports import sheets
-from scrapy_webstruct.exports.exporters import FEED_EXPORTERS
+from scrapy_webstruct.exports.exporters import FEED_EXPORTERS, CsvExporter
 from tests.exports.outcomes import CLERK, OWNER
+from tests.stored.expected import FORMAT_1
 
 CONTACT = Contact(
     organization="Müller; Söhne, KG",
@@ -201,3 +204,19 @@ def test_a_vcard_has_the_parts_of_the_name_and_the_extension():
     assert (anna.n.value.family, anna.tel.value) == ("van der Berg", "+441134960123 ext. 12")
     assert (jane.n.value.family, jane.n.value.suffix) == ("Smith", "PhD")
     assert (janos.n.value.given, janos.n.value.prefix) == ("János", "Dr.")
+
+
+@pytest.mark.parametrize("items", [[CONTACT, GROUP], [GROUP, CONTACT]])
+def test_the_feed_of_a_model_with_own_types_has_no_blank_rows(tmp_path, items):
+    own_model = FORMAT_1 / "taught-job/review/model.crf"
+    path = tmp_path / "feed.csv"
+    for model in (own_model, None):
+        with path.open("ab") as file:
+            crawler = Crawler(Spider, {"WEBSTRUCT_MODEL": model})
+            exporter = build_from_crawler(CsvExporter, crawler, file)
+            for item in items:
+                exporter.export_item(item)
+            exporter.finish_exporting()
+    rows = csv.DictReader(io.StringIO(path.read_text("utf-8-sig")))
+    shown = sorted(row["city"] or row["entities"][:18] for row in rows)
+    assert shown == ["Dresden"] * 2 + ["PRODUCT: Oak table"] * 2

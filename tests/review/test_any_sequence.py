@@ -238,7 +238,7 @@ class Session:
         view, (row, records) = self.user.view(), self.exported()
         assert [it.says for it in self.facts if not it.holds(row, records)] == []
         cells = {cell["column"]: cell["value"] for cell in view["cells"]}
-        assert cells == {column: row[column] for column in cells}
+        assert cells == {column: row[column].removeprefix("'") for column in cells}
         [listed] = self.user.ask("rows", table="sites")["rows"]
         for column in ("status", "organization", "email", "phone", "street", "opening_hours"):
             assert listed[column] == row[column]
@@ -246,7 +246,8 @@ class Session:
             frozenset((v["field"], v["value"]) for v in it["values"]) for it in view["records"]
         }
         assert on_screen == set(map(values_of, records))
-        assert all(it["evidence"] for it in view["cells"] if it["value"])
+        values = (it for cell in view["cells"] for it in cell.get("members", [cell]))
+        assert all(it["evidence"] for it in values if it["value"])
         # Each cell is in the records, and each record in the other formats.
         held = {value for each in on_screen for _, value in each}
         assert {cells[it] for it in cells.keys() - {"organization", "country"}} <= {"", *held}

@@ -7,10 +7,11 @@ from contextlib import suppress
 from scrapy_webstruct.contacts.items import FIELD_OF_TYPE
 from scrapy_webstruct.errors import InputError
 from scrapy_webstruct.model.spans import Span
+from scrapy_webstruct.review.corrections.cell_edits import CellEditor
 from scrapy_webstruct.review.corrections.marks import Mark, Place, locate, proof_at
 from scrapy_webstruct.review.corrections.open_site import OpenSite
 from scrapy_webstruct.review.corrections.placing import likely_card
-from scrapy_webstruct.review.corrections.record_edits import Given, RecordEditor
+from scrapy_webstruct.review.corrections.record_edits import Given
 from scrapy_webstruct.site.corrections.cards import Card
 from scrapy_webstruct.site.corrections.matching import are_named_alike
 from scrapy_webstruct.site.corrections.rows import FIELD_OF_COLUMN
@@ -27,7 +28,7 @@ class PageEditor:
         if not (page := site.page(url)):
             raise InputError("the job did not keep this page")
         self.site, self.url, self.page = site, url, page
-        self.editor = RecordEditor(site)
+        self.editor = CellEditor(site)
         self.chosen: tuple[str, int] | None = None
 
     @property

@@ -1,17 +1,15 @@
-"""What a user can say of a site's records and cells. Each method gives a note on its effect."""
+"""What a user can say of a site's records. Each method gives a note on its effect."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from scrapy_webstruct.contacts.items import Evidence
 from scrapy_webstruct.errors import InputError
-from scrapy_webstruct.review.corrections.checking import checked_url, tidy
+from scrapy_webstruct.review.corrections.checking import tidy
 from scrapy_webstruct.review.corrections.open_site import OpenSite
 from scrapy_webstruct.site.corrections.cards import SINGLE_FIELDS, Card, place_of, unplaced
-from scrapy_webstruct.site.corrections.matching import IDENTIFYING_FIELDS, are_named_alike
-from scrapy_webstruct.site.corrections.rows import FIELD_OF_COLUMN, FORM_COLUMN, PART_OF_COLUMN
-from scrapy_webstruct.site.corrections.statements import AcceptRow, Choose, Fill, Label, Name
+from scrapy_webstruct.site.corrections.rows import FIELD_OF_COLUMN, PART_OF_COLUMN
+from scrapy_webstruct.site.corrections.statements import Choose, Fill, Name
 from scrapy_webstruct.site.row import NETWORKS
 from scrapy_webstruct.values.countries import is_postcode
 from scrapy_webstruct.values.hours import to_opening_hours
@@ -79,7 +77,7 @@ class RecordEditor:
         for column in columns:
             if KIND_OF_COLUMN.get(column, "") == given.kind:
                 self._fix(column, card, given.value)
-        return _note_on(given)
+        return note_on(given)
 
     def remove(self, card: Card, name: str, value: str) -> str:
         if name == "organization" and self.records.bears_name(card):
@@ -119,135 +117,6 @@ class RecordEditor:
             self.put(card, new)
         return new
 
-    def card_for(self, column: str, value: str = "") -> Card:
-        """The record into which a cell's new value goes."""
-        site, cards = self.site, self.records.live_cards()
-        part = "person" if column == "person_email" else PART_OF_COLUMN.get(column)
-        if part == "person":
-            named = (card for card in cards if card.has("person", value))
-            person = site.holder("person")
-            if column == "person":
-                is_respelt = person and _share_a_word(site.cells[column], value)
-                return next(named, None) or (is_respelt and person) or Card()
-            if not person:
-                raise InputError("enter the person's name first")
-            return person
-        name = FIELD_OF_COLUMN[column]
-        holders = [] if part else self.records.holders(name, value)
-        of_firm = (
-            card
-            for card in cards
-            if card.is_contact and not card.value("person") and self.records.bears_name(card)
-        )
-        return (
-            min(holders, key=lambda card: bool(card.value("person")), default=None)
-            or (site.holder(column) if part and site.cells[column] else None)
-            or site.holder("street")
-            or next(of_firm, None)
-            or Card()
-        )
-
-    def fill(self, column: str, given: Given, card: Card | None = None) -> str:
-        """With a ``card`` that is another place, the whole address becomes that one's."""
-        with self._keeping_labels(given):
-            return (
-                self._rename(given) if column == "organization" else self._fill(column, given, card)
-            )
-
-    def _fill(self, column: str, given: Given, card: Card | None) -> str:
-        if given.kind != (kind := KIND_OF_COLUMN.get(column, given.kind)):
-            what = "a VAT number" if kind == "vat" else f"a profile on {kind}"
-            raise InputError(f"“{given.value[:60]}” is not {what}")
-        card = card or self.card_for(column, given.value)
-        place = self.site.holder("street")
-        if PART_OF_COLUMN.get(column) == "address" and place and place is not card:
-            self._follow_place(place, card)
-        old, holder = self.site.cells[column], self.site.holder(column)
-        origins = {it["origin"] for it in holder.proofs_of(given.field, old)} if holder else set()
-        is_typo = origins == {given.proofs[0]["origin"]} == {"entered"} and old != given.value
-        if (
-            holder
-            and is_typo
-            and given.field not in SINGLE_FIELDS
-            and not self.records.holders(*given[:2])
-        ):
-            self.records.remove(holder, given.field, old)
-        if column == "person" and card is not self.site.holder(column):
-            self.records.state(Fill("person_email", None))
-        self.records.put(card, given.field, given.value, given.proofs, given.kind)
-        self._fix(column, card, given.value)
-        return _note_on(given)
-
-    def _follow_place(self, old: Card, new: Card) -> None:
-        """What came with the old place gives way, unless the user has put it there."""
-        site = self.site
-        hours = site.cells["hours"]
-        if hours and site.holder("hours") is old and ("hours", hours) not in old.stated:
-            self._fix("hours", new, "")
-        for column in ("phone", "email"):
-            name = FIELD_OF_COLUMN[column]
-            is_old = (
-                old.has(name, site.cells[column]) and (name, site.cells[column]) not in old.stated
-            )
-            if is_old and new.value(name) and not new.has(name, site.cells[column]):
-                self._fix(column, new, new.value(name))
-
-    def fill_form(self, text: str) -> str:
-        self.records.state(Fill(FORM_COLUMN, checked_url(text, self.site.found.final_url)))
-        return ""
-
-    def clear(self, column: str) -> str:
-        """The cell stays empty. Its value leaves only the record that speaks for the whole firm."""
-        site, records, value = self.site, self.records, self.site.cells[column]
-        name = FIELD_OF_COLUMN.get(column, "")
-        card = site.holder(column) if name else None
-        with self._keeping_labels():
-            if column == "organization":
-                return self._rename(Given(column, "", []))
-            if card and column in PART_OF_COLUMN and column != "person":
-                records.assign(card, column, "")
-                self._fix(column, card, "")
-                return ""
-            for holder in records.holders(name, value) if column != "person" else ():
-                is_general = not any(map(holder.value, IDENTIFYING_FIELDS))
-                is_own = is_general or holder is site.holder("street")
-                if holder is card if column == "person_email" else is_own:
-                    records.remove(holder, name, value)
-        for each in ("person", "job_title", "person_email") if column == "person" else [column]:
-            records.state(Fill(each, ""))
-        is_kept = records.holders(name, value)
-        return f"The cell is empty. {value} stays in the records." if is_kept else ""
-
-    @contextmanager
-    def _keeping_labels(self, new: Given | None = None) -> Iterator[None]:
-        """A value that is unwanted or outdated is still a phone or a street to the tagger.
-
-        That does not hold if ``new`` only mends its spelling or its ends.
-        """
-        refuted = self.records.refuted
-        known = len(refuted)
-        yield
-        is_entered = not new or all(proof["origin"] == "entered" for proof in new.proofs)
-        for proof in refuted[known:] if is_entered else ():
-            if proof["origin"] == "text" and not (
-                new and are_named_alike(new.value, proof["value"])
-            ):
-                self.records.state(Label(proof))
-
-    def accept(self) -> str:
-        """Also the pages whose labels the corrections have changed, so that they teach them."""
-        site, records = self.site, self.records
-        proofs = [*records.refuted, *records.labels, *records.unlabelled]
-        proofs += (it for card in records.cards if card.is_changed for it in card.proofs)
-        touched = {proof["url"] for proof in proofs}
-        as_found = site.without_edits()
-        for url in site.urls:
-            is_open = url in touched and not site.page_state(url)
-            if is_open and site.labels(url) != as_found.labels(url):
-                site.accept_labels(url, site.labels(url))
-        records.state(AcceptRow(site.cells))
-        return ""
-
     def _fix(self, column: str, card: Card, value: str) -> None:
         if part := "person" if column == "person_email" else PART_OF_COLUMN.get(column):
             self.records.state(Choose(part, self.records.number_of(card)))
@@ -264,11 +133,7 @@ class RecordEditor:
         return f"The site's name is {'changed' if given.value else 'gone'} in all its records."
 
 
-def _share_a_word(one: str, other: str) -> bool:
-    return any(are_named_alike(word, other) for word in one.split() if not word.endswith("."))
-
-
-def _note_on(given: Given) -> str:
+def note_on(given: Given) -> str:
     if given.field == "hours" and not to_opening_hours(given.value):
         return "These hours are kept as text, as they do not read as a week."
     return ""

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from scrapy_webstruct.contacts.items import FIELD_OF_TYPE
 from scrapy_webstruct.errors import InputError
 from scrapy_webstruct.review.corrections.candidates import candidates
+from scrapy_webstruct.review.corrections.cell_edits import FIELD_OF_LIST, CellEditor
 from scrapy_webstruct.review.corrections.edit import digest_of
 from scrapy_webstruct.review.corrections.open_site import OpenSite
 from scrapy_webstruct.review.corrections.page_edits import PageEditor
@@ -30,7 +31,9 @@ def act(site: OpenSite, given: Arguments, types: Collection[str]) -> Done:
     if given.text("action") == "accept_row":
         if given.has("cells") and given.text("cells") != cells_digest(site):
             raise InputError("the row has changed in another window; reload the page")
-        return Done(RecordEditor(site).accept())
+        return Done(CellEditor(site).accept())
+    if given.text("column", "") in FIELD_OF_LIST:
+        return Done(_on_list(CellEditor(site), given))
     if given.has("column"):
         return Done(_on_cell(site, given))
     if given.has("mark") or given.text("action") in ("label", "accept_page"):
@@ -44,7 +47,7 @@ def cells_digest(site: OpenSite) -> str:
 
 
 def _on_cell(site: OpenSite, given: Arguments) -> str:
-    editor, column = RecordEditor(site), given.text("column")
+    editor, column = CellEditor(site), given.text("column")
     if column not in site.cells:
         raise InputError(f"there is no cell {column!r} to correct")
     match given.text("action"):
@@ -63,6 +66,15 @@ def _on_cell(site: OpenSite, given: Arguments) -> str:
                     return editor.fill(column, candidate.given, candidate.card)
             raise InputError("that candidate is gone; reload the page")
     raise _unknown(given)
+
+
+def _on_list(editor: CellEditor, given: Arguments) -> str:
+    match given.text("action"):
+        case "enter":
+            return editor.add_to_list(given.text("column"), given.text("text"))
+        case "remove":
+            return editor.remove_from_list(given.text("column"), given.text("value"))
+    raise InputError("this cell lists values; type one to add it, or delete one")
 
 
 def _on_page(editor: PageEditor, given: Arguments, types: Collection[str]) -> str:

@@ -10,16 +10,17 @@ from starlette.background import BackgroundTask
 from starlette.responses import FileResponse, HTMLResponse, Response
 
 from scrapy_webstruct.errors import InputError
+from scrapy_webstruct.review.corrections.cell_edits import FIELD_OF_LIST
+from scrapy_webstruct.review.corrections.open_site import OpenSite
 from scrapy_webstruct.review.exporting import EXPORTS, Shown, export_named, write_export
 from scrapy_webstruct.review.index import Query
 from scrapy_webstruct.review.learning import Learning
 from scrapy_webstruct.review.listing import FIELDS
 from scrapy_webstruct.review.tasks import Task
 from scrapy_webstruct.review.web.actions import Done, act
-from scrapy_webstruct.review.web.arguments import Arguments
+from scrapy_webstruct.review.web.arguments import Arguments, Json
 from scrapy_webstruct.review.web.display import POLICY, display
 from scrapy_webstruct.review.web.views import (
-    Json,
     contact_value,
     least_sure,
     page_showing,
@@ -44,7 +45,7 @@ class Api:
         for count, site in enumerate(sites):
             self._indexing.report(count / len(sites))
             with self._workspace.lock:
-                self._workspace.update_index(site)
+                self._workspace.update_index(self._workspace.open(site))
 
     def overview(self, _: Arguments) -> Json:
         workspace = self._workspace
@@ -75,11 +76,11 @@ class Api:
         with self._workspace.lock:
             site = self._workspace.open(given.text("site"))
             # A crawl may have visited it since the tables were made.
-            self._workspace.update_index(site.key)
+            self._workspace.update_index(site)
             value = None
             if given.has("contact"):
                 value = contact_value(site, given.integer("contact"), column)
-            column = column if column in site.cells else least_sure(site)
+            column = column if column in (*site.cells, *FIELD_OF_LIST) else least_sure(site)
             url = given.text("url", "") or page_showing(site, column, value)
             shown = value[0] if value else given.integer("record", -1)
             view = site_view(self._workspace, site, url, shown)
@@ -96,21 +97,25 @@ class Api:
         workspace, site, url = self._workspace, given.text("site"), given.text("url", "")
         with workspace.lock:
             types = [each.name for each in workspace.types()]
-            done = workspace.edit(site, url, lambda opened: act(opened, given, types))
-            return self._view_after(site, url, done)
+            edited, done = workspace.edit(site, url, lambda opened: act(opened, given, types))
+            return self._view_after(edited, url, done, given.integer("near", -1))
 
     def undo(self, given: Arguments) -> Json:
         site = given.text("site")
         with self._workspace.lock:
-            return self._view_after(site, self._workspace.undo(site), Done())
+            return self._view_after(*self._workspace.undo(site), Done(), given.integer("near", -1))
 
-    def _view_after(self, key: str, url: str | None, done: Done) -> Json:
-        site = self._workspace.open(key)
+    def _view_after(self, site: OpenSite, url: str | None, done: Done, near: int) -> Json:
+        """``near`` is a record that was on the screen."""
         url = url or next(iter(site.urls), "")
-        view = site_view(self._workspace, site, url, done.value[0] if done.value else None)
         name, start = done.mark or ("", 0)
         marks = (it for it in site.marks(url) if it.field == name and it.start <= start <= it.end)
         mark = max(marks, key=lambda it: (it.start < it.end, it.start), default=None)
+        if done.value:
+            near = done.value[0]
+        elif mark and mark.cards:
+            near = site.records.cards.index(mark.cards[0])
+        view = site_view(self._workspace, site, url, near)
         return view | {"note": done.note, "mark": mark and mark.id, "value": done.value}
 
     def add_type(self, given: Arguments) -> Json:

@@ -2,8 +2,11 @@
 
 import math
 from collections.abc import Mapping
+from typing import Any
 
 from scrapy_webstruct.errors import InputError
+
+Json = dict[str, Any]
 
 _LARGEST_NUMBER = 10**9
 

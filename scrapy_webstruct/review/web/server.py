@@ -18,9 +18,8 @@ from starlette.types import ASGIApp
 
 from scrapy_webstruct.errors import InputError, WebstructError
 from scrapy_webstruct.review.web.api import Api
-from scrapy_webstruct.review.web.arguments import Arguments
+from scrapy_webstruct.review.web.arguments import Arguments, Json
 from scrapy_webstruct.review.web.guard import Guard
-from scrapy_webstruct.review.web.views import Json
 from scrapy_webstruct.review.workspace import Workspace
 
 _HOST = "127.0.0.1"

@@ -156,7 +156,7 @@ class Card:
         ]
         self.is_changed = True
 
-    def contact(self, site: str) -> Contact:
+    def contact(self, site: str | None) -> Contact:
         found = self.found if isinstance(self.found, Contact) else None
         if found and not self.is_changed:
             return found
@@ -174,7 +174,7 @@ class Card:
         self._give_evidence(contact, [it for it in self.proofs if it["field"] in CONTACT_FIELDS])
         return contact
 
-    def group(self, site: str) -> EntityGroup | None:
+    def group(self, site: str | None) -> EntityGroup | None:
         if isinstance(self.found, EntityGroup) and not self.is_changed:
             return self.found
         own = {name: list(it) for name, it in self.values.items() if name not in CONTACT_FIELDS}

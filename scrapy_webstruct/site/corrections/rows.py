@@ -8,7 +8,7 @@ from scrapy_webstruct.site.corrections.cards import Card, unplaced
 from scrapy_webstruct.site.corrections.site import CorrectedSite
 from scrapy_webstruct.site.corrections.statements import PARTS, Statement
 from scrapy_webstruct.site.people import people_of
-from scrapy_webstruct.site.reports import PARKED, PLATFORM, Record, SiteReport
+from scrapy_webstruct.site.reports import INVALID_URL, PARKED, PLATFORM, Record, SiteReport
 from scrapy_webstruct.site.row import NETWORKS
 from scrapy_webstruct.site.sightings import SiteRecords
 
@@ -63,7 +63,8 @@ def report_of(site: CorrectedSite, report: SiteReport) -> tuple[SiteReport, list
     for column, fixed in cells.items():
         if fixed:
             _mark(copies[fixed[0]], column, fixed[1])
-    name = next((it.site for it in site.found if it.site), report.home or report.key)
+    name: str | None = next((it.site for it in site.found if it.site), report.home or report.key)
+    name = None if report.status == INVALID_URL else name
     records: list[Record] = []
     cards: list[Card] = []
     for card, copy in copies.items():

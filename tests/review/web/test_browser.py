@@ -325,3 +325,29 @@ def test_mouse_and_keys_correct_a_long_page(page, tmp_path):
         expect(page.get_by_text("All checked")).to_be_visible()
     page.get_by_role("link", name="Sites").click()
     expect(page.get_by_text("server does not answer")).to_be_visible()
+
+
+def test_a_row_without_an_address_can_be_filled_in(screen, page):
+    screen.rows.get_by_role("link", name="n/a").click()
+    expect(page.get_by_role("heading", name="n/a")).to_be_visible()
+    screen.press("e", "Enter")
+    screen.enter("post@unknown.test")
+    assert [row["Client"] for row in screen.table() if "unknown" in row["email"]] == ["Unknown"]
+
+
+def test_other_phones_are_added_changed_and_deleted_from_the_row(screen, page):
+    screen.go(f"site?site={BAKERY}&column=other_phones")
+    expect(screen.cell("other_phones")).to_contain_text("Pankow")
+    screen.press("Enter")
+    screen.enter("030 23125 999")
+    page.get_by_role("button", name="Delete +493023125210").click()
+    expect(screen.value("other_phones")).not_to_contain_text("210")
+    screen.press(
+        screen.cell("other_phones").locator(".pick", has_text="999").locator("kbd").text_content()
+    )
+    expect(page.get_by_label("Chosen value")).to_contain_text("999")
+    screen.press("Enter")
+    screen.enter("030 23125 998")
+    row = screen.row(BAKERY)
+    assert row["phone"] == "+493023125100"
+    assert [it in row["other_phones"] for it in ("998", "999", "210")] == [True, False, False]

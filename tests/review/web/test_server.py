@@ -98,7 +98,7 @@ def test_bad_edits_get_a_message(client, values):
 
 def test_the_table_counts_searches_filters_sorts_and_turns_pages(client):
     def sites(**query):
-        return [row["site"] for row in client.rows("sites", **query)["rows"]]
+        return [row["title"] or row["site"] for row in client.rows("sites", **query)["rows"]]
 
     found = client.rows("sites")
     assert found["statuses"] == {"found": 61, "unreachable": 1, "invalid_url": 1, "not_crawled": 1}
@@ -127,7 +127,7 @@ def test_the_queues_start_with_the_least_sure_cell_and_page(client):
     rows = client.rows("queue", status="open", sort="confidence")["rows"]
     for row in rows[0], rows[-1]:
         view = client.get("site", site=row["site"])
-        least = min(cell["confidence"] or 1 for cell in view["cells"])
+        least = min(cell.get("confidence") or 1 for cell in view["cells"])
         assert (row["confidence"], row["cell"]) == (least, view["column"])
     assert rows[0]["confidence"] < rows[-1]["confidence"]
 

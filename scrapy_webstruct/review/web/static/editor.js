@@ -59,7 +59,7 @@ export async function showEditor({ name, root, parameters, signal, onKey, list }
 
   async function send(values) {
     try {
-      view = await post("edit", { site, url: view.url, version: view.version, cells: view.cells_digest, ...values });
+      view = await post("edit", { site, url: view.url, version: view.version, cells: view.cells_digest, near: near(), ...values });
     } catch (error) {
       throw new Error(`Not saved. ${error.message}`);
     }
@@ -71,14 +71,21 @@ export async function showEditor({ name, root, parameters, signal, onKey, list }
     await follow();
   }
 
+  // Of a directory, the server sends only the records around this one.
+  const near = () => chosen().records[0] ?? view.records[view.records.length >> 1]?.number ?? -1;
+  const fetchView = async (url) => (view = await get("site", { site, url, record: near() }));
+
   // Shows the page with the evidence of what is chosen.
   async function follow() {
+    const [record] = chosen().records;
+    const isAmid = view.records.slice(2, -2).some(({ number }) => number === record);
+    if (record != null && !isAmid && view.records.length < view.record_count) await fetchView(view.url);
     const { evidence } = chosen();
     await open(evidence?.mark ? evidence.url : view.url);
   }
 
   async function open(url) {
-    if (url !== view.url) view = await get("site", { site, url, record: focus.record ?? -1 });
+    if (url !== view.url) await fetchView(url);
     if (signal.aborted) return;
     if (frame?.url !== view.url) {
       frame = view.is_kept ? new Frame(site, view.url, { onKey, onChoose }) : null;
@@ -168,14 +175,17 @@ export async function showEditor({ name, root, parameters, signal, onKey, list }
     pick(place) {
       const { column } = focus;
       run(() => {
-        const candidate = view.cells.find((cell) => cell.column === column).candidates[place];
-        return candidate && send({ action: "pick", column, candidate: candidate.id });
+        const { candidates, members } = view.cells.find((cell) => cell.column === column);
+        const member = members?.[place];
+        if (member) actions.focus(valueFocus([member.record, member.field, member.value]));
+        return candidates[place] && send({ action: "pick", column, candidate: candidates[place].id });
       });
     },
     type() {
       const { cell, value } = chosen();
       const held = target(false);
-      if (cell) startEntry({ label: TITLES[cell.column], value: cell.value }, ({ text }) => ({ action: text.trim() ? "enter" : "clear", column: cell.column, text }));
+      if (cell?.members) startEntry({ label: TITLES[cell.column] }, ({ text }) => ({ action: "enter", column: cell.column, text }));
+      else if (cell) startEntry({ label: TITLES[cell.column], value: cell.value }, ({ text }) => ({ action: text.trim() ? "enter" : "clear", column: cell.column, text }));
       else if (value) startEntry({ label: typeOf(value.type).title, value: value.value, isSiteName: value.is_site_name }, (typed) => ({ action: typed.text.trim() ? "enter" : "remove", ...held, ...typed }));
     },
     add: (record) => startEntry({ label: "New value", asksType: true, record }, (typed) => ({ action: "add", record, ...typed })),
@@ -197,14 +207,20 @@ export async function showEditor({ name, root, parameters, signal, onKey, list }
       else onChosen("retype", { type });
     },
     resize: (start, end) => run(() => (chosen().mark ? send({ action: "resize", mark: chosen().mark.id, start, end }) : toast("Choose a value in the page's text first.", "info"))),
-    delete: (isAltogether) => (focus.column ? onCell("clear") : onChosen(isAltogether || !focus.mark ? "remove" : "delete", {}, isAltogether ? false : undefined)),
+    delete(isAltogether) {
+      const members = chosen().cell?.members;
+      if (members?.length === 1) onCell("remove", { value: members[0].value });
+      else if (members) toast("Choose a value by its number first.", "info");
+      else if (focus.column) onCell("clear");
+      else onChosen(isAltogether || !focus.mark ? "remove" : "delete", {}, isAltogether ? false : undefined);
+    },
     move: (to) => onChosen("move", { to: String(to) }, to === "none" || undefined),
     accept: () => isSaved() && run(() => send({ action: name === "site" ? "accept_row" : "accept_page" }).then(() => openNext(name, view, signal))),
     skip: () => isSaved() && run(() => (skip(name, view), openNext(name, view, signal))),
     undo: () =>
       run(async () => {
         const last = edited.pop() ?? { name, site };
-        const undone = await post("undo", { site: last.site });
+        const undone = await post("undo", { site: last.site, near: near() });
         toast("Undone", "info");
         if (last.site !== site) return (location.hash = route(last.name, { site: last.site, url: undone.url }));
         [view, entry, looked] = [undone, null, null];
@@ -229,7 +245,7 @@ export async function showEditor({ name, root, parameters, signal, onKey, list }
     const form = entry?.asksType ? null : entry?.form;
     const tab = (title, isRow) => button(title, () => actions.tab(isRow), { "aria-pressed": isRow === Boolean(focus.column), title: "Switch with the . key" });
     fill(bar, siteBar(name, view, actions));
-    fill(tabs, tab("Row", true), tab(["Records", h("span.muted", {}, count(view.records.length))], false));
+    fill(tabs, tab("Row", true), tab(["Records", h("span.muted", {}, count(view.record_count))], false));
     fill(above, !focus.column && inspector(view, { ...now, form }, actions));
     fill(side, focus.column ? rowPanel(view, { column: focus.column, form }, list.header, actions) : recordCards(view, now, entry?.asksType && entry, actions));
     fill(pageBar, frame && [pageTools(), finder]);
@@ -273,7 +289,7 @@ export async function showEditor({ name, root, parameters, signal, onKey, list }
 function siteBar(name, view, actions) {
   const state = name === "site" ? view.state : view.page_state ? "accepted" : view.state && "corrected";
   return [
-    h("h1", {}, view.site),
+    h("h1", {}, view.title),
     view.status !== "found" && statusBadge(view.status),
     h("span.state", { "data-state": state, role: "status" }, STATES[state]),
     view.is_locked && h("span.muted", {}, "It holds something that the job leaves out. Run erase on the job to correct it."),

@@ -36,7 +36,11 @@ export class Frame {
       } while (this.#runs[++place]?.start < mark.end);
     }
     for (const run of new Set([...this.#painted, ...byRun.keys()])) {
-      run.span.replaceChildren(...pieces(run, byRun.get(run) ?? [], chosen));
+      const ofRun = byRun.get(run) ?? [];
+      // A directory has thousands of marks, and a key changes few of them.
+      const look = ofRun.map(({ id, records }) => `${id} ${id === chosen} ${records.length > 0}`).join();
+      if (look !== run.look) run.span.replaceChildren(...pieces(run, ofRun, chosen));
+      run.look = look;
     }
     this.#painted = new Set(byRun.keys());
   }

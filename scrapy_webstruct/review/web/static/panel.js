@@ -1,6 +1,6 @@
 // A site's records, and above them the chosen value with what can be done to it.
 
-import { button, h, menu, meter } from "./dom.js";
+import { button, count, h, menu, meter } from "./dom.js";
 import { evidenceLine } from "./evidence.js";
 import { typeOf, typeTag } from "./types.js";
 
@@ -47,7 +47,9 @@ export function recordCards(view, chosen, adding, actions) {
     card(record, place, view, chosen, adding?.record === record.number && adding.form, actions),
   ]);
   const adder = adding && adding.record == null ? h("article.card.record", {}, adding.form) : button("+ New record", () => actions.add(), { class: "quiet" });
-  return [cards.length ? cards : h("p.none.muted", {}, "This site has no records."), !view.is_locked && adder];
+  const shown = `${count(cards.length)} of ${count(view.record_count)} records. For others, go on with ↓ or click a value on the page.`;
+  const part = cards.length < view.record_count && h("p.none.muted", {}, shown);
+  return [part, cards.length ? cards : h("p.none.muted", {}, "This site has no records."), !view.is_locked && adder];
 }
 
 function card(record, place, view, chosen, form, actions) {

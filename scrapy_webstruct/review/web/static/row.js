@@ -8,13 +8,10 @@ export function rowPanel(view, { column, form }, header, actions) {
   const own = view.own.map((cells) =>
     h("dl.own", {}, cells.map((text, place) => text && h("div", {}, h("dt", {}, header[place] || `Column ${place + 1}`), h("dd", {}, text)))),
   );
-  const others = Object.entries(view.others).map(
-    ([name, text]) => text && h("li.cell", {}, button([h("span.title", {}, TITLES[name]), h("span.muted", {}, text)], () => actions.tab(false), { class: "line", title: "Change these in the records" })),
-  );
   const cells = view.cells.map((cell) => cellItem(cell, cell.column === column, form, view, actions));
   return [
     header.length > 1 && h("section.card.listed", { "aria-label": "Your list" }, h("h3", {}, "In your list"), own),
-    h("ul.card.cells", { "aria-label": "Row" }, cells, others),
+    h("ul.card.cells", { "aria-label": "Row" }, cells),
   ];
 }
 
@@ -30,7 +27,7 @@ function cellItem(cell, isChosen, form, view, actions) {
     cell.is_stated && value ? h("span.state", {}, "yours") : meter(value ? cell.confidence : null),
   );
   const evidence = cell.evidence && h("div.under", { onclick: () => actions.focus({ column }) }, evidenceLine(cell.evidence));
-  const details = isChosen && !view.is_locked && h("div.under", {}, form ?? [candidateList(cell, actions), tools(cell, view, actions)]);
+  const details = isChosen && !view.is_locked && h("div.under", {}, form ?? [cell.members ? memberList(cell, actions) : candidateList(cell, actions), tools(cell, view, actions)]);
   return h(`li.cell${isChosen ? ".chosen" : ""}`, { "data-cell": column }, head, evidence, details);
 }
 
@@ -46,7 +43,22 @@ function candidateList({ candidates, more }, actions) {
   return items.length > 0 && h("ol.candidates", { "aria-label": "Other candidates" }, items, more > 0 && h("li.muted", {}, `${count(more)} more are in the records`));
 }
 
-function tools({ value, column }, view, actions) {
+// The values of a cell that lists them.
+function memberList({ column, members }, actions) {
+  const items = members.map(({ value, whose, evidence }, place) =>
+    h(
+      "li.member",
+      {},
+      button([place < 9 && h("kbd", {}, place + 1), h("b", {}, value), h("span.muted", {}, whose)], () => actions.pick(place), { class: "pick", title: "Change it in its record" }),
+      button("×", () => actions.send({ action: "remove", column, value }), { class: "remove", "aria-label": `Delete ${value}`, title: `Delete ${value}` }),
+      evidence && button(evidenceLine(evidence), () => actions.look(evidence), { class: "look", title: "Show it on the page" }),
+    ),
+  );
+  return items.length > 0 && h("ol.candidates", { "aria-label": "Values" }, items);
+}
+
+function tools({ value, column, members }, view, actions) {
+  if (members) return h("div.actions", {}, keyed("Add", "Enter", actions.type));
   return h(
     "div.actions",
     {},

@@ -106,7 +106,7 @@ export async function showTable({ name, root, parameters, signal, fail, list }) 
       const isSorted = query.sort === column;
       const sort = () => change({ sort: column, descending: isSorted && !query.descending ? "1" : "" });
       const order = isSorted && (query.descending ? "descending" : "ascending");
-      return h("th", { "data-column": column, "aria-sort": order, title: column.startsWith("own:") && "A column of your list" }, button(TITLES[column] ?? list.header[column.slice(4)], sort));
+      return h("th", { "data-column": column, "aria-sort": order, title: column.startsWith("own:") && "A column of your list" }, button(TITLES[column] ?? ownTitle(list.header[column.slice(4)]), sort));
     });
     return h("table", { "data-table": name }, h("thead", {}, h("tr", {}, headings)), h("tbody", {}, rows.map((row) => tableRow(name, row, columns))));
   }
@@ -162,9 +162,12 @@ export async function showTable({ name, root, parameters, signal, fail, list }) 
   return (event) => keys[event.key] && (keys[event.key](), true);
 }
 
+// A list may have a "Phone" of its own.
+const ownTitle = (heading) => (Object.values(TITLES).some((title) => title.toLowerCase() === heading.toLowerCase()) ? `${heading} (yours)` : heading);
+
 function tableRow(table, row, columns) {
   const { site, url, number } = row;
-  const canOpen = !["invalid_url", "not_crawled"].includes(row.status);
+  const canOpen = row.status !== "not_crawled";
   const target = (column) =>
     table === "pages" ? route("page", { site, url }) : route("site", { site, column, contact: table === "contacts" && String(number) });
   const link = (text, column) => h("a", { href: canOpen && target(column) }, text);
@@ -175,7 +178,7 @@ function tableRow(table, row, columns) {
     if (column === "confidence") return meter(value);
     if (column === "state") return stateBadge(value);
     if (column === "cell") return TITLES[value];
-    if (column === "site" || column === "url") return link(shortUrl(value) || "(empty)");
+    if (column === "site" || column === "url") return link(row.title ?? shortUrl(value));
     return value && link(value, { opening_hours: "hours", value: row.cell }[column] ?? column);
   };
   const td = (column) => h("td", { "data-column": column }, h("div", {}, cell(column)));
