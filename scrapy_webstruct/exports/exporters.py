@@ -139,7 +139,7 @@ class CsvExporter(exporters.CsvItemExporter):
         earlier = self._headings_of(path) if path else None
         # Under the first item's columns alone, the other kind would be blank rows.
         if not self.fields_to_export and (
-            earlier == MIXED_COLUMNS or _may_have_own_types(self._model)
+            earlier == MIXED_COLUMNS or (earlier != list(row) and _may_have_own_types(self._model))
         ):
             self.fields_to_export = MIXED_COLUMNS
         columns = self.fields_to_export or list(row)

@@ -11,6 +11,7 @@ from scrapy_webstruct.model.training.crfsuite import train_model
 from scrapy_webstruct.review.reading import SiteReader
 from scrapy_webstruct.review.tasks import Task
 from scrapy_webstruct.review.teaching.accepted import Accepted
+from scrapy_webstruct.review.teaching.gathering import gather
 from scrapy_webstruct.review.teaching.teacher import teach
 from scrapy_webstruct.review.teaching.trial import Tally, as_preferred, compare_labels, compare_rows
 from scrapy_webstruct.review.workspace import Workspace
@@ -73,7 +74,8 @@ class Learning:
 
     def _train(self) -> None:
         self._candidate = None
-        base, accepted = load_model(self._workspace.base_path), self._accepted()
+        base = load_model(self._workspace.base_path)
+        accepted = gather(self._workspace, lambda: self.task.report(0))
         facts: dict[str, Any] = {"pages": len(accepted.pages), "sites": len(accepted.sites)}
         kept, held = accepted.split()
         done, trial = 0.0, None
@@ -89,20 +91,6 @@ class Learning:
                 "or accept two sites that you have corrected in the same way"
             )
         self._candidate = _Candidate(model, facts | {"trial": trial, "lessons": model.lessons})
-
-    def _accepted(self) -> Accepted:
-        workspace, accepted = self._workspace, Accepted([], [])
-        with workspace.lock:
-            with_pages, with_rows = workspace.corrected_sites(), workspace.accepted_sites()
-        for site in with_pages:
-            self.task.report(0)
-            with workspace.lock:
-                accepted.pages.extend(workspace.corrected_pages(site))
-        for site in with_rows:
-            self.task.report(0)
-            with workspace.lock:
-                accepted.sites.append(workspace.accepted_site(site))
-        return accepted
 
     def _adapted(self, base: Model, accepted: Accepted, start: float, end: float) -> Model:
         """``start`` and ``end`` are its part of the task's progress."""

@@ -2,12 +2,15 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice
 from statistics import fmean
 from typing import Any
 
 from scrapy_webstruct.contacts.items import Contact
 from scrapy_webstruct.inputs.grids import Cell
+from scrapy_webstruct.inputs.headings import columns_by_field
+from scrapy_webstruct.jobs.job import Row as ListRow
 from scrapy_webstruct.jobs.unaddressed import is_unaddressed
 from scrapy_webstruct.review.corrections.open_site import OpenSite
 from scrapy_webstruct.site.reports import Record, SiteReport
@@ -28,6 +31,7 @@ FIELDS = {
 
 Row = dict[str, Any]
 
+_ROWS_SAMPLED = 1000
 _LEAST_DIGITS = 4
 _NUMBER = re.compile(rf"(?<!\w)[+(]*\d[\d ./(){DASHES}]*\d(?!\w)")
 
@@ -57,6 +61,17 @@ def cell_text(cell: Cell) -> str:
     if isinstance(cell, float) and cell.is_integer():
         return str(int(cell))
     return "" if cell is None else str(cell)
+
+
+def own_columns(header: Sequence[str], rows: Iterable[ListRow]) -> list[int]:
+    """The list's columns besides its addresses: the firm's name first, and empty ones last."""
+    sample = list(islice(rows, _ROWS_SAMPLED))
+    usable = (row for row in sample if not row.problem and row.address in row.cells)
+    of_address = next((row.cells.index(row.address) for row in usable), None)
+    of_name = columns_by_field(header).get("organization")
+    filled = {place for row in sample for place, cell in enumerate(row.cells) if cell_text(cell)}
+    columns = (place for place in range(len(header)) if place != of_address)
+    return sorted(columns, key=lambda place: (place not in filled, place != of_name))
 
 
 def site_row(site: str, row: Mapping[str, Any], state: str = "", more_words: str = "") -> Row:

@@ -9,7 +9,7 @@ from typing import TypeVar
 from scrapy_webstruct.errors import InputError
 from scrapy_webstruct.jobs.job import Job
 from scrapy_webstruct.model.file import is_model_file, load_model, save_model
-from scrapy_webstruct.model.spans import LabelledPage, Span
+from scrapy_webstruct.model.spans import Span
 from scrapy_webstruct.model.tagger import Model
 from scrapy_webstruct.review.corrections import annotated, entity_types
 from scrapy_webstruct.review.corrections.edit import Edit, digest_of
@@ -18,7 +18,6 @@ from scrapy_webstruct.review.corrections.page_edits import PageEditor
 from scrapy_webstruct.review.corrections.store import MIGRATED, UNPUBLISHED, Reading, Store
 from scrapy_webstruct.review.index import Index
 from scrapy_webstruct.review.reading import KeptPages, SiteReader, config_of, on_pages
-from scrapy_webstruct.review.teaching.accepted import AcceptedSite
 from scrapy_webstruct.site.corrections.restating import restated
 from scrapy_webstruct.site.corrections.rows import report_of
 from scrapy_webstruct.site.corrections.statements import texts_of
@@ -63,7 +62,6 @@ class Workspace:
         self.index = Index()
         self.config = config_of(job)
         self.finished_sites: list[str] = []
-        self.url_column: int | None = None
         self._unaddressed = job.unaddressed_rows()
         known = {*store.sites(), *job.corrected_sites()}
         self._withheld = {site for site in known if is_withheld(site, job, store)}
@@ -76,14 +74,11 @@ class Workspace:
         """List the sites, after catching up with a crash or a crawl since the last review."""
         self.catch_up()
         self.index.add_list(self.job.rows(), self._unaddressed)
-        usable = (row for row in self.job.rows() if not row.problem)
-        listed = next((row for row in usable if row.address in row.cells), None)
-        self.url_column = listed.cells.index(listed.address) if listed else None
         for site, summary in self.job.summaries():
             if self.index.has(site):
                 self.finished_sites.append(site)
                 self.index.add_summary(site, summary)
-        for site in self._edited_sites():
+        for site in self.edited_sites():
             self.update_index(self.open(site))
 
     def catch_up(self) -> None:
@@ -97,7 +92,7 @@ class Workspace:
                 continue
             if not is_known:
                 self._take_over(site)
-            if self._reading(site, self._crawled(site)) is None:
+            if self._reading(site, self.crawled(site)) is None:
                 self.store.set_reading(site, None)
                 if self.model_path.exists():
                     self.read_again(site)
@@ -108,14 +103,14 @@ class Workspace:
         corrected, statements = self.report(site), self.job.statements(site)
         if statements is None and self.store.fact(MIGRATED, ""):
             self._set_reading(site, corrected.records)
-        elif said := restated(self._crawled(site), corrected) if statements is None else statements:
+        elif said := restated(self.crawled(site), corrected) if statements is None else statements:
             self.store.push(site, Edit(None, said, [], "earlier"), {})
 
     def report(self, site: str) -> SiteReport:
         """With its corrections, as the exports have it."""
         return self.job.report(site) or self._blank(site)
 
-    def _crawled(self, site: str) -> SiteReport:
+    def crawled(self, site: str) -> SiteReport:
         return self.job.crawled_report(site) or self._blank(site)
 
     def _blank(self, site: str) -> SiteReport:
@@ -139,7 +134,7 @@ class Workspace:
     def open(self, site: str) -> OpenSite:
         if self.is_locked(site):
             return OpenSite(self.report(site), [], partial(self._stored_row, site), None)
-        found = self._crawled(site)
+        found = self.crawled(site)
         if (records := self._reading(site, found)) is not None:
             found = found.with_records(records)
         return self._with_edits(found)
@@ -208,7 +203,7 @@ class Workspace:
 
     def adopt(self, site: str, labels: Mapping[str, list[Span]]) -> None:
         """Take the labels of a site's annotated files in place of the model's."""
-        crawled = self._crawled(site)
+        crawled = self.crawled(site)
         row = partial(self.row, crawled)
         opened = OpenSite(crawled, [], row, self._pages, self.config.region)
         for url, spans in labels.items():
@@ -233,13 +228,13 @@ class Workspace:
             self._publish(site, [])
 
     def _set_reading(self, site: str, records: list[Record]) -> None:
-        crawled = self._crawled(site)
+        crawled = self.crawled(site)
         is_other = records != crawled.records
         self.store.set_reading(site, Reading(_digest(crawled), records) if is_other else None)
 
     def _publish(self, site: str, urls: Iterable[str] | None = None) -> OpenSite:
         """Bring the job, and the annotated files of these pages or of all, up to date."""
-        crawled = self._crawled(site)
+        crawled = self.crawled(site)
         records = self._reading(site, crawled)
         opened = self._with_edits(crawled if records is None else crawled.with_records(records))
         self.job.correct(site, records, opened.statements)
@@ -258,30 +253,9 @@ class Workspace:
         if self.index.has(site.key):
             self.index.update(site, self.report(site.key))
 
-    def _edited_sites(self) -> list[str]:
+    def edited_sites(self) -> list[str]:
         finished = set(self.finished_sites) - self._withheld
         return [site for site in self.store.edited_sites() if site in finished]
-
-    def corrected_sites(self) -> list[str]:
-        """Those with accepted pages."""
-        return [it for it in self._edited_sites() if any(e.pages for e in self.store.edits(it))]
-
-    def corrected_pages(self, site: str) -> list[LabelledPage]:
-        """The accepted pages, each as it was then."""
-        opened = self.open(site)
-        return [
-            LabelledPage(url, site, *opened.accepted_copy(url)) for url in opened.accepted_pages
-        ]
-
-    def accepted_sites(self) -> list[str]:
-        """Those whose row is still as it was accepted."""
-        return [site for site in self._edited_sites() if self.open(site).state == "accepted"]
-
-    def accepted_site(self, site: str) -> AcceptedSite:
-        found, corrected = self._crawled(site), self.report(site)
-        pages = {url: self._pages.current(site, url) or "" for url in self._pages.urls(site)}
-        rows = self.row(found), self._stored_row(site)
-        return AcceptedSite(site, pages, found.records, corrected.records, *rows)
 
     def keep_model(self, model: Model | None) -> None:
         """None goes back to the crawl's model."""
@@ -305,7 +279,7 @@ class Workspace:
         self._know_type(entity_types.checked_name(name, self.types()))
 
     def remove_type(self, name: str) -> None:
-        for site in map(self.open, self._edited_sites()):
+        for site in map(self.open, self.edited_sites()):
             labelled = {it[0] for page in site.accepted_pages.values() for it in page.labels}
             if name in labelled or any(name in card.values for card in site.records.live_cards()):
                 raise InputError(f"{name} is still used on {site.key}")

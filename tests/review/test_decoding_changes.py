@@ -1,6 +1,7 @@
 """A correction keeps to its text when a file comes to be decoded in another way."""
 
 from scrapy_webstruct.review import folders
+from scrapy_webstruct.review.teaching.gathering import gather
 from tests.review.jobs import reviewing
 
 # Saved as UTF-8, against its own word: a browser shows two characters for each accent.
@@ -19,7 +20,7 @@ def test_a_corrected_page_stays_as_it_was_read(tmp_path, monkeypatch):
         page = user.workspace.open("oak.html").page("oak.html")
         [mark] = user.marks("zq vorn", "oak.html")
         assert ("CafÃ©" in page.text, page.text[mark["start"] : mark["end"]]) == (True, "zq vorn")
-        [corrected] = user.workspace.corrected_pages("oak.html")
+        [corrected] = gather(user.workspace).pages
         labels = {(s.type, corrected.page.text[s.start : s.end]) for s in corrected.spans}
         assert {("PER", "zq vorn"), ("EMAIL", "ann@oak.test")} <= labels
         assert corrected.page.html == PAGE

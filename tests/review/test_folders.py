@@ -4,6 +4,7 @@ import pytest
 
 from scrapy_webstruct.errors import InputError
 from scrapy_webstruct.review.opening import open_workspace
+from scrapy_webstruct.review.teaching.gathering import gather
 
 CARD = "<html><body><p>Café Nord</p><p>E-mail: <a href='mailto:{0}'>{0}</a></p></body></html>"
 ANNOTATED = (
@@ -41,7 +42,7 @@ def test_annotated_pages_count_as_corrected_and_their_files_are_left_alone(tmp_p
     for html, person in (ANNOTATED, "zq vorn"), (ANNOTATED.replace("vorn", "birl"), "zq birl"):
         path.write_text(html, "utf-8")
         with open_workspace(tmp_path, print) as workspace:
-            [page] = workspace.corrected_pages("elm.html")
+            [page] = gather(workspace).pages
             labels = [(span.type, page.page.text[span.start : span.end]) for span in page.spans]
             assert labels == [("PER", person), ("EMAIL", "zq@elm.test"), ("PRICE", "£5")]
             assert "PRICE" in workspace.store.types()

@@ -14,6 +14,7 @@ from scrapy_webstruct.jobs.running_job import RunningJob
 from scrapy_webstruct.model.file import load_model
 from scrapy_webstruct.model.training.datasets import read_folder
 from scrapy_webstruct.review.opening import open_workspace
+from scrapy_webstruct.review.teaching.gathering import gather
 from scrapy_webstruct.site.omissions import Omissions
 from scrapy_webstruct.site.reports import SiteReport
 from tests.review.jobs import (
@@ -39,7 +40,7 @@ def user(tmp_path):
 
 
 def labels(user):
-    pages = user.workspace.corrected_pages(SITE)
+    pages = gather(user.workspace).pages
     return {(span.type, it.page.text[span.start : span.end]) for it in pages for span in it.spans}
 
 
@@ -80,13 +81,13 @@ def test_only_what_is_accepted_leaves_the_queue_and_is_taught(user):
         return user.ask("rows", table=table, status="open")["total"]
 
     user.label("PER", "zq vorn")
-    assert (waiting("queue"), user.workspace.corrected_sites(), labels(user)) == (1, [], set())
+    assert (waiting("queue"), gather(user.workspace).pages, labels(user)) == (1, [], set())
     assert user.edit("accept_row")["state"] == "accepted"
-    assert (waiting("queue"), user.workspace.accepted_sites()) == (0, [SITE])
+    assert (waiting("queue"), len(gather(user.workspace).sites)) == (0, 1)
     # The front page has no correction, and nobody has said that it is complete.
-    assert [each.name for each in user.workspace.corrected_pages(SITE)] == [TEAM]
+    assert [each.name for each in gather(user.workspace).pages] == [TEAM]
     assert ("PER", "zq vorn") in labels(user)
-    accepted = user.workspace.accepted_site(SITE)
+    [accepted] = gather(user.workspace).sites
     assert (accepted.found, accepted.corrected) == (oak_records(), user.exported())
     user.edit("clear", column="city")
     assert (waiting("queue"), user.view()["state"]) == (1, "changed")
@@ -103,7 +104,7 @@ def test_a_cell_that_is_cleared_or_typed_over_teaches_the_tagger_nothing(tmp_pat
             user.edit("clear", column=column)
         user.edit("enter", column="street", text="2 Elm Road")
         user.edit("accept_row")
-        assert user.workspace.corrected_sites() == []
+        assert gather(user.workspace).pages == []
 
 
 def test_train_and_the_toolkit_read_the_accepted_page(user):
@@ -111,7 +112,7 @@ def test_train_and_the_toolkit_read_the_accepted_page(user):
     user.label("PER", "zq vorn")
     user.label("GRÖSSE", "£5")
     user.edit("accept_page", TEAM)
-    [saved], [ours] = read_folder(user.workspace.pages_folder), user.workspace.corrected_pages(SITE)
+    [saved], [ours] = read_folder(user.workspace.pages_folder), gather(user.workspace).pages
     assert (saved.site, saved.page.text, saved.spans) == (SITE, ours.page.text, ours.spans)
     assert ("GRÖSSE", "£5") in labels(user)
     [path] = user.workspace.pages_folder.rglob("*.html")
@@ -146,9 +147,7 @@ def test_a_refresh_changes_what_was_only_accepted_and_nothing_that_was_stated(tm
         assert (row["phone"], row["city"]) == ("+441134960999", "Otley")
         assert [it.person for it in user.exported() if it.emails] == ["zq vorn"]
         assert user.marks("zq vorn")[0]["records"] == [user.record("zq vorn")]
-        assert {it.name: it.page.html for it in user.workspace.corrected_pages(SITE)} == {
-            TEAM: PAGES[TEAM]
-        }
+        assert {it.name: it.page.html for it in gather(user.workspace).pages} == {TEAM: PAGES[TEAM]}
 
 
 @pytest.mark.parametrize("options", [[], ["--no-pages"]])

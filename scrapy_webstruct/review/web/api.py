@@ -15,7 +15,7 @@ from scrapy_webstruct.review.corrections.open_site import OpenSite
 from scrapy_webstruct.review.exporting import EXPORTS, Shown, export_named, write_export
 from scrapy_webstruct.review.index import Query
 from scrapy_webstruct.review.learning import Learning
-from scrapy_webstruct.review.listing import FIELDS
+from scrapy_webstruct.review.listing import FIELDS, own_columns
 from scrapy_webstruct.review.tasks import Task
 from scrapy_webstruct.review.web.actions import Done, act
 from scrapy_webstruct.review.web.arguments import Arguments, Json
@@ -51,7 +51,8 @@ class Api:
         workspace = self._workspace
         with workspace.lock:
             types = [each._asdict() for each in workspace.types()]
-            header, url_column = workspace.job.header, workspace.url_column
+            header = workspace.job.header
+            own = own_columns(header, workspace.job.rows())
         counts = {
             name: workspace.index.search(Query(table, status="accepted"))["total"]
             for name, table in (("sites", "queue"), ("pages", "pages"))
@@ -60,7 +61,7 @@ class Api:
             "name": workspace.name,
             "types": types,
             "header": header,
-            "url_column": url_column,
+            "own_columns": own,
             "exports": [[name, it.title, it.formats] for name, it in EXPORTS.items()],
             "accepted": counts,
         }

@@ -52,7 +52,7 @@ def site_view(workspace: Workspace, site: OpenSite, url: str, near: int) -> Json
         "version": site.version,
         "cells_digest": cells_digest(site),
         "status": site.row["status"],
-        "reason": site.row["reason"],
+        "reason": site.row["reason"] or site.found.reason,
         "state": site.state,
         "is_locked": workspace.is_locked(site.key),
         "can_undo": any(edit.source == "user" for edit in site.edits),

@@ -336,7 +336,9 @@ def test_a_row_without_an_address_can_be_filled_in(screen, page):
 
 
 def test_other_phones_are_added_changed_and_deleted_from_the_row(screen, page):
-    screen.go(f"site?site={BAKERY}&column=other_phones")
+    screen.go(f"site?site={BAKERY}")
+    expect(screen.value("phone")).to_be_visible()
+    screen.press("t", "t")
     expect(screen.cell("other_phones")).to_contain_text("Pankow")
     screen.press("Enter")
     screen.enter("030 23125 999")

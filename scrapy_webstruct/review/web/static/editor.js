@@ -18,6 +18,8 @@ const COLUMN_OF_TYPE = {
   ORG: "organization", TEL: "phone", EMAIL: "email", STREET: "street", CITY: "city", STATE: "state",
   ZIPCODE: "postcode", COUNTRY: "country", HOURS: "hours", PER: "person", FUNC: "job_title",
 };
+// A second press of the letter leads on to the further values.
+const OTHERS = { phone: "other_phones", email: "other_emails" };
 const STATES = { "": "not checked", corrected: "saved, not yet accepted", accepted: "accepted", changed: "changed since accepted" };
 
 // Where each edit was made, so that undo reaches back to what was accepted and left.
@@ -31,7 +33,7 @@ export async function showEditor({ name, root, parameters, signal, onKey, list }
   let focus = view.value ? valueFocus(view.value) : name === "page" ? {} : { column: view.column };
   let lastColumn = view.column;
   let pending = Promise.resolve();
-  let frame, entry, looked;
+  let frame, entry, looked, lastKey;
   const [bar, tabs, above, side] = [h("div.bar"), h("div.tabs"), h("div"), h("div.records")];
   const [pageBar, palette, holder] = [h("div.page-bar"), h("div.palette"), h("div.holder")];
   const finder = h("input", { type: "search", placeholder: "Find and select", "aria-label": "Find and select" });
@@ -194,11 +196,12 @@ export async function showEditor({ name, root, parameters, signal, onKey, list }
       if (selection) onCell("label", selection);
       else toast(focus.column ? "Select text on the page first." : "Press a type's key to label the text.", "info");
     },
-    label(type) {
+    label(type, isRepeated) {
       const selection = takeSelection();
       if (focus.column && Object.hasOwn(COLUMN_OF_TYPE, type)) {
-        if (!selection) return actions.focus({ column: COLUMN_OF_TYPE[type] });
-        focus = { column: (lastColumn = COLUMN_OF_TYPE[type]) };
+        const column = COLUMN_OF_TYPE[type];
+        if (!selection) return actions.focus({ column: isRepeated && focus.column === column ? (OTHERS[column] ?? column) : column });
+        focus = { column: (lastColumn = column) };
         onCell("label", selection);
       } else if (selection) {
         focus = {};
@@ -280,7 +283,8 @@ export async function showEditor({ name, root, parameters, signal, onKey, list }
   fill(root, h("div.editor", {}, bar, panel, h("section.card.page", {}, pageBar, palette, holder)));
   run(() => open(view.url));
   return (event) => {
-    const command = commandOf(event, actions, { isInRow: Boolean(focus.column), hasSelection: Boolean(frame?.selection()), records: view.records });
+    const command = commandOf(event, actions, { isRepeated: event.key === lastKey, isInRow: Boolean(focus.column), hasSelection: Boolean(frame?.selection()), records: view.records });
+    lastKey = event.key;
     if (command) command();
     return Boolean(command);
   };

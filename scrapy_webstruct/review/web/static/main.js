@@ -51,8 +51,8 @@ for (const closer of document.querySelectorAll("[data-closes]")) {
   closer.onclick = () => closer.closest("dialog").close();
 }
 try {
-  const { name, types, exports, header, url_column: urlColumn } = await get("overview");
-  list = { header, urlColumn };
+  const { name, types, exports, header, own_columns: ownColumns } = await get("overview");
+  list = { header, ownColumns };
   document.title = `${name} · Review`;
   document.getElementById("job").textContent = name;
   setTypes(types);

@@ -99,7 +99,7 @@ export async function showTable({ name, root, parameters, signal, fail, list }) 
   }
 
   function grid({ rows, filled }) {
-    const own = list.header.map((_, place) => `own:${place}`).filter((_, place) => place !== list.urlColumn);
+    const own = list.ownColumns.map((place) => `own:${place}`);
     const spread = { own: own.slice(0, OWN_COLUMNS_FIRST), more: own.slice(OWN_COLUMNS_FIRST), other: filled.other ? "other" : [] };
     const columns = table.columns.flatMap((column) => spread[column] ?? column);
     const headings = columns.map((column) => {
