@@ -58,6 +58,7 @@ class Segments:
     """
 
     def __init__(self, page: Page, lexicon: dict[str, int]) -> None:
+        self.lexicon = lexicon
         places_in_line = np.arange(len(page.starts)) - page.line_tokens[page.line_of_token]
         starts_segment = places_in_line % _SEGMENT == 0
         firsts = starts_segment.nonzero()[0]

@@ -3,7 +3,8 @@
 import json
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -50,6 +51,22 @@ def bundled_skimmer() -> Skimmer:
     return Skimmer(json.loads(BUNDLED_SKIMMER.read_bytes()))
 
 
+class Skim(NamedTuple):
+    segments: Segments
+    probabilities: Scores
+
+
+_skims: WeakKeyDictionary[Page, Skim] = WeakKeyDictionary()
+
+
+def skim_page(page: Page, lexicon: dict[str, int]) -> Skim:
+    """For a page with tokens. The add-on's first look and the reading after it share one."""
+    if page not in _skims or _skims[page].segments.lexicon is not lexicon:
+        segments = Segments(page, lexicon)
+        _skims[page] = Skim(segments, bundled_skimmer().probabilities(segments.table))
+    return _skims[page]
+
+
 def tag_skimmed(model: Model, page: Page) -> Tagging:
     """Tag a part of the page; the other tokens have no probability of any type."""
     kept = tokens_worth_tagging(page, model.lexicon)
@@ -63,9 +80,9 @@ def tokens_worth_tagging(page: Page, lexicon: dict[str, int]) -> Indices:
     """The first line, names and what the segments are sure of stay whatever the network says."""
     if not len(page.starts):
         return np.zeros(0, np.intp)
-    segments = Segments(page, lexicon)
+    segments, of_segments = skim_page(page, lexicon)
     probabilities = np.zeros(len(segments.table) + 4, np.float32)
-    probabilities[2:-2] = bundled_skimmer().probabilities(segments.table)
+    probabilities[2:-2] = of_segments
     worth = (
         probabilities[2:-2]
         + _SHARE_OF_NEXT * np.maximum(probabilities[1:-3], probabilities[3:-1])

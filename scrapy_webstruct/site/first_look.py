@@ -5,7 +5,7 @@ gave, or of a sighting with the text around it.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from hashlib import blake2b
 from typing import NamedTuple
 
@@ -43,11 +43,12 @@ def mark_of_page(html: str) -> int:
 
 
 def new_sightings(page: Page, known: set[int]) -> set[int]:
-    """The marks of those that no record has given, and no page has had in the same context."""
+    """The marks of some that no record has given, and no page has had in the same context."""
     if _DOUBTFUL_OWNER in known:
         return {_DOUBTFUL_OWNER}
-    sightings = {*_found_by_rules(page), *(_Sighting("hint", hint) for hint in _hints(page, known))}
-    return {_mark(*it) for it in sightings if _mark(it.field, it.text) not in known} - known
+    marks = _unknown((_Sighting("hint", hint) for hint in _hints(page, known)), known)
+    # A reading runs the rules anyway. On a first page they tell what it turns down in the footer.
+    return marks if marks and known else marks | _unknown(_found_by_rules(page), known)
 
 
 def given_values(contacts: list[Contact]) -> set[int]:
@@ -57,6 +58,10 @@ def given_values(contacts: list[Contact]) -> set[int]:
     if any(it["field"] == "organization" and it["confidence"] < _SURE_OWNER for it in proofs):
         marks.add(_DOUBTFUL_OWNER)
     return marks
+
+
+def _unknown(sightings: Iterable[_Sighting], known: set[int]) -> set[int]:
+    return {_mark(*it) for it in set(sightings) if _mark(it.field, it.text) not in known} - known
 
 
 def _mark(*texts: str) -> int:
@@ -79,7 +84,7 @@ def _found_by_rules(page: Page) -> Iterator[_Sighting]:
 
 
 def _hints(page: Page, known: set[int]) -> Iterator[str]:
-    texts, names = find_hints(page.lines[bool(page.title) :])
+    texts, names = find_hints(page)
     yield from texts
     yield _signature(page)
     # On a front, contact or team page the judges accept what they turn down elsewhere.

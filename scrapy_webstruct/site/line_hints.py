@@ -1,4 +1,4 @@
-"""What in a page's lines might be a name, a role, an address or hours, by word lists alone.
+"""What in a page's lines might be a name, a role, an address or hours, by the skimmer and word lists.
 
 It errs on the generous side: all that a wrong hint costs is that its page is read.
 """
@@ -8,10 +8,16 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import NamedTuple
 
+import numpy as np
+
 from scrapy_webstruct.model.features.feature_words import current_words
 from scrapy_webstruct.model.features.words import BIT, Spelling
 from scrapy_webstruct.model.file import load_model
+from scrapy_webstruct.model.skimming import skim_page
+from scrapy_webstruct.page.tokens import Page
 
+# The skimmer's probabilities. It is unsure of rare names, so less is asked of a name's or role's line.
+_LEAST_FOR_PHRASES, _LEAST_FOR_LABELS = 0.1, 0.04
 _SHORT_LINE = 60
 _WORDS_OF_NAME, _WORDS_OF_ROLE, _WORDS_NEAR = 3, 5, 4
 _AROUND_TIMES = 20
@@ -31,41 +37,49 @@ class Hints(NamedTuple):
 
 
 class _Line(NamedTuple):
-    phrases: tuple[str, ...]
-    is_name: bool = False
-    is_role: bool = False
-    is_capitalised: bool = False
+    is_name: bool
+    is_role: bool
+    is_capitalised: bool
 
 
-def find_hints(lines: list[str]) -> Hints:
-    hints = Hints([], [])
-    described = [_short(it) if len(it) < _SHORT_LINE else _long(it) for it in lines]
-    for place, (text, line) in enumerate(zip(lines, described, strict=True)):
-        hints.texts.extend(line.phrases)
+def find_hints(page: Page) -> Hints:
+    hints, lines = Hints([], []), page.lines
+    for place, chance in _chances_of_lines(page).items():
+        text = lines[place]
+        if chance > _LEAST_FOR_PHRASES:
+            hints.texts.extend(_phrases(text, _WORD.findall(text)))
+        line = _described(text)
         if line.is_name:
             hints.names.append(text)
             # The line below may be a role that no list has.
             hints.texts.append("\n".join(it[:_SHORT_LINE] for it in lines[place : place + 2]))
         if line.is_role:
             # And a line beside a role may be such a name.
-            beside = range(max(place - 1, 0), min(place + 2, len(lines)))
-            hints.texts.extend([text, *(lines[n] for n in beside if described[n].is_capitalised)])
+            beside = lines[max(place - 1, 0) : place + 2]
+            hints.texts.extend([text, *(it for it in beside if _described(it).is_capitalised)])
+    if _OTHER_ALPHABET.search(page.text):
+        short = (it for it in lines[bool(page.title) :] if len(it) < _SHORT_LINE)
+        hints.texts.extend(filter(_OTHER_ALPHABET.search, short))
     return hints
 
 
-def _long(line: str) -> _Line:
-    return _Line(tuple(_phrases(line, _WORD.findall(line))))
+def _chances_of_lines(page: Page) -> dict[int, float]:
+    """The skimmer's probability of an entity, for the lines worth a look but the title."""
+    if not len(page.starts):
+        return {}
+    segments, of_segments = skim_page(page, load_model().lexicon)
+    chances = np.zeros(len(page.lines), np.float32)
+    np.maximum.at(chances, segments.lines, of_segments)
+    chances[: bool(page.title)] = 0
+    places = (chances > _LEAST_FOR_LABELS).nonzero()[0]
+    return dict(zip(places.tolist(), chances[places].tolist(), strict=True))
 
 
-@lru_cache(maxsize=20_000)  # menus and footers come again
-def _short(line: str) -> _Line:
-    if _OTHER_ALPHABET.search(line):
-        return _Line((line,))
-    words = _WORD.findall(line)
+def _described(line: str) -> _Line:
+    words = _WORD.findall(line) if len(line) < _SHORT_LINE else []
     is_few = 0 < len(words) <= _WORDS_OF_NAME
     is_label = len(words) <= _WORDS_OF_ROLE and not line.endswith(("?", "!"))
     return _Line(
-        tuple(_phrases(line, words)),
         is_name=is_few and _is_given_name(words[0]),
         is_role=is_label and _has(words, BIT["role"]),
         is_capitalised=is_few and _may_be_name(words[0]) and words[-1][0].isupper(),
