@@ -16,7 +16,7 @@ from scrapy_webstruct.model.file import load_model
 from scrapy_webstruct.model.skimming import skim_page
 from scrapy_webstruct.page.tokens import Page
 
-# The skimmer's probabilities. It is unsure of rare names, so less is asked of a name's or role's line.
+# The skimmer's probabilities. It is unsure of rare names, so less is asked of short lines.
 _LEAST_FOR_PHRASES, _LEAST_FOR_LABELS = 0.1, 0.04
 _SHORT_LINE = 60
 _WORDS_OF_NAME, _WORDS_OF_ROLE, _WORDS_NEAR = 3, 5, 4

@@ -27,8 +27,7 @@ _START_SECONDS = 120.0
 _START_ATTEMPTS = 3
 _TICK_SECONDS = 0.1
 # A start costs about a second of CPU time, so a burst of pages is no reason for another worker.
-_BACKLOG_TICKS = 50
-_BUSY = 0.9  # of a core
+_LAG_SECONDS = 0.5
 _PIPE_BYTES = 1 << 20
 _THREAD_LIMITS = (
     "MKL_NUM_THREADS",
@@ -89,6 +88,7 @@ class _Worker:
         self._replies = cast(IO[bytes], self.process.stdout)
         self._clock = threading.Lock()
         self._seconds_left: float | None = None
+        self._cpu_seconds = 0.0
         self.timed_out = False
         if sys.platform == "linux":
             import fcntl
@@ -104,7 +104,7 @@ class _Worker:
         death: type[WorkerError] = _NotTakenError
         try:
             worker_main.send(self._requests, request)
-            worker_main.receive(self._replies)
+            self._add_cpu_seconds(float(worker_main.receive(self._replies)))
             death = WorkerError
             reply = worker_main.receive(self._replies)
         except (OSError, EOFError):
@@ -124,6 +124,16 @@ class _Worker:
     def _set_clock(self, seconds: float | None) -> None:
         with self._clock:
             self._seconds_left = seconds
+
+    def _add_cpu_seconds(self, seconds: float) -> None:
+        with self._clock:
+            self._cpu_seconds += seconds
+
+    def take_cpu_seconds(self) -> float:
+        """Those that it has reported for pages since the last call."""
+        with self._clock:
+            seconds, self._cpu_seconds = self._cpu_seconds, 0.0
+        return seconds
 
     def tick(self) -> None:
         """Time is counted in ticks, so that a suspended program loses no page on waking."""
@@ -153,8 +163,8 @@ class WorkerPool:
     """Runs ``extractor`` in ``workers`` processes, or with none in the calling thread.
 
     Futures are completed in the pool's threads. The queue has no bound: callers get back-pressure
-    by waiting for their futures. The time limit needs at least one worker. While pages keep
-    waiting, workers are added up to ``most_workers``.
+    by waiting for their futures. The time limit needs at least one worker. While workers are
+    what holds pages up, more are added, up to ``most_workers``.
     """
 
     def __init__(
@@ -237,18 +247,19 @@ class WorkerPool:
             raise WorkerError("the worker pool is closed")
 
     def _keep_time(self) -> None:
-        backlog, used = 0, time.process_time()
+        lag, used = 0.0, time.process_time()
         while not self._closed.wait(_TICK_SECONDS):
-            for worker in self._workers.copy().values():
+            workers = self._workers.copy().values()
+            for worker in workers:
                 worker.tick()
-            # Another worker gains nothing where this process is what holds the pages up.
+            # Another worker gains only where each has more to do than the process that feeds them.
+            # CPU time tells that even on a busy machine, where pages wait in any case.
             before, used = used, time.process_time()
-            has_time = used - before < _BUSY * _TICK_SECONDS
-            is_behind = has_time and self._started.is_set() and not self._tasks.empty()
-            # It rises where that holds for more than half of the time.
-            backlog = backlog + 1 if is_behind else max(backlog - 1, 0)
-            if backlog >= _BACKLOG_TICKS and self._free_slots:
-                backlog = 0
+            of_each = sum(worker.take_cpu_seconds() for worker in workers) / (len(workers) or 1)
+            gain = -_TICK_SECONDS / 2 if self._tasks.empty() else of_each - (used - before)
+            lag = max(lag + gain, 0)
+            if lag >= _LAG_SECONDS and self._free_slots:
+                lag = 0
                 self._add_worker()
 
     def _add_worker(self) -> None:

@@ -1,7 +1,8 @@
 """The program that a worker process runs, and the messages that it trades with its pool.
 
 The first message is the pickled extractor, and each later one a function with its arguments.
-Each is answered twice: with an empty receipt, then ``(value, None)`` or ``(None, exception)``.
+Each is answered twice: with a receipt, then ``(value, None)`` or ``(None, exception)``. A receipt
+gives the CPU seconds of the function before.
 """
 
 import gc
@@ -11,6 +12,7 @@ import queue
 import signal
 import sys
 import threading
+import time
 import traceback
 from typing import IO, Any
 
@@ -79,9 +81,9 @@ def main() -> None:
     inbox: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(requests, inbox), daemon=True).start()
 
-    def take() -> bytes:
+    def take(cpu_seconds: float = 0) -> bytes:
         message = inbox.get()
-        send(replies, b"")
+        send(replies, b"%f" % cpu_seconds)
         return message
 
     gc.disable()  # loading makes many objects and little garbage
@@ -95,8 +97,11 @@ def main() -> None:
     gc.freeze()  # or each full collection would walk the model
     gc.enable()
     send(replies, pickle.dumps((None, None)))
+    cpu_seconds = 0.0
     while True:
-        send(replies, _answer(extractor, take()))
+        request, started = take(cpu_seconds), time.process_time()
+        send(replies, _answer(extractor, request))
+        cpu_seconds = time.process_time() - started
 
 
 def extract_page(extractor: Any, html: bytes | str, url: str | None, encoding: str | None) -> Any:

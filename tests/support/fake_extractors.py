@@ -26,6 +26,12 @@ class ObedientExtractor:
                 os._exit(7)
             case "sleep":
                 time.sleep(600)
+            case "nap":
+                time.sleep(0.02)
+            case "work":
+                end = time.process_time() + 0.02
+                while time.process_time() < end:
+                    pass
             case "spin":
                 Path(url).write_text("spinning")
                 re.fullmatch("(a+)+b", "a" * 99)  # Holds the GIL for good.

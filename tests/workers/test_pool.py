@@ -91,19 +91,19 @@ def test_workers_have_one_blas_thread(pool):
     assert pool.submit("threads").result(60).html == "1"
 
 
-def test_workers_are_added_only_while_pages_keep_waiting(monkeypatch):
-    monkeypatch.setattr("scrapy_webstruct.workers.pool._BACKLOG_TICKS", 2)
+@pytest.mark.parametrize(("page", "workers"), [("work", 2), ("nap", 1)])
+def test_workers_are_added_only_where_their_cpu_time_holds_pages_up(monkeypatch, page, workers):
+    monkeypatch.setattr("scrapy_webstruct.workers.pool._LAG_SECONDS", 0.1)
     with WorkerPool(ObedientExtractor(), 1, 600, most_workers=2) as pool:
-        first = pid_of(pool.submit("first"))
-        time.sleep(0.5)
-        assert len(pool._workers) == 1
-        pool.submit("sleep")
-        assert pid_of(pool.submit("behind it")) != first
-        pool.submit("sleep")
-        waiting = pool.submit("behind both")
-        time.sleep(0.5)
-        assert len(pool._workers) == 2
-    assert isinstance(waiting.exception(0), WorkerError)
+        for future in [pool.submit(page) for _ in range(40)]:
+            future.result(60)
+        assert len(pool._workers) == workers
+
+
+def test_no_worker_is_added_while_no_page_waits(monkeypatch):
+    monkeypatch.setattr("scrapy_webstruct.workers.pool._LAG_SECONDS", 0.3)
+    with WorkerPool(ObedientExtractor(), 1, 600, most_workers=2) as pool:
+        assert len({pid_of(pool.submit("work")) for _ in range(30)}) == len(pool._workers) == 1
 
 
 def test_a_cancelled_page_is_not_run(pool):
