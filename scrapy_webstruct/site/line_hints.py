@@ -1,4 +1,4 @@
-"""What in a page's lines might be a name, a role, an address or hours, by the skimmer and word lists.
+"""What in a page's lines might be a name, role, address or hours, by the skimmer and word lists.
 
 It errs on the generous side: all that a wrong hint costs is that its page is read.
 """
