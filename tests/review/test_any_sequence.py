@@ -250,7 +250,11 @@ class Session:
         assert all(it["evidence"] for it in values if it["value"])
         # Each cell is in the records, and each record in the other formats.
         held = {value for each in on_screen for _, value in each}
-        assert {cells[it] for it in cells.keys() - {"organization", "country"}} <= {"", *held}
+        listed = {it["value"] for cell in view["cells"] for it in cell.get("members", ())}
+        lists = ("other_phones", "other_emails", "social")
+        assert listed == {it for name in lists for it in cells[name].split("; ") if it}
+        singles = {cells[it] for it in cells.keys() - {"organization", "country", *lists}}
+        assert singles | listed <= {"", *held}
         flat, cards = self.user.table("contacts.csv"), self.user.download("contacts.vcf").decode()
         assert [it["phones"].lstrip("'") for it in flat] == [
             "; ".join(it["phones"]) for it in records
