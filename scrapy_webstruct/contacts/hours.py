@@ -84,14 +84,19 @@ def block_around(page: Page, start: int, end: int) -> Range:
     return first, last
 
 
-def hours_of_record(page: Page, blocks: list[Mention]) -> tuple[Mention, str | None]:
+def hours_of_record(
+    page: Page, blocks: list[Mention], is_place: bool = False
+) -> tuple[Mention, str | None]:
     """The block that gives the usual hours, and the week in OpenStreetMap's syntax if certain."""
     shown = [block for block in blocks[:_MOST_BLOCKS] if block.start < block.end]
     usual = [block for block in shown if not _is_dated(page, block.start)]
     if not usual:
         declared = [block for block in blocks if block.start == block.end]
         return (declared or blocks)[0], None
-    usual = [block for block in usual if not _is_of_side_line(page, block.start)] or usual
+    own = [block for block in usual if not _is_of_side_line(page, block.start)]
+    if not own and is_place:
+        return usual[0], None
+    usual = own or usual
     best = max(usual, key=lambda block: block.confidence + min(len(block.text), 100) / 200)
     ranges = {block: block_around(page, block.start, block.end) for block in usual}
     days = {block: open_days(page.text[slice(*ranges[block])]) for block in usual}

@@ -35,7 +35,9 @@ def write_contact(reading: Reading, group: Group, site: str | None, least: float
         elif kind == "COUNTRY":
             chosen += [address[kind]] if is_named else []
         elif kind == "HOURS":
-            block, contact.opening_hours = hours_of_record(reading.page, mentions)
+            block, contact.opening_hours = hours_of_record(
+                reading.page, mentions, "STREET" in address
+            )
             contact.hours = block.value
             chosen.append(block)
         else:

@@ -28,7 +28,7 @@ def affiliated(contacts: list[Contact], hints: list[Contact]) -> list[Contact]:
 def _with_hours(main: Contact, hints: list[Contact]) -> Contact:
     """A page of opening hours need not repeat whose they are."""
     timed = [hint for hint in hints if hint.opening_hours]
-    if main.hours or main.opening_hours or len({hint.opening_hours for hint in timed}) != 1:
+    if main.opening_hours or len({hint.opening_hours for hint in timed}) != 1:
         return main
     proofs = [proof for proof in timed[0].evidence if proof["field"] == "hours"]
     hours, week = timed[0].hours, timed[0].opening_hours

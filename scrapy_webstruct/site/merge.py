@@ -19,6 +19,8 @@ Words = frozenset[str]
 
 _NAMES = ("organization", "person", "department", "street", "city", "postcode")
 _TEXTS = (*_NAMES, "job_title", "state")
+_READ_TOGETHER = ("street", "city")
+_MOST_SPELLINGS = 50
 # A value that more records share, such as a switchboard's number, tells none of them apart.
 _CANDIDATES_PER_KEY = 12
 
@@ -289,8 +291,9 @@ def _combined(contacts: list[Contact]) -> Contact:
         confidence=max(contact.confidence for contact in contacts),
         evidence=[proof.copy() for proof in evidence.values()],
     )
+    placed = _without_overrun_streets(contacts)
     for name in _TEXTS:
-        setattr(merged, name, _best_text(name, contacts))
+        setattr(merged, name, _best_text(name, contacts if name not in _READ_TOGETHER else placed))
     if not merged.person and not all(contact.job_title for contact in contacts):
         merged.job_title = None  # of someone whose name was missed, and not of the place
         merged.evidence = [proof for proof in merged.evidence if proof["field"] != "job_title"]
@@ -298,6 +301,21 @@ def _combined(contacts: list[Contact]) -> Contact:
         values = (value for contact in contacts for value in getattr(contact, name))
         setattr(merged, name, list(dict.fromkeys(values)))
     return merged
+
+
+def _without_overrun_streets(contacts: list[Contact]) -> list[Contact]:
+    """One page may have read the town, postcode or a person as a part of the street."""
+    some = contacts[:_MOST_SPELLINGS]
+    streets = {_words("street", it.street) for it in some if it.street and it.city}
+    others = [getattr(it, name) for it in some for name in ("city", "postcode", "person")]
+    foreign = {_words("street", text) for text in set(others) if text}
+    overrun = {
+        words
+        for words in {_words("street", it.street) for it in some}
+        for street in streets
+        if words > street and any(part <= words - street for part in foreign)
+    }
+    return [it for it in contacts if _words("street", it.street) not in overrun] or contacts
 
 
 def _best_timed(contacts: list[Contact]) -> Contact:

@@ -98,3 +98,8 @@ def test_customers_without_quotation_marks_and_authors_are_no_staff(heading):
     card = f"<p>{text}</p><p>Miriam Okafor</p><p>Managing Director</p>"
     assert people(f"<h2>Our team</h2>{card}") == ["Miriam Okafor"]
     assert people(f"<h2>{heading}</h2>{card}", "Tarnwick", url="https://tarnwick.test/") == []
+
+
+def test_a_role_that_follows_a_name_without_a_space_is_no_part_of_it():
+    cards = "".join(f"<div><b>{name}</b><i>Architect</i></div>" for name in [*NAMES, "Ian MacLeod"])
+    assert people(f"<h1>Our team</h1>{cards}") == sorted([*NAMES, "Ian MacLeod"])

@@ -31,6 +31,8 @@ from scrapy_webstruct.values.hours import to_opening_hours
 _EDGE_SIGNS = " \n,;:|·•/–—-*>»"
 _ICONS = re.compile(r"^[\u2190-\u2bff\ue000-\uf8ff\ufe0f\U0001f000-\U0001faff\s]+")
 _HYPHENATED = re.compile(r"(?:-[^\W\d_]+)+")
+# A role whose element follows the name's without a space; "MacLeod" has fewer letters before.
+_GLUED = re.compile(r"(?<=[a-zß-ÿ]{4})[A-ZÀ-Þ][a-zß-ÿ]{3}")
 _BRACKETS = (("(", ")"), ("[", "]"))
 _LONGEST_STREET = 120
 _RIFE = frozenset({"ORG", "CITY", "STATE", "COUNTRY", "SUBJ"})
@@ -239,6 +241,8 @@ def _trimmed(page: Page, kind: str, start: int, end: int, taken: Taken) -> tuple
             text = _without_lone_brackets(text, opening, closing).strip(_EDGE_SIGNS)
     if kind == "PER" and (titles := honorifics().match(text)):
         text = text[titles.end() :]
+    if kind == "PER" and (glued := _GLUED.search(text)):
+        text = text[: glued.start()]
     if not text or (kind == "ZIPCODE" and not any(map(str.isdigit, text))):
         return None
     if kind == "ZIPCODE" and not is_postcode(text) and is_postcode(text.rpartition(" ")[2]):
