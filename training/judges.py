@@ -25,13 +25,13 @@ from training.sources import abridged
 
 _ADDRESS = [f"type_is:{kind}" for kind in sorted(ADDRESS_PARTS)]
 PLANS = {
-    "owner": Plan(240, 9),
-    "contender": Plan(160, 13, [["type_is:PER"]]),
+    "owner": Plan(160, 7),
+    "contender": Plan(80, 9, [["type_is:PER"]]),
     # Names, roles and addresses err in such different ways that a forest each pays.
-    "value": Plan(200, 9, [["type_is:PER"], ["type_is:FUNC"], _ADDRESS]),
-    "link": Plan(200, 13),
-    "pair": Plan(220, 12),
-    "heading": Plan(200, 12),
+    "value": Plan(120, 8, [["type_is:PER"], ["type_is:FUNC"], _ADDRESS]),
+    "link": Plan(120),
+    "pair": Plan(150),
+    "heading": Plan(100),
 }
 # On its own pages a judge hardly errs, and the next one would learn only to repeat it.
 _CROSS_FITTED = ("contender",)

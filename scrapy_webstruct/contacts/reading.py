@@ -37,9 +37,9 @@ from scrapy_webstruct.contacts.grouping.departments import (
 )
 from scrapy_webstruct.contacts.grouping.directories import name_entries
 from scrapy_webstruct.contacts.grouping.groups import Group, join
+from scrapy_webstruct.contacts.grouping.imprints import as_imprint
 from scrapy_webstruct.contacts.grouping.pairing import (
     candidate_pairs,
-    halves,
     misplaced_pairs,
     repeats,
 )
@@ -237,9 +237,10 @@ class Reading:
             for p, is_misplaced in zip(probabilities, misplaced, strict=True)
         ]
         groups = join(self.groups, self.pairs, allowed)
-        is_imprint = self.layout.page_kinds["imprint"]
-        if same := repeats(groups) + (halves(groups) if is_imprint else []):
+        if same := repeats(groups):
             groups = join(groups, same, [1] * len(same))
+        if self.layout.page_kinds["imprint"]:
+            groups = as_imprint(groups, self.owner)
         self.groups = complete(self.layout, groups, Doubts(self.page, self.doubts, self.values))
 
     def ask_headings(self) -> Table:

@@ -1,26 +1,18 @@
 """Join the records that the pages of one site give for the same place, department or person."""
 
-import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
-from dataclasses import replace
-from functools import cache
 from typing import Self
 
 from scrapy_webstruct import languages
-from scrapy_webstruct.contacts.items import CHANNEL_FIELDS, Contact
+from scrapy_webstruct.contacts.items import Contact
 from scrapy_webstruct.site.affiliation import affiliated
+from scrapy_webstruct.site.combining import combined
+from scrapy_webstruct.site.field_words import words_of_field
 from scrapy_webstruct.site.name_spellings import with_full_names
 from scrapy_webstruct.site.phone_spellings import with_full_numbers
-from scrapy_webstruct.values.characters import fold
-from scrapy_webstruct.values.hours import open_days
-
-Words = frozenset[str]
 
 _NAMES = ("organization", "person", "department", "street", "city", "postcode")
-_TEXTS = (*_NAMES, "job_title", "state")
-_READ_TOGETHER = ("street", "city")
-_MOST_SPELLINGS = 50
 # A value that more records share, such as a switchboard's number, tells none of them apart.
 _CANDIDATES_PER_KEY = 12
 
@@ -50,41 +42,7 @@ def merge_records(contacts: Iterable[Contact]) -> list[Contact]:
             if len(index[key]) < _CANDIDATES_PER_KEY and owner not in index[key]:
                 index[key].append(owner)
     owners = sorted({party.owner() for party in parties}, key=lambda party: party.place)
-    return [_combined(party.contacts()) for party in _with_sole_trader_joined(owners)]
-
-
-def plain_words(text: str) -> list[str]:
-    """Lower case, without accents and punctuation."""
-    return re.findall(r"[^\W_]+", fold(text))
-
-
-def _words(name: str, text: str | None) -> Words:
-    if not text:
-        return frozenset()
-    if name == "postcode":
-        return frozenset(["".join(plain_words(re.sub(r"^[A-Z]{1,2}-|-\d{4}$", "", text)))])
-    if name == "person":
-        named = [word for word in plain_words(text) if word not in languages.words("honorifics")]
-        in_full = [word for word in named if len(word) > 1]
-        return frozenset(in_full if len(in_full) > 1 else named or [text])
-    if name != "street":
-        return frozenset(plain_words(text) or [text])
-    text = _street_ending().sub(r" \g<0>", text.casefold())
-    text = re.sub(r"(?<=\d) (?=[a-h]\b)", "", text)
-    text = re.sub(r"(?<=[^\W\d]{4})(?=\d)", " ", text)
-    return frozenset(_abbreviations().get(word, word) for word in plain_words(text))
-
-
-@cache
-def _street_ending() -> re.Pattern[str]:
-    endings = "|".join(map(re.escape, sorted(languages.words("street_endings"))))
-    return re.compile(rf"(?:{endings})\b")
-
-
-@cache
-def _abbreviations() -> dict[str, str]:
-    entries = map(str.split, sorted(languages.words("street_abbreviations")))
-    return {word: short for short, word in entries}
+    return [combined(party.contacts()) for party in _with_sole_trader_joined(owners)]
 
 
 class _Party:
@@ -94,7 +52,7 @@ class _Party:
         self.place = place
         self.members = {place: contact}
         self.pages = {contact.url}
-        self.names = {name: _words(name, getattr(contact, name)) for name in _NAMES}
+        self.names = {name: words_of_field(name, getattr(contact, name)) for name in _NAMES}
         self.phones, self.emails = set(contact.phones), set(contact.emails)
         self.channels = {*contact.phones, *contact.faxes, *contact.emails}
         self.joined_to: Self | None = None
@@ -267,105 +225,3 @@ def _are_two_units(one: _Party, other: _Party) -> bool:
         ours and theirs and ours.isdisjoint(theirs)
         for ours, theirs in ((one.phones, other.phones), (one.emails, other.emails))
     )
-
-
-def _combined(contacts: list[Contact]) -> Contact:
-    values_by_page: defaultdict[str | None, set[tuple[str, str]]] = defaultdict(set)
-    for contact in contacts:
-        values_by_page[contact.url].update(_values(contact))
-    url = max(values_by_page, key=lambda page: len(values_by_page[page]))
-    contacts = sorted(contacts, key=lambda contact: contact.url != url)
-    timed = _best_timed(contacts)
-    evidence = {
-        (proof["url"], proof["field"], proof["value"], proof["start"], proof["end"]): proof
-        for contact in contacts
-        for proof in contact.evidence
-    }
-    merged = replace(
-        contacts[0],
-        hours=timed.hours,
-        opening_hours=timed.opening_hours,
-        country=_surest_country(contacts),
-        social=_union_by_kind(contact.social for contact in contacts),
-        ids=_union_by_kind(contact.ids for contact in contacts),
-        confidence=max(contact.confidence for contact in contacts),
-        evidence=[proof.copy() for proof in evidence.values()],
-    )
-    placed = _without_overrun_streets(contacts)
-    for name in _TEXTS:
-        setattr(merged, name, _best_text(name, contacts if name not in _READ_TOGETHER else placed))
-    if not merged.person and not all(contact.job_title for contact in contacts):
-        merged.job_title = None  # of someone whose name was missed, and not of the place
-        merged.evidence = [proof for proof in merged.evidence if proof["field"] != "job_title"]
-    for name in CHANNEL_FIELDS:
-        values = (value for contact in contacts for value in getattr(contact, name))
-        setattr(merged, name, list(dict.fromkeys(values)))
-    return merged
-
-
-def _without_overrun_streets(contacts: list[Contact]) -> list[Contact]:
-    """One page may have read the town, postcode or a person as a part of the street."""
-    some = contacts[:_MOST_SPELLINGS]
-    streets = {_words("street", it.street) for it in some if it.street and it.city}
-    others = [getattr(it, name) for it in some for name in ("city", "postcode", "person")]
-    foreign = {_words("street", text) for text in set(others) if text}
-    overrun = {
-        words
-        for words in {_words("street", it.street) for it in some}
-        for street in streets
-        if words > street and any(part <= words - street for part in foreign)
-    }
-    return [it for it in contacts if _words("street", it.street) not in overrun] or contacts
-
-
-def _best_timed(contacts: list[Contact]) -> Contact:
-    """The fullest week, as a footer may give only the working days; then the commonest."""
-    counts = Counter(contact.opening_hours for contact in contacts)
-    return max(
-        contacts,
-        key=lambda it: (_count_days(it.opening_hours), counts[it.opening_hours], bool(it.hours)),
-    )
-
-
-def _count_days(opening_hours: str | None) -> int:
-    return len(open_days(opening_hours)) + 1 if opening_hours else 0
-
-
-def _surest_country(contacts: list[Contact]) -> str | None:
-    """An address's goes before that of a phone or of the site."""
-
-    def merit(contact: Contact) -> tuple[bool, bool, float]:
-        proofs = [proof["confidence"] for proof in contact.evidence if proof["field"] == "country"]
-        is_placed = bool(contact.street or contact.city)
-        return bool(contact.country), is_placed, max(proofs, default=0)
-
-    return max(contacts, key=merit).country
-
-
-def _values(contact: Contact) -> Iterator[tuple[str, str]]:
-    yield from ((name, text) for name in (*_TEXTS, "hours") if (text := getattr(contact, name)))
-    yield from ((name, value) for name in CHANNEL_FIELDS for value in getattr(contact, name))
-
-
-def _best_text(name: str, contacts: list[Contact]) -> str | None:
-    """The best attested spelling, or its fuller form: a legal name, a street with its floor."""
-    votes: defaultdict[str, float] = defaultdict(float)
-    for contact in contacts:
-        if text := getattr(contact, name):
-            proofs = (it["confidence"] for it in contact.evidence if it["field"] == name)
-            votes[text] += max(proofs, default=1)
-    spellings = sorted(votes, key=lambda text: -votes[text])
-    if len(spellings) < 2 or name not in ("organization", "street"):
-        return spellings[0] if spellings else None
-    if name == "street" and not any(map(str.isdigit, "".join(spellings))):
-        return max(spellings, key=len)  # the others are pieces of it
-    commonest = _words(name, spellings[0])
-    return next((text for text in spellings if _words(name, text) > commonest), spellings[0])
-
-
-def _union_by_kind(mappings: Iterable[dict[str, list[str]]]) -> dict[str, list[str]]:
-    union: defaultdict[str, dict[str, None]] = defaultdict(dict)
-    for mapping in mappings:
-        for kind, values in mapping.items():
-            union[kind] |= dict.fromkeys(values)
-    return {kind: list(values) for kind, values in union.items()}

@@ -13,7 +13,7 @@ from scrapy_webstruct.contacts.items import Contact, Evidence
 from scrapy_webstruct.languages import role_mailboxes
 from scrapy_webstruct.model.features.words import BIT
 from scrapy_webstruct.model.file import load_model
-from scrapy_webstruct.site.merge import plain_words
+from scrapy_webstruct.site.field_words import plain_words
 from scrapy_webstruct.values.characters import lower_evenly
 
 _FREE_TEXTS = ("organization", "person", "job_title", "department", "hours")

@@ -184,3 +184,9 @@ def test_the_hours_of_an_emergency_line_are_not_the_offices(heading):
     nights = "<p>Monday-Friday: 17:01 - 08:59</p><p>Saturday and Sunday: 24 hours</p>"
     contact = read(f"<p>Monday-Friday: 09:00 - 17:00</p><p>{heading}</p>{nights}")
     assert contact.opening_hours == "Mo-Fr 09:00-17:00"
+
+
+def test_the_times_of_a_phone_line_are_no_opening_hours_of_a_place():
+    body = "<p>Havnegata 9<br>8009 Bodø</p><p>Telefontid: mandag-fredag kl. 09:00-11:00</p>"
+    [contact] = extract(page(f"<h1>Kontakt</h1>{body}", "Tarnwick", "no"), URL)
+    assert (contact.hours, contact.opening_hours) == ("mandag-fredag kl. 09:00-11:00", None)

@@ -184,3 +184,16 @@ def test_the_surer_reading_of_a_town_wins():
 
     [record] = merge_contacts([read_as("Yorkshire", "", 0.4), read_as("Leeds", "contact", 0.8)])
     assert record.city == "Leeds"
+
+
+def test_a_street_that_one_page_ran_into_its_town_is_not_the_fuller_one():
+    def read_as(street, city, path, confidence):
+        fields = {"street": street, "city": city}
+        evidence = [proof(*field, path) | {"confidence": confidence} for field in fields.items()]
+        return on(path, evidence=evidence, phones=[PHONE], **fields)
+
+    readings = [
+        read_as("Mill Row, Otley", "Yorkshire", "", 0.6),
+        read_as("Mill Row", "Otley", "a", 0.9),
+    ]
+    assert rows(merge_contacts(readings), "street", "city") == [("Mill Row", "Otley")]

@@ -45,17 +45,6 @@ def repeats(groups: list[Group]) -> list[tuple[int, int]]:
     return sorted(set(pairs))
 
 
-def halves(groups: list[Group]) -> list[tuple[int, int]]:
-    """A page's only address and its only general details, if neither has the other."""
-    general = [place for place, group in enumerate(groups) if not group.has("PER", "SUBJ", "ORG")]
-    houses = [place for place, group in enumerate(groups) if group.houses]
-    details = [place for place in general if groups[place].has(*CHANNELS)]
-    is_one_each = len(houses) == len(details) == 1 and houses != details
-    if is_one_each and houses[0] in general and not groups[details[0]].has("CITY", "ZIPCODE"):
-        return [(houses[0], details[0])]
-    return []
-
-
 def misplaced_pairs(
     layout: Layout, groups: list[Group], pairs: list[tuple[int, int]]
 ) -> list[bool]:

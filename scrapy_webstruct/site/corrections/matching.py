@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from scrapy_webstruct.site.corrections.cards import SINGLE_FIELDS, TELLING_FIELDS, Card
 from scrapy_webstruct.site.corrections.statements import Drop, Identify, Set, Statement
-from scrapy_webstruct.site.merge import plain_words
+from scrapy_webstruct.site.field_words import plain_words
 
 IDENTIFYING_FIELDS = ("person", "street", "department")
 
