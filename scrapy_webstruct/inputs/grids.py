@@ -207,3 +207,10 @@ def _json_cell(value: Any) -> Cell:
     if isinstance(value, str | int | float):
         return value
     return "" if value is None else json.dumps(value, ensure_ascii=False)
+
+
+def cell_text(cell: Cell) -> str:
+    """The same for a workbook as for a CSV."""
+    if isinstance(cell, float) and cell.is_integer():
+        return str(int(cell))
+    return "" if cell is None else str(cell)

@@ -1,7 +1,7 @@
 """Rows without a usable address, which are known by their cells so that review can fill them in.
 
 One that has been filled in is stored as a site. Its ``position`` is negative, so no crawl visits
-it, and its ``target`` has its cells.
+it, and its ``target`` has the digests of its cells.
 """
 
 import json
@@ -11,6 +11,7 @@ from collections import Counter
 from hashlib import blake2b
 from typing import NamedTuple
 
+from scrapy_webstruct.inputs.grids import cell_text
 from scrapy_webstruct.inputs.sources import cells_from_json
 from scrapy_webstruct.site.reports import INVALID_URL, SiteReport
 
@@ -20,11 +21,11 @@ _KEY = re.compile(rf"{_PREFIX}[0-9a-f]{{16}}-\d+")
 
 
 class UnaddressedRow(NamedTuple):
-    """``texts`` are its filled cells; none if it has only an address, as any row may say "n/a"."""
+    """``marks`` are digests of its filled cells; none for a lone address such as "n/a"."""
 
     position: int
     problem: str
-    texts: list[str]
+    marks: list[str]
 
     def report(self, key: str) -> SiteReport:
         return SiteReport(key, INVALID_URL, self.problem)
@@ -40,22 +41,21 @@ def unaddressed_rows(db: sqlite3.Connection) -> dict[str, UnaddressedRow]:
     rows: dict[str, UnaddressedRow] = {}
     seen: Counter[str] = Counter()
     for position, cells, key, problem in db.execute(f"{query} ORDER BY position").fetchall():
-        address, *own = cells_from_json(cells)
-        texts = sorted({_text(cell) for cell in (address, *own) if cell not in (None, "")})
-        digest = blake2b(ascii(texts).encode(), digest_size=8).hexdigest()
+        address, *own = map(cell_text, cells_from_json(cells))
+        marks = sorted(map(_digest, {address, *own} - {""}))
+        digest = _digest(" ".join(marks))
         seen[digest] += 1
-        row = UnaddressedRow(position, problem, [] if texts == [address] else texts)
+        row = UnaddressedRow(position, problem, [] if marks == [_digest(address)] else marks)
         rows[key or f"{_PREFIX}{digest}-{seen[digest]}"] = row
     return rows
 
 
-def _text(cell: object) -> str:
-    """The same in a workbook as in a CSV."""
-    return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
+def _digest(text: str) -> str:
+    return blake2b(ascii(text).encode(), digest_size=8).hexdigest()
 
 
 def store_row(db: sqlite3.Connection, key: str, row: UnaddressedRow, summary: str) -> None:
-    values = key, json.dumps(row.texts), INVALID_URL, summary
+    values = key, json.dumps(row.marks), INVALID_URL, summary
     db.execute("INSERT OR IGNORE INTO sites VALUES (?, NULL, ?, 0, ?, ?)", values)
     db.execute("INSERT OR IGNORE INTO reports VALUES (?, ?)", (key, row.report(key).to_bytes()))
     _link(db, key, row)
@@ -68,19 +68,19 @@ def link_stored_rows(db: sqlite3.Connection) -> None:
         return
     rows = unaddressed_rows(db)
     unlisted = {}
-    for key, texts in stored:
+    for key, marks in stored:
         if key in rows:
             _link(db, key, rows.pop(key))
         else:
-            unlisted[key] = set(json.loads(texts))
+            unlisted[key] = set(json.loads(marks))
     rows_with: dict[str, set[str]] = {}
     for key, row in rows.items():
-        for text in row.texts:
-            rows_with.setdefault(text, set()).add(key)
+        for mark in row.marks:
+            rows_with.setdefault(mark, set()).add(key)
     fitting = {
-        key: set.intersection(*(rows_with.get(text, set()) for text in texts))
-        for key, texts in unlisted.items()
-        if texts
+        key: set.intersection(*(rows_with.get(mark, set()) for mark in marks))
+        for key, marks in unlisted.items()
+        if marks
     }
     claims = Counter(each for keys in fitting.values() for each in keys)
     for key, keys in fitting.items():

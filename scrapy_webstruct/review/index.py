@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from scrapy_webstruct.errors import InputError
+from scrapy_webstruct.inputs.grids import cell_text
 from scrapy_webstruct.jobs.job import Row as ListRow
 from scrapy_webstruct.review import listing
 from scrapy_webstruct.review.corrections.open_site import OpenSite
@@ -73,7 +74,7 @@ class Index:
             for position, row in enumerate(rows):
                 site = next(keys) if row.problem else row.site or ""
                 place = self._place_of_site.setdefault(site, position)
-                own = [str(_storable(listing.cell_text(cell))) for cell in row.cells]
+                own = [str(_storable(cell_text(cell))) for cell in row.cells]
                 title = _storable(row.address.strip() or "(empty)") if row.problem else None
                 values = position, place, title, json.dumps(own), listing.words_of(own)
                 self._db.execute("INSERT INTO list VALUES (?, ?, ?, ?, ?)", values)

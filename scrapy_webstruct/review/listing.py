@@ -8,7 +8,7 @@ from statistics import fmean
 from typing import Any
 
 from scrapy_webstruct.contacts.items import Contact
-from scrapy_webstruct.inputs.grids import Cell
+from scrapy_webstruct.inputs.grids import cell_text
 from scrapy_webstruct.inputs.headings import columns_by_field
 from scrapy_webstruct.jobs.job import Row as ListRow
 from scrapy_webstruct.jobs.unaddressed import is_unaddressed
@@ -54,13 +54,6 @@ def words_of(texts: Iterable[object]) -> str:
     """Each once, and each number also as its bare digits."""
     text = fold("\n".join(dict.fromkeys(map(str, texts))))
     return " ".join(dict.fromkeys([*text.split(), *map(_digits, _NUMBER.findall(text))]))
-
-
-def cell_text(cell: Cell) -> str:
-    """One of the list's own cells."""
-    if isinstance(cell, float) and cell.is_integer():
-        return str(int(cell))
-    return "" if cell is None else str(cell)
 
 
 def own_columns(header: Sequence[str], rows: Iterable[ListRow]) -> list[int]:

@@ -144,6 +144,20 @@ def test_erase_reaches_what_was_typed_or_undone_and_keeps_the_other_corrections(
     assert [row[name] for name in ("phone", "postcode", "city")] == ["+441134960888", "", "Otley"]
 
 
+def test_a_row_whose_erased_cell_gets_another_value_returns_to_the_queue(tmp_path):
+    job = make_job(tmp_path / "job")
+    with reviewing(job) as user:
+        user.edit("enter", column="email", text="old@oak.test")
+        user.edit("enter", column="other_emails", text="info@oak.test")
+        user.edit("accept_row")
+    (tmp_path / "never.txt").write_text("old@oak.test\n")
+    erase(job, "--exclude", tmp_path / "never.txt")
+    with Job(job) as erased:
+        assert "old@oak" not in repr(erased.statements(SITE))
+    with reviewing(job) as user:
+        assert (user.cell("email")["value"], user.view()["state"]) == ("info@oak.test", "changed")
+
+
 def test_a_file_replaces_its_own_entries_unless_it_is_empty(tmp_path):
     with RunningJob(tmp_path) as job:
 

@@ -116,6 +116,16 @@ class Session:
         value = self.fresh(column)
         self.edit(column, "enter", lambda row, _: row[column] == value, column=column, text=value)
 
+    def add_to_list(self):
+        column = self.rng.choice(["phone", "email"])
+        value, before = self.fresh(column), self.exported()[0][column]
+
+        def holds(_, records):
+            return len(holders(records, f"{column}s", value)) == 1
+
+        self.edit(column, "enter", holds, column=f"other_{column}s", text=value)
+        assert before in ("", self.exported()[0][column])
+
     def clear_cell(self):
         column = self.rng.choice([cell["column"] for cell in self.user.view()["cells"]][:12])
         self.edit(column, "clear", lambda row, _: not row[column], column=column)
@@ -279,7 +289,17 @@ def values_of(record):
 
 
 EDITS = ("enter_cell", "clear_cell", "pick", "remove", "move", "give_title", "add_record", "drop")
-MOVES = (*EDITS, *EDITS[:5], "change_mark", "change_mark", "accept", "undo", "undo", "undo")
+MOVES = (
+    *EDITS,
+    *EDITS[:5],
+    "change_mark",
+    "change_mark",
+    "add_to_list",
+    "accept",
+    "undo",
+    "undo",
+    "undo",
+)
 EVENTS = ("refresh", "refresh", "refresh", "switch_model", "switch_model", "restart")
 
 

@@ -6,6 +6,8 @@ import pytest
 
 from scrapy_webstruct.inputs.sitelist import SiteList
 from scrapy_webstruct.jobs.running_job import RunningJob
+from scrapy_webstruct.review.erasing import erase_job
+from scrapy_webstruct.site.omissions import Omissions
 from tests.review.jobs import PAGES, SITE, oak_records, report, reviewing
 
 PHONE = "+441134960888"
@@ -53,6 +55,18 @@ def test_what_is_typed_is_in_every_export_and_can_be_undone(tmp_path):
         assert PHONE in user.download("contacts.csv", table="sites", search="Ash").decode()
         user.ask("undo")
         assert user.table()[2] == user.table()[3]
+
+
+def test_erase_leaves_the_rest_of_such_a_row(tmp_path):
+    load(tmp_path, ROWS)
+    with reviewing(tmp_path, type_phone(tmp_path, 0)) as user:
+        user.edit("enter", column="person", text="Mary Quill")
+    with RunningJob(tmp_path) as job:
+        job.leave_out(Omissions(no_people=True))
+        erase_job(job)
+    assert firms_with_phone(tmp_path) == [(0, "Elm")]
+    with reviewing(tmp_path) as user:
+        assert "Quill" not in user.download("contacts.jsonl").decode()
 
 
 @pytest.mark.parametrize(

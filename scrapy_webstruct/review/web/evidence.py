@@ -21,6 +21,8 @@ def evidence_of(
     inferred = next((it["inferred_from"] for it in proofs if "inferred_from" in it), None)
     if inferred and all(proof["origin"] == "inferred" for proof in proofs):
         return inference(site, card, inferred)
+    if name == "country" and not proofs:  # Jobs of format 1 do not say more.
+        return inference(site, card, "page")
     return best_evidence(site, proofs, url)
 
 

@@ -3,7 +3,7 @@
 import { h, shortUrl } from "./dom.js";
 
 const PLACES = { link: "In a link", markup: "In the page's markup" };
-const SOURCES = { address: "the address", phone: "the phone number", site: "the site's domain and language" };
+const SOURCES = { address: "the address", phone: "the phone number", page: "the page", site: "the site's domain and language" };
 
 export function evidenceLine(evidence) {
   if (!evidence) return null;
