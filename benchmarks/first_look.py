@@ -36,6 +36,7 @@ STATS = """
     def closed(self, reason):
         for name in ("pages", "nothing_new"):
             print(self.crawler.stats.get_value(f"webstruct/{name}", 0))
+        print(time.process_time())
 """
 
 
@@ -46,20 +47,21 @@ def texts_in(value):
 
 
 def crawl(tool, sites, first_look):
-    """The values, the number of pages and of those left unread, and the CPU seconds."""
+    """The values, how many pages came and were left unread, and all and Scrapy's CPU seconds."""
     hosts = [tool.host(site["url"]) for site in sites]
     spider = tool.SPIDER.format(urls=[f"http://{host}/" for host in hosts], hosts=hosts)
     settings = SETTINGS | {"WEBSTRUCT_FIRST_LOOK": first_look}
     command = [sys.executable, "-m", "scrapy", "runspider", "titles.py"]
     command += [f"--set={name}={value}" for name, value in settings.items()]
     with tool.serve(sites) as proxy, tempfile.TemporaryDirectory() as folder:
-        Path(folder, "titles.py").write_text(spider + STATS)
+        Path(folder, "titles.py").write_text(f"import time{spider}{STATS}")
         before = sum(os.times()[2:4])
         printed = subprocess.check_output(command, cwd=folder, env=tool.through(proxy))
         seconds = sum(os.times()[2:4]) - before
         records = tool.read_lines(Path(folder, "contacts.jsonl"))
     values = {(it["site"], f, text) for it in records for f in FIELDS for text in texts_in(it[f])}
-    return values, *map(int, printed.split()), seconds
+    pages, unread, of_scrapy = printed.split()
+    return values, int(pages), int(unread), seconds, float(of_scrapy)
 
 
 def main():
@@ -73,16 +75,17 @@ def main():
     rows, shares = [], []
     for name in options.sets:
         sites = tool.load(options.shared / "data/sites" / name)
-        every, _, _, slow = crawl(tool, sites, first_look=False)
-        emitted, pages, unread, quick = crawl(tool, sites, first_look=True)
+        every, _, _, slow, _ = crawl(tool, sites, first_look=False)
+        emitted, pages, unread, quick, of_scrapy = crawl(tool, sites, first_look=True)
         for value in sorted(every - emitted) if options.errors else ():
             print(*value, sep="\t")
         kept = len(every & emitted)
         shares.append(kept / len(every))
         values = f"{kept:,} of {len(every):,} ({shares[-1]:.1%})"
         read = f"{pages - unread:,} of {pages:,}"
-        rows.append([f"`{name}`", read, values, f"{quick:.1f}", f"{slow:.1f}"])
-    print_table(["Sites", "Pages read", "Values emitted", "CPU seconds", "Reading all"], rows)
+        rows.append([f"`{name}`", read, values, *(f"{it:.1f}" for it in (quick, of_scrapy, slow))])
+    seconds = ["CPU seconds", "In Scrapy's process", "Reading all"]
+    print_table(["Sites", "Pages read", "Values emitted", *seconds], rows)
     if min(shares) < LEAST_SHARE:
         sys.exit(f"Under {LEAST_SHARE:.1%} of the values were emitted.")
 
