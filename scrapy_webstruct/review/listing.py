@@ -2,12 +2,16 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice
 from statistics import fmean
 from typing import Any
 
 from scrapy_webstruct.contacts.items import Contact
 from scrapy_webstruct.inputs.grids import Cell
+from scrapy_webstruct.inputs.headings import columns_by_field
+from scrapy_webstruct.jobs.job import Row as ListRow
+from scrapy_webstruct.jobs.unaddressed import is_unaddressed
 from scrapy_webstruct.review.corrections.open_site import OpenSite
 from scrapy_webstruct.site.reports import Record, SiteReport
 from scrapy_webstruct.site.row import cell_confidences
@@ -27,6 +31,7 @@ FIELDS = {
 
 Row = dict[str, Any]
 
+_ROWS_SAMPLED = 1000
 _LEAST_DIGITS = 4
 _NUMBER = re.compile(rf"(?<!\w)[+(]*\d[\d ./(){DASHES}]*\d(?!\w)")
 
@@ -58,6 +63,17 @@ def cell_text(cell: Cell) -> str:
     return "" if cell is None else str(cell)
 
 
+def own_columns(header: Sequence[str], rows: Iterable[ListRow]) -> list[int]:
+    """The list's columns besides its addresses: the firm's name first, and empty ones last."""
+    sample = list(islice(rows, _ROWS_SAMPLED))
+    usable = (row for row in sample if not row.problem and row.address in row.cells)
+    of_address = next((row.cells.index(row.address) for row in usable), None)
+    of_name = columns_by_field(header).get("organization")
+    filled = {place for row in sample for place, cell in enumerate(row.cells) if cell_text(cell)}
+    columns = (place for place in range(len(header)) if place != of_address)
+    return sorted(columns, key=lambda place: (place not in filled, place != of_name))
+
+
 def site_row(site: str, row: Mapping[str, Any], state: str = "", more_words: str = "") -> Row:
     shown = [row.get(name, "") for name in ("reason", *FIELDS["sites"])]
     confidence = row.get("confidence", "")
@@ -68,8 +84,14 @@ def site_row(site: str, row: Mapping[str, Any], state: str = "", more_words: str
         "url": "",
         "note": row.get("reason", ""),
         "state": state,
-        "words": " ".join(dict.fromkeys(f"{words_of([site, *shown])} {more_words}".split())),
+        "words": " ".join(
+            dict.fromkeys(f"{words_of([_searchable(site), *shown])} {more_words}".split())
+        ),
     }
+
+
+def _searchable(site: str) -> str:
+    return "" if is_unaddressed(site) else site
 
 
 def queue_row(listed: Row) -> Row:
@@ -114,7 +136,7 @@ def _contact_row(report: SiteReport, number: int, record: Record) -> Row:
         "number": number,
         "status": report.status,
         "confidence": round(record.confidence, 2),
-        "words": words_of([report.key, *texts, *row.values()]),
+        "words": words_of([_searchable(report.key), *texts, *row.values()]),
     }
 
 
