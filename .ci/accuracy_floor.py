@@ -7,13 +7,13 @@ import sys
 from pathlib import Path
 
 PAGE_FLOORS = {
-    "english": {"value": 0.876, "value_core": 0.932, "record": 0.797},
-    "european": {"value": 0.851, "value_core": 0.928, "record": 0.786},
-    "classic": {"mention": 0.678, "mention_core": 0.828},
+    "english": {"value": 0.89, "value_core": 0.945, "record": 0.805},
+    "european": {"value": 0.875, "value_core": 0.935, "record": 0.81},
+    "classic": {"mention": 0.68, "mention_core": 0.83},
 }
 # One site is 0.04 or 0.05 of a set's rows.
 SITE_FLOORS = {
-    "en,de,fr,es,it,nl,pt,pl": {"rows": 0.67, "cells": 0.945, "precision": 0.96, "record": 0.72},
+    "en,de,fr,es,it,nl,pt,pl": {"rows": 0.78, "cells": 0.965, "precision": 0.975, "record": 0.82},
     "sv,da,no,fi,cs,ro,hu,tr": {"rows": 0.9, "cells": 0.98, "precision": 0.99, "value": 0.87},
 }
 
