@@ -10,14 +10,14 @@ from urllib.parse import urlsplit
 import phonenumbers
 
 from scrapy_webstruct import Contact, ContactExtractor, load_model
-from scrapy_webstruct.contacts.items import CHANNEL_FIELDS, FIELD_OF_TYPE
+from scrapy_webstruct.contacts.items import CHANNEL_FIELDS
+from scrapy_webstruct.review.corrections.marks import TYPE_OF_FIELD
 from scrapy_webstruct.review.teaching.accepted import AcceptedSite
 from scrapy_webstruct.site.merge import merge_contacts
 from scrapy_webstruct.site.row import SiteOutcome, summarize
 from scrapy_webstruct.values.mail_providers import is_free_mail
 from training.matching import agree
 
-_TYPE_OF_FIELD = {name: kind for kind, name in FIELD_OF_TYPE.items()}
 _FIELD_OF_COLUMN = {"organization": "organization", "phone": "phones", "email": "emails"}
 
 
@@ -53,7 +53,7 @@ def regrouped(site: AcceptedSite, records: list[dict]) -> AcceptedSite:
         contact = contacts[record.get("key", number)]
         for proof in proofs:
             name, value = proof["field"], proof["value"]
-            kind = _TYPE_OF_FIELD.get(name)
+            kind = TYPE_OF_FIELD.get(name)
             if any(agree(kind, value, text) for text in record.get(kind, ())):
                 contact.evidence.append(proof)
                 old = getattr(contact, name)
@@ -68,7 +68,7 @@ def by_the_labels(site: AcceptedSite, label: dict) -> AcceptedSite:
     for column in (*_FIELD_OF_COLUMN, "street", "city", "postcode"):
         name, texts = _FIELD_OF_COLUMN.get(column, column), label["row"].get(column, [])
         found = [p["value"] for it in site.found for p in it.evidence if p["field"] == name]
-        kind = _TYPE_OF_FIELD[name]
+        kind = TYPE_OF_FIELD[name]
         fitting = (v for v in (row[column], *found) if any(agree(kind, v, text) for text in texts))
         row[column] = next(fitting, texts[0] if texts else "")
     records = [record for records in label["pages"].values() for record in records]

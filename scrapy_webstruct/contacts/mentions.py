@@ -35,8 +35,8 @@ class Guess(IntEnum):
     GIVEN_NAME = 9
     TITLED = 10
     FORM = 11  # it has the form of a week, or of a part of an address
-    BEFORE = 13  # it opens the line of a name
     WRAPPED = 12  # it is a heading of two lines that each have the form of a name
+    BEFORE = 13  # it opens the line of a name
 
 
 @dataclass(eq=False, slots=True)

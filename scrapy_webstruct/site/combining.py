@@ -51,6 +51,8 @@ def combined(contacts: list[Contact]) -> Contact:
 
 def _without_overrun_streets(contacts: list[Contact]) -> list[Contact]:
     """One page may have read as a part of the street what another surely tells from it."""
+    if len(contacts) < 2:
+        return contacts
     surest: dict[Words, float] = {}
     apart: dict[Words, float] = {}
     for contact in contacts[:_MOST_SPELLINGS]:

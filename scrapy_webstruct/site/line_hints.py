@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from scrapy_webstruct.contacts.candidates.people import NO_NAMES
 from scrapy_webstruct.model.features.feature_words import current_words
 from scrapy_webstruct.model.features.words import BIT, Spelling
 from scrapy_webstruct.model.file import load_model
@@ -25,7 +26,6 @@ _WORD = re.compile(r"[^\W\d_]{1,40}|\d{1,40}")
 _TIMES = re.compile(r"\d(?:[:.h][0-5]\d\D{1,9}\d\d?[:.h][0-5]\d| ?[aApP]\.?[mM]\b)")
 _POSTCODE = re.compile(r"(?!19|20)\d{4}|\d{5,6}")
 _OTHER_ALPHABET = re.compile("[\u0370-\u1dff\u3040-\ud7ff]")  # of which the lists know nothing
-_NO_NAME = BIT["common"] | BIT["role"] | BIT["org_word"] | BIT["legal_form"] | BIT["department"]
 _STREET = BIT["street_type"] | BIT["street_ending"]
 
 
@@ -123,7 +123,7 @@ def _is_given_name(word: str) -> bool:
 
 
 def _may_be_name(word: str) -> bool:
-    return word[0].isupper() and not _classes(word) & _NO_NAME
+    return word[0].isupper() and not _classes(word) & NO_NAMES
 
 
 def _has(words: list[str], classes: int) -> bool:

@@ -22,7 +22,7 @@ _NAME_END = re.compile(
     r"\s[-–—/]\s|[|·•©(]|,?\s(?:19|20)\d\d\b|(?<=\w{4})\.\s|,\s(?!\S{2,5}(?:\s|$))"
 )
 _MAILBOX_OR_URL = re.compile(r"@\S+\.\w|://")
-_DASH = re.compile(r" [-–—|] ")
+BEFORE_BRANCH = re.compile(r" [-–—|] ")  # parts a firm's name from its branch's
 _NAMING_META = re.compile("site_name|application-name|author")
 _IS_NAMING = table_of_names({"meta", "img", "h1", "a"})
 _TOP_ELEMENTS = 600
@@ -210,7 +210,6 @@ def _above_streets(layout: Layout, mentions: list[Mention]) -> Iterator[tuple[st
         places = [*pairwise(starts), (starts[-1], street.start)]
         for start, end in [place for place in places if place[1] - place[0] > 2][-2:]:
             if end - start < 100:
-                # The branch's name may follow the firm's.
-                if dash := _DASH.search(layout.page.text, start, end):
+                if dash := BEFORE_BRANCH.search(layout.page.text, start, end):
                     end = dash.start()
                 yield from (("above street", m) for m in _stripped(layout.page, start, end))

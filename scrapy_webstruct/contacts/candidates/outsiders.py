@@ -14,14 +14,14 @@ _QUOTATION_MARK = re.compile(r'["“”„«»★]')
 def is_outsiders(layout: Layout, mention: Mention) -> bool:
     """A quoted customer's or an author's, or those that a sentence gives of a partner or host."""
     if mention.type in ADDRESS_PARTS:
-        return bool(layout.third_party_lines) and mention.line in layout.third_party_blocks
+        return mention.line in layout.third_party_blocks
     if mention.type not in (*CHANNELS, "PER", "FUNC") or _is_own_mailbox(layout, mention):
         return False
     section = layout.sections.kind_at(mention.line)
     if section in (REVIEWS, AUTHORS) and not layout.is_in(mention.element, FOOTER):
         if mention.type not in CHANNELS and (section == AUTHORS or _signs(layout, mention)):
             return True
-        is_signature = mention.type not in NUMBERS and stands_by_a_quote(layout, mention)
+        is_signature = mention.type not in NUMBERS and _stands_by_a_quote(layout, mention)
         return is_signature or layout.is_in(mention.element, QUOTE)
     return mention.type in CHANNELS and (
         layout.follows_third_party(mention) or _is_labelled_as_third_party(layout, mention)
@@ -37,15 +37,18 @@ def _is_labelled_as_third_party(layout: Layout, mention: Mention) -> bool:
     return mention.type in NUMBERS and mention.line in layout.third_party_blocks
 
 
-def stands_by_a_quote(layout: Layout, mention: Mention) -> bool:
-    near = layout.lines[max(mention.line - 2, 0) : mention.line + 3]
+def _stands_by_a_quote(layout: Layout, mention: Mention) -> bool:
+    near = _lines_around(layout, mention)
     return bool(_QUOTATION_MARK.search("".join([line[:2] + line[-2:] for line in near])))
 
 
 def _signs(layout: Layout, mention: Mention) -> bool:
     """Many quotes have no marks."""
-    near = layout.lines[max(mention.line - 2, 0) : mention.line + 3]
-    return max(map(len, near)) > _PARAGRAPH
+    return max(map(len, _lines_around(layout, mention))) > _PARAGRAPH
+
+
+def _lines_around(layout: Layout, mention: Mention) -> list[str]:
+    return layout.lines[max(mention.line - 2, 0) : mention.line + 3]
 
 
 def _is_own_mailbox(layout: Layout, mention: Mention) -> bool:

@@ -21,7 +21,7 @@ DEGREE = re.compile(r",? \(?[A-Z][a-z]{0,3}\.? ?[A-Z][A-Za-z]{0,2}\b")
 _WORD = re.compile(r" ?([^\W\d_]+(?:['’-][^\W\d_]+)*)(\.?)")
 _NICKNAME = re.compile(r' ["“(][^\W\d_]{2,12}["”)](?= [^\W\d_])')
 _NAMES = BIT["given_name"] | BIT["surname"]
-_NO_NAMES = BIT["common"] | BIT["role"] | BIT["org_word"] | BIT["legal_form"] | BIT["department"]
+NO_NAMES = BIT["common"] | BIT["role"] | BIT["org_word"] | BIT["legal_form"] | BIT["department"]
 _PLAIN_TAGS = ("p", "a", "div", "span")  # too many lines of any page look like these
 _MOST_WORDS = 5
 _SHORT_LINE = 60
@@ -63,7 +63,7 @@ class NameFinder:
             if not text[0].isupper():
                 continue
             classes = lexicon.get(text[:20].partition(" ")[0].lower(), 0)
-            is_given_name, is_word = classes & BIT["given_name"], classes & _NO_NAMES
+            is_given_name, is_word = classes & BIT["given_name"], classes & NO_NAMES
             if is_word and not is_given_name:
                 continue
             start = self.page.line_starts[line]
@@ -161,10 +161,10 @@ class NameFinder:
                 continue
             classes = self.lexicon.get(lower, 0)
             is_initial = len(lower) == 1
-            if classes & _NO_NAMES and not classes & _NAMES and not is_initial:
+            if classes & NO_NAMES and not classes & _NAMES and not is_initial:
                 # One plain word may be a surname that no list has, but only as the last.
                 common += 1
-                if len(ends) + of_surname != 1 or classes & ~BIT["common"] & _NO_NAMES:
+                if len(ends) + of_surname != 1 or classes & ~BIT["common"] & NO_NAMES:
                     break
             if not word[1][0].isupper():
                 break

@@ -1,6 +1,5 @@
 """The texts that might tell one place of a page from its others."""
 
-import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
@@ -8,13 +7,13 @@ from functools import partial
 from operator import is_not
 from typing import NamedTuple
 
+from scrapy_webstruct.contacts.candidates.names import BEFORE_BRANCH
 from scrapy_webstruct.contacts.candidates.tagged import trimmed_mention
 from scrapy_webstruct.contacts.grouping.groups import Group
 from scrapy_webstruct.contacts.layout import Layout
 from scrapy_webstruct.contacts.mentions import Mention, key_of, start_of
 from scrapy_webstruct.page.tokens import Page
 
-_DASH = re.compile(r" [-–—|] ")
 _LONGEST = 70
 _LINES_ABOVE = 4
 _BLOCKS = 2
@@ -75,7 +74,7 @@ def give_headings(headings: list[Heading], probabilities: list[float], least: fl
 def without_owner(page: Page, group: Group, owner: Mention | None) -> None:
     """Of "Birch & Lane – Leeds office", the end is the department."""
     for heading in [mention for mention in group.mentions if mention.type == "SUBJ"]:
-        dash = _DASH.search(page.text, heading.start, heading.end)
+        dash = BEFORE_BRANCH.search(page.text, heading.start, heading.end)
         is_firms = dash and owner and key_of(page.text[heading.start : dash.start()]) == owner.key
         if dash and is_firms and (rest := trimmed_mention(page, "SUBJ", dash.end(), heading.end)):
             group.keep(partial(is_not, heading))

@@ -13,7 +13,12 @@ from scrapy_webstruct.review.corrections.record_edits import (
 )
 from scrapy_webstruct.site.corrections.cards import SINGLE_FIELDS, Card
 from scrapy_webstruct.site.corrections.matching import IDENTIFYING_FIELDS, are_named_alike
-from scrapy_webstruct.site.corrections.rows import FIELD_OF_COLUMN, FORM_COLUMN, PART_OF_COLUMN
+from scrapy_webstruct.site.corrections.rows import (
+    FIELD_OF_COLUMN,
+    FORM_COLUMN,
+    PART_OF_COLUMN,
+    part_holding,
+)
 from scrapy_webstruct.site.corrections.statements import AcceptRow, Fill, Label
 
 # The cells that list values, each with the field of the records that fills it.
@@ -24,7 +29,7 @@ class CellEditor(RecordEditor):
     def card_for(self, column: str, value: str = "") -> Card:
         """The record into which a cell's new value goes."""
         site, cards = self.site, self.records.live_cards()
-        part = "person" if column == "person_email" else PART_OF_COLUMN.get(column)
+        part = part_holding(column)
         if part == "person":
             named = (card for card in cards if card.has("person", value))
             person = site.holder("person")

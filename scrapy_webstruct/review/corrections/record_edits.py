@@ -8,7 +8,7 @@ from scrapy_webstruct.errors import InputError
 from scrapy_webstruct.review.corrections.checking import tidy
 from scrapy_webstruct.review.corrections.open_site import OpenSite
 from scrapy_webstruct.site.corrections.cards import SINGLE_FIELDS, Card, place_of, unplaced
-from scrapy_webstruct.site.corrections.rows import FIELD_OF_COLUMN, PART_OF_COLUMN
+from scrapy_webstruct.site.corrections.rows import FIELD_OF_COLUMN, PART_OF_COLUMN, part_holding
 from scrapy_webstruct.site.corrections.statements import Choose, Fill, Name
 from scrapy_webstruct.site.row import NETWORKS
 from scrapy_webstruct.values.countries import is_postcode
@@ -118,7 +118,7 @@ class RecordEditor:
         return new
 
     def _fix(self, column: str, card: Card, value: str) -> None:
-        if part := "person" if column == "person_email" else PART_OF_COLUMN.get(column):
+        if part := part_holding(column):
             self.records.state(Choose(part, self.records.number_of(card)))
         if column not in PART_OF_COLUMN:
             self.records.state(Fill(column, value))

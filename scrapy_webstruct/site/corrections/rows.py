@@ -34,10 +34,15 @@ def cells_of(row: Mapping[str, object]) -> dict[str, str]:
     return cells | {"hours": cells["hours"] or str(row.get("opening_hours", ""))}
 
 
+def part_holding(column: str) -> str | None:
+    """The part of the row whose record has this cell's value."""
+    return "person" if column == "person_email" else PART_OF_COLUMN.get(column)
+
+
 def holder_of(column: str, cells: Mapping[str, str], cards: Sequence[Card]) -> Card | None:
     """The record that a cell of this row comes from."""
     name, value = FIELD_OF_COLUMN[column], cells[column]
-    part = "person" if column == "person_email" else PART_OF_COLUMN.get(column)
+    part = part_holding(column)
     if part in ("address", "person"):
         columns = PARTS[part]
         fitting = (card for card in cards if all(card.value(it) == cells[it] for it in columns))
