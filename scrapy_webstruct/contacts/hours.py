@@ -1,6 +1,7 @@
 """Whole weeks: the blocks of opening hours in a page's text, and those of one record."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cache
 from itertools import islice
@@ -51,10 +52,14 @@ def with_whole_hours(page: Page, spans: list[Span]) -> list[Span]:
     return grown
 
 
-def readable_blocks(page: Page) -> Iterator[Range]:
-    """The blocks that the reader understands whole, whatever the CRF makes of them."""
+def readable_blocks(page: Page, tagged: list[Range]) -> Iterator[Range]:
+    """The blocks that the reader understands whole, from times outside those that are tagged."""
     text, position = page.text, len(page.title)
     while time := _TIME.search(text, position):
+        place = bisect_left(tagged, (time.end(), 0))
+        if place and tagged[place - 1][1] > time.start():
+            position = max(tagged[place - 1][1], time.end())
+            continue
         floor = max(position, time.start() - _CELL_REACH)
         *_, before = _CELL.finditer(text, floor, time.start() + 1)
         start, position = next(_cells_after(text, before.start()))

@@ -141,21 +141,22 @@ def _kinds_named(text: str) -> Iterator[str]:
     for word in _WORD.finditer(text):
         if (start := word.start()) < done:
             continue
-        for phrase, kind in by_start.get(text[start : start + 2], ()):
-            if text.startswith(phrase, start) and (end := _END.match(text, start + len(phrase))):
+        phrases = by_start.get(text[start : start + 2], {})
+        for phrase in filter(text[start:].startswith, phrases):
+            if end := _END.match(text, start + len(phrase)):
                 done = end.end()
-                yield kind
+                yield phrases[phrase]
                 break
 
 
 @cache
-def _kinds_by_start() -> dict[str, list[tuple[str, str]]]:
+def _kinds_by_start() -> dict[str, dict[str, str]]:
     """The phrases that name a kind of page, by their first two letters; the longest first."""
     kinds = {"aside": words("aside_links"), "privacy": words("privacy_links"), **link_words()}
     kind_of = {phrase: kind for kind, phrases in kinds.items() for phrase in phrases}
-    by_start: dict[str, list[tuple[str, str]]] = {}
+    by_start: dict[str, dict[str, str]] = {}
     for phrase in sorted(kind_of, key=len, reverse=True):
-        by_start.setdefault(phrase[:2], []).append((phrase, kind_of[phrase]))
+        by_start.setdefault(phrase[:2], {})[phrase] = kind_of[phrase]
     return by_start
 
 

@@ -25,7 +25,7 @@ _MORE_THAN_LANGUAGE = 2.9  # votes
 _DOMAIN_AND_NUMBER = 7
 _CLEAR_LEAD = 3  # words
 _LABELS = ("generic_titles", "phone_cues", "email_cues")
-_SAMPLE = 4000  # characters in which the language is sought
+_SAMPLE = 1500  # characters in which the language is sought
 
 
 class Country(NamedTuple):

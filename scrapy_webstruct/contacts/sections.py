@@ -35,6 +35,9 @@ class Sections:
                 self.heading_lines.append(line)
                 self._kinds.append(kind)
 
+    def has_kind(self, kind: int) -> bool:
+        return kind in self._kinds
+
     def kind_at(self, line: int) -> int:
         """A heading's own line is of the section above, as a name under "Our team" may be one."""
         place = bisect_right(self.heading_lines, line)

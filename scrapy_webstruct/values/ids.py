@@ -221,6 +221,5 @@ def _cue_of(register: _Register) -> str:
 
 @cache
 def _cues() -> re.Pattern[str]:
-    vat = map(re.escape, sorted(_vat_regions(), key=len, reverse=True))
-    cues = "|".join(dict.fromkeys([*map(_cue_of, _REGISTERS), *vat]))
+    cues = "|".join(dict.fromkeys([*map(_cue_of, _REGISTERS), any_of(_vat_regions())]))
     return re.compile(rf"\b(?:{cues})(?![^\W\d])", re.IGNORECASE)

@@ -146,7 +146,7 @@ def test_blocks_are_proposed_without_labels_events_and_dated_lines():
         "<p>Tel. 0113 496 0123 | Workshop: Mon-Fri 9:00-17:00 | Sat 9:00-12:00</p>"
         "<p>Tuesday 24 December 9:00-12:00</p><p>Join our ride on Sunday 10am-2pm</p>"
     )
-    blocks = [parsed.text[start:end] for start, end in readable_blocks(parsed)]
+    blocks = [parsed.text[start:end] for start, end in readable_blocks(parsed, [])]
     assert blocks == ["Mon-Fri 9:00-17:00 | Sat 9:00-12:00"]
 
 

@@ -27,7 +27,7 @@ _LEAST = np.array(
     ],
     np.float32,
 )
-_MAY_WRAP = np.array([[TYPES[number] in ("STREET", "HOURS")] for number in _GUESSED])
+_MAY_WRAP = ("STREET", "HOURS")
 _OF_ROW = [(TYPES[number], guess) for guess in _LEAST_PROBABILITY for number in _GUESSED]
 _LONGEST_LABEL = 80
 _LONGEST_DEGREE = 7
@@ -37,16 +37,16 @@ _LETTERS = re.compile(r"[^\W\d_]{2}")
 def probable_runs(page: Page, probabilities: Scores) -> list[Proposal]:
     """Runs of tokens that may be of one type; the best path takes only one reading of each."""
     is_over = probabilities.T.take(_GUESSED, axis=0) > _LEAST
-    may_go_on = _MAY_WRAP | (page.line_of_token[1:] == page.line_of_token[:-1])
-    goes_on = is_over[..., 1:] & is_over[..., :-1] & may_go_on
-    is_first, is_last = is_over.copy(), is_over
-    is_first[..., 1:] ^= goes_on
-    is_last[..., :-1] ^= goes_on
-    count, runs = len(probabilities), []
-    firsts, lasts = is_first.ravel().nonzero()[0].tolist(), is_last.ravel().nonzero()[0].tolist()
-    for first, last in zip(firsts, lasts, strict=True):
-        kind, guess = _OF_ROW[first // count]
-        runs.append((kind, page.starts.item(first % count), page.ends.item(last % count), guess))
+    starts, ends, lines = page.starts.data, page.ends.data, page.line_of_token.data
+    runs: list[Proposal] = []
+    previous = -1
+    for place in is_over.ravel().nonzero()[0].tolist():
+        row, token = divmod(place, len(starts))
+        kind, guess = _OF_ROW[row]
+        is_next = token and place == previous + 1
+        goes_on = is_next and (kind in _MAY_WRAP or lines[token] == lines[token - 1])
+        runs.append((kind, runs.pop()[1] if goes_on else starts[token], ends[token], guess))
+        previous = place
     return runs
 
 

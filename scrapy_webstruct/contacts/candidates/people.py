@@ -48,7 +48,9 @@ class NameFinder:
     def proposals(self, found: list[Mention]) -> list[Proposal]:
         """``found`` are the CRF's mentions."""
         tagged = [(m.type, m.start, m.end, Guess.LIKELY) for m in found if m.type == "PER"]
-        names = [*self._opening_lines(), *self._after_honorifics()]
+        has_team = self.layout.page_kinds["team"] or self.layout.sections.has_kind(TEAM)
+        has_people = has_team or any(mention.type in ("PER", "FUNC") for mention in found)
+        names = [*(self._opening_lines() if has_people else ()), *self._after_honorifics()]
         names += self._on_peer_lines(tagged)
         names += [*self._over_two_lines(), *self._from_given_names(tagged)]
         ends = [end for _, _, end, _ in [*tagged, *names]]
@@ -57,17 +59,15 @@ class NameFinder:
 
     def _opening_lines(self) -> Iterator[Proposal]:
         """Lines that start with a known given name; among staff, with any name."""
-        lexicon, layout = self.lexicon, self.layout
-        is_team_page = layout.page_kinds["team"]
         for line, text in enumerate(self.page.lines):
-            if not text[0].isupper():
+            if not text[0].isupper() or (" " not in text and not self._is_among_staff(line)):
                 continue
-            classes = lexicon.get(text[:20].partition(" ")[0].lower(), 0)
+            classes = self.lexicon.get(text[:20].partition(" ")[0].lower(), 0)
             is_given_name, is_word = classes & BIT["given_name"], classes & NO_NAMES
             if is_word and not is_given_name:
                 continue
             start = self.page.line_starts[line]
-            if is_team_page or layout.sections.kind_at(line) == TEAM:
+            if self._is_among_staff(line):
                 # Staff may go by their given names alone.
                 is_informal = is_given_name and not is_word and len(text) < _INFORMAL
                 guess = Guess.GIVEN_NAME if is_given_name else Guess.AMONG_STAFF
@@ -76,6 +76,9 @@ class NameFinder:
                 yield from self._name_at(start, Guess.GIVEN_NAME, least_words=2)
             elif len(text) < _SHORT_LINE and is_told_of(self.page, line, text.partition(" ")[0]):
                 yield from self._name_at(start, Guess.AMONG_STAFF, least_words=2)
+
+    def _is_among_staff(self, line: int) -> bool:
+        return self.layout.page_kinds["team"] or self.layout.sections.kind_at(line) == TEAM
 
     def _over_two_lines(self) -> Iterator[Proposal]:
         """A narrow card breaks its heading after the given name."""

@@ -135,7 +135,8 @@ def _proposals(
     around += [
         role for name in names if _opens_card(page, name) for role in neighbours.after(*name[1:3])
     ]
-    weeks = [("HOURS", start, end, Guess.FORM) for start, end in readable_blocks(page)]
+    tagged = [(m.start, m.end) for m in found if m.type == "HOURS"]
+    weeks = [("HOURS", start, end, Guess.FORM) for start, end in readable_blocks(page, tagged)]
     return [*likely, *names, *around, *runs[len(likely) :], *weeks]
 
 

@@ -17,18 +17,17 @@ def to_opening_hours(text: str) -> str | None:
 
     Lines, and the cells of a table, are parted by line breaks.
     """
-    week = _read(text) if len(text) <= _MAX_LENGTH else None
-    return week.to_osm() if week else None
+    return _read(text)[0] if len(text) <= _MAX_LENGTH else None
 
 
 def open_days(text: str) -> frozenset[int]:
     """The days, from 0 for Monday, that certain hours give times for."""
-    week = _read(text) if len(text) <= _MAX_LENGTH else None
+    week = _read(text)[1] if len(text) <= _MAX_LENGTH else None
     return week.open_days() if week else frozenset()
 
 
 @lru_cache(maxsize=512)
-def _read(text: str) -> Week | None:
+def _read(text: str) -> tuple[str | None, Week | None]:
     pieces = split(text)
     readings = {}
     for language in likeliest_languages(pieces):
@@ -39,7 +38,7 @@ def _read(text: str) -> Week | None:
             continue
         readings[week.to_osm()] = week
     # "Ma-Di" starts on Monday in Dutch and on Tuesday in French.
-    return readings.popitem()[1] if len(readings) == 1 else None
+    return readings.popitem() if len(readings) == 1 else (None, None)
 
 
 def _week_of(blocks: list[Block]) -> Week:
