@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
 PREFIX = "WEBSTRUCT_"
 
+_PAGE_SECONDS = 30.0
+
 
 def _flag(value: Any) -> bool:
     word = str(value).strip().lower()
@@ -110,7 +112,7 @@ class Config:
     deny_urls: tuple[re.Pattern[str], ...] = field(default=(), metadata=_read_by(_patterns))
     first_look: bool = field(default=True, metadata=_read_by(_flag))
     workers: int | None = field(default=None, metadata=_read_by(_number(int, 0, 256)))
-    page_timeout: float = field(default=30.0, metadata=_read_by(_number(float, 0)))
+    page_timeout: float = field(default=_PAGE_SECONDS, metadata=_read_by(_number(float, 0)))
 
     emit: bool = field(default=True, metadata=_read_by(_flag))
     feed: str | None = field(default=None, metadata=_read_by(_text))
@@ -181,6 +183,12 @@ class Config:
         is_filtered = self.omits or self.scope or self.min_confidence
         needs_all = self.merge or is_filtered or self.model is not None or not self.emit
         return self.first_look and not needs_all
+
+    @property
+    def may_read_in_process(self) -> bool:
+        """Whether a small page is sure to keep the time limit, which only a worker can enforce."""
+        is_bounded = self.model is None and self.scope is None
+        return self.workers is None and is_bounded and not 0 < self.page_timeout < _PAGE_SECONDS
 
     def wants_url(self, url: str) -> bool:
         if any(pattern.search(url) for pattern in self.deny_urls):

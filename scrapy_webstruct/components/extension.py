@@ -1,11 +1,11 @@
-"""Owns the model, the worker pool and the stats."""
+"""Owns the model, the workers and the stats."""
 
 import asyncio
 import logging
 from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import Future
-from functools import cache, cached_property, partial
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 from weakref import WeakKeyDictionary
 
@@ -18,14 +18,14 @@ from scrapy.utils.httpobj import urlparse_cached
 from twisted.internet.defer import Deferred
 from w3lib.encoding import http_content_type_encoding, resolve_encoding
 
-from scrapy_webstruct.components.config import Config, setting_name
+from scrapy_webstruct.components.config import Config
 from scrapy_webstruct.components.feeds import check_feeds
+from scrapy_webstruct.components.readers import Readers
 from scrapy_webstruct.components.site_memory import SiteMemory
 from scrapy_webstruct.contacts.items import Result, defer
-from scrapy_webstruct.errors import InputError, PageTooLargeError, WebstructError
+from scrapy_webstruct.errors import PageTooLargeError, WebstructError
 from scrapy_webstruct.workers.crawling import FIELDS, Findings, Source, read_if_new, read_page
-from scrapy_webstruct.workers.pool import WorkerPool, WorkerStartError, most_workers
-from scrapy_webstruct.workers.worker_main import ExtractorRecipe
+from scrapy_webstruct.workers.pool import WorkerStartError
 
 if TYPE_CHECKING:
     from scrapy_webstruct.workers.parsing import ParsedPage
@@ -36,7 +36,7 @@ T = TypeVar("T")
 
 
 class WebstructExtension:
-    """Checks the settings and loads the model at start-up; extracts for the other components."""
+    """Checks the settings and a user's model at start-up; extracts for the other components."""
 
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
@@ -45,13 +45,14 @@ class WebstructExtension:
         may_mix = self.config.emit and not yields_only_contacts(crawler)
         check_feeds(self.config, crawler.settings, may_mix=may_mix)
         self.error: WorkerStartError | None = None
-        self._pool = _start_pool(self.config)
-        self._is_closed = False
+        # The contacts spider does little but read pages, so it has its workers from the start.
+        in_process = self.config.may_read_in_process and not yields_only_contacts(crawler)
+        self._readers = Readers(self.config, in_process=in_process)
         self._memory = SiteMemory()
         self._marks: WeakKeyDictionary[Response, set[int]] = WeakKeyDictionary()
         # What a callback has once had to wait for, the workers send ahead from then on.
         self._needs_every_page = self._needs_entities = False
-        crawler.signals.connect(self._close, signals.spider_closed)
+        crawler.signals.connect(self._readers.close, signals.spider_closed)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -100,7 +101,8 @@ class WebstructExtension:
         try:
             if len(source.body) > self.config.max_bytes:
                 raise PageTooLargeError
-            findings = await _wait(self._pool.call(read, source, self._needs_entities, *arguments))
+            arguments = source, self._needs_entities, *arguments
+            findings = await _wait(self._readers.call(len(source.body), read, *arguments))
         except Exception as error:
             self._note_error(source.url, error)
             return None
@@ -127,19 +129,14 @@ class WebstructExtension:
 
     def _read_now(self, source: Source, *, is_counted: bool) -> dict[str, Any]:
         """For a callback that asks for more than was sent. It cannot await, so this blocks."""
-        pool = self._pool_after_close if self._is_closed else self._pool
         try:
-            findings = pool.call(read_page, source, True).result()
+            findings = self._readers.call(len(source.body), read_page, source, True).result()
         except Exception as error:
             self._note_error(source.url, error)
             return {}
         if not is_counted:
             self._count(findings.fields, findings.entity_counts)
         return findings.fields
-
-    @cached_property
-    def _pool_after_close(self) -> WorkerPool:
-        return WorkerPool(_recipe(self.config).build(), 0, 0)
 
     async def parse_response(self, response: Response, url: str) -> "ParsedPage":
         """For the contacts spider, which calls ``count`` for the pages that it then uses."""
@@ -157,7 +154,7 @@ class WebstructExtension:
 
         try:
             arguments = html, url, encoding, extracts, self._needs_entities
-            return await _wait(self._pool.call(parse_page, *arguments))
+            return await _wait(self._readers.call(len(html), parse_page, *arguments))
         except Exception as error:
             self._note_error(url, error)
             return ParsedPage.empty(f"{error!s:.200}" or type(error).__name__)
@@ -220,10 +217,6 @@ class WebstructExtension:
             logger.error("Stopping the crawl: %s", error)
             deferred_from_coro(self._crawler.engine.close_spider_async(reason="webstruct_error"))
 
-    def _close(self) -> None:
-        self._is_closed = True
-        self._pool.close()
-
 
 def yields_only_contacts(crawler: Crawler) -> bool:
     return bool(getattr(crawler.spider, "yields_only_contacts", False))
@@ -236,32 +229,6 @@ def declared_encoding(response: Response) -> str | None:
         return resolve_encoding(own)
     content_type = response.headers.get("Content-Type") or b""
     return http_content_type_encoding(content_type.decode("latin-1"))
-
-
-def _recipe(config: Config) -> ExtractorRecipe:
-    return ExtractorRecipe(
-        model=config.model,
-        region=config.region,
-        scope=config.scope,
-        min_confidence=config.min_confidence,
-        max_bytes=config.max_bytes,
-        cloaked_emails=config.cloaked_emails,
-        allow_pickle=config.allow_pickle,
-    )
-
-
-def _start_pool(config: Config) -> WorkerPool:
-    recipe = _recipe(config)
-    workers, most = (1, most_workers()) if config.workers is None else (config.workers, 0)
-    try:
-        # Only workers load the bundled model. A user's own is also loaded here, for its errors.
-        extractor = recipe if workers and config.model is None else recipe.build()
-        pool = WorkerPool(extractor, workers, config.page_timeout, most_workers=most)
-        if config.model is not None:
-            pool.wait_until_ready()
-    except InputError as error:
-        raise InputError(f"{setting_name('model')}: {error}") from None
-    return pool
 
 
 async def _wait(future: Future[T]) -> T:

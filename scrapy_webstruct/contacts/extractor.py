@@ -21,7 +21,7 @@ from scrapy_webstruct.errors import InputError, PageTooLargeError
 from scrapy_webstruct.model.file import is_model_file, load_model
 from scrapy_webstruct.model.skimming import tag_skimmed
 from scrapy_webstruct.model.spans import SpanFinder, Tagging
-from scrapy_webstruct.model.tagger import Model
+from scrapy_webstruct.model.tagger import Lessons, Model
 from scrapy_webstruct.page.decoding import decode_html
 from scrapy_webstruct.page.tokens import Page
 from scrapy_webstruct.values.countries import country_code
@@ -113,6 +113,17 @@ class ContactExtractor:
             cloaked_emails=self._cloaked_emails,
         )
 
+    def _read_values(self, page: Page) -> Reading:
+        """The first half of ``_read``, for the bundled model and no filter."""
+        model = load_model()
+        tagging = tag_skimmed(model, page)
+        reading = Reading(page, tagging, model.lexicon, self._region, None, self._cloaked_emails)
+        reading.judge_values(self._judges)
+        return reading
+
+    def _read_records(self, reading: Reading) -> Result:
+        return _read_records(reading, self._judges, {}, [], 0)
+
 
 def read_page(
     page: Page,
@@ -129,7 +140,6 @@ def read_page(
         tagging = tag_skimmed(tagger, page) if skims else tagger.tag(page)
     else:
         tagging = Tagging.of(page, tagger.find_spans(page))
-    site = site_of(page.url) if page.url else None
     known = set(getattr(tagger, "types", None) or TYPES)
     # With a model of a user's own, the ORG and CITY of a job post belong to that post.
     own_types = set(TYPES) if known.issuperset(TYPES) else set()
@@ -140,24 +150,34 @@ def read_page(
         and span.confidence >= min_confidence
         and (not scope or scope.has_text(span.start))
     ]
-    result = Result(page.html)
-    groups = group_entities(page, others, site)
-    result.groups = [group for group in groups if not set(TYPES).issuperset(group.entities)]
+    groups = group_entities(page, others, site_of(page.url) if page.url else None)
     if known & CONTACT_TYPES:
         model = tagger if isinstance(tagger, Model) else load_model()
         reading = Reading(page, tagging, model.lexicon, region, scope, cloaked_emails)
-        reading.judge(judges, model.lessons)
-        # Before the records are written, which drops the unsure values from their groups.
-        of_reading = partial(reading.entities, reading.grouped())
+        reading.judge_values(judges)
         others = [mention for mention in others if mention.type not in TYPES]
-        result.contacts = _contacts(reading, site, min_confidence)
-        result.hints = write_hints(reading, site)
-        if model.lessons:
-            add_preferences(result.contacts + result.hints, reading.layout, model.lessons)
-        find = _Entities(page, lambda: others + of_reading(), min_confidence)
+        result = _read_records(reading, judges, model.lessons, others, min_confidence)
     else:
-        find = _Entities(page, lambda: others, min_confidence)
-    defer(result, "entities", find)
+        result = Result(page.html)
+        defer(result, "entities", _Entities(page, lambda: others, min_confidence))
+    result.groups = [group for group in groups if not set(TYPES).issuperset(group.entities)]
+    return result
+
+
+def _read_records(
+    reading: Reading, judges: Judges, lessons: Lessons, others: list[Mention], min_confidence: float
+) -> Result:
+    """From a reading that has its values. ``others`` are the entities of a user's own types."""
+    page = reading.page
+    site = site_of(page.url) if page.url else None
+    reading.judge_groups(judges, lessons)
+    # Before the records are written, which drops the unsure values from their groups.
+    of_reading = partial(reading.entities, reading.grouped())
+    result = Result(page.html, contacts=_contacts(reading, site, min_confidence))
+    result.hints = write_hints(reading, site)
+    if lessons:
+        add_preferences(result.contacts + result.hints, reading.layout, lessons)
+    defer(result, "entities", _Entities(page, lambda: others + of_reading(), min_confidence))
     return result
 
 

@@ -118,12 +118,14 @@ class Reading:
             if mention.type in NUMBERS:
                 read_number(mention, self.regions)
 
-    def judge(self, judges: Judges, lessons: Lessons | None = None) -> None:
-        if not (self.candidates or self.declared or self.layout.page_kinds["front"]):
-            return
-        for name, (ask, take) in STEPS.items():
-            probabilities = judges[name].probabilities(ask(self))
-            take(self, self.taught(name, probabilities, lessons) if lessons else probabilities)
+    def judge_values(self, judges: Judges) -> None:
+        if self.candidates or self.declared or self.layout.page_kinds["front"]:
+            for name, (ask, take) in _VALUE_STEPS.items():
+                take(self, judges[name].probabilities(ask(self)))
+
+    def judge_groups(self, judges: Judges, lessons: Lessons) -> None:
+        for name, (ask, take) in _GROUP_STEPS.items() if self.values else ():
+            take(self, self.taught(name, judges[name].probabilities(ask(self)), lessons))
         merge_declared(self.groups, self.declared, self.owner)
 
     def taught(self, judge: str, probabilities: list[float], lessons: Lessons) -> list[float]:
@@ -280,14 +282,17 @@ class Reading:
         return [*values, *others, *links]
 
 
-STEPS = {
+_VALUE_STEPS = {
     "owner": (Reading.ask_owner, Reading.choose_owner),
     "contender": (Reading.ask_contenders, Reading.choose_contenders),
     "value": (Reading.ask_values, Reading.choose_values),
+}
+_GROUP_STEPS = {
     "link": (Reading.ask_links, Reading.link),
     "pair": (Reading.ask_pairs, Reading.pair),
     "heading": (Reading.ask_headings, Reading.head),
 }
+STEPS = _VALUE_STEPS | _GROUP_STEPS
 
 
 @lru_cache(maxsize=64)

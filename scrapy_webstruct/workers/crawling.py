@@ -1,4 +1,4 @@
-"""What a worker does for the add-on: read a page, unless a first look finds nothing new on it."""
+"""What is done with a page for the add-on: it is read only as far as it may have something new."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -25,7 +25,7 @@ class Source(NamedTuple):
 
 
 class Findings(NamedTuple):
-    """``fields`` are those of a Result that are worth sending; none if the page was not read."""
+    """``fields`` are those of a Result that are worth sending; none if nothing was new."""
 
     fields: dict[str, Any]
     entity_counts: Counter[str]
@@ -42,16 +42,20 @@ def read_if_new(
 ) -> Findings:
     """``marks`` are what is known of the page's site; the findings have those to add."""
     # Here, so that Scrapy's process can name this function without loading NumPy.
-    from scrapy_webstruct.site.first_look import given_values, mark_of_page, new_sightings
+    from scrapy_webstruct.site import first_look
 
     known, html = set(marks), source.html()
-    if (of_page := mark_of_page(html)) in known:
+    if (of_page := first_look.mark_of_page(html)) in known:
         return Findings({}, Counter(), set())
     page = extractor._parse(html, source.url)
-    if not (sighted := new_sightings(page, known)) and known:
+    if not (sighted := first_look.new_sightings(page, known)) and known:
         return Findings({}, Counter(), {of_page})
-    result = extractor._read(page)
-    return _findings(result, with_entities, {of_page, *sighted, *given_values(result.contacts)})
+    reading = extractor._read_values(page)
+    if known and not first_look.has_new_value(reading, known):
+        return Findings({}, Counter(), {of_page, *sighted})
+    result = extractor._read_records(reading)
+    given = first_look.given_values(result.contacts)
+    return _findings(result, with_entities, {of_page, *sighted, *given})
 
 
 def _findings(result: Result, with_entities: bool, marks: set[int]) -> Findings:

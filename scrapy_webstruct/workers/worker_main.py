@@ -14,6 +14,8 @@ import sys
 import threading
 import time
 import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import IO, Any
 
 from scrapy_webstruct.errors import WebstructError
@@ -72,6 +74,19 @@ def _answer(extractor: Any, request: bytes) -> bytes:
         return _failure(error)
 
 
+@contextmanager
+def kept_from_collector() -> Iterator[None]:
+    """For loading the model, which each full collection would walk until ``gc.unfreeze``."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+        gc.freeze()
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     _die_with_parent()
@@ -86,16 +101,14 @@ def main() -> None:
         send(replies, b"%f" % cpu_seconds)
         return message
 
-    gc.disable()  # loading makes many objects and little garbage
-    try:
-        extractor = pickle.loads(take())
-    except Exception as error:
-        send(replies, _failure(error))
-        return
-    # Whatever loads on first use should not count against the first page's time limit.
-    _answer(extractor, pickle.dumps((extract_page, (_WARM_UP_PAGE, None, None))))
-    gc.freeze()  # or each full collection would walk the model
-    gc.enable()
+    with kept_from_collector():
+        try:
+            extractor = pickle.loads(take())
+        except Exception as error:
+            send(replies, _failure(error))
+            return
+        # Whatever loads on first use should not count against the first page's time limit.
+        _answer(extractor, pickle.dumps((extract_page, (_WARM_UP_PAGE, None, None))))
     send(replies, pickle.dumps((None, None)))
     cpu_seconds = 0.0
     while True:

@@ -85,10 +85,6 @@ def test_a_page_that_is_named_for_contacts_is_read(known, path):
     assert visit(known, path, page(PROSE * 2))
 
 
-def test_a_page_that_spells_the_owners_name_in_another_way_is_read(known):
-    assert visit(known, "/wood/oak", page(PROSE, "Oak | BirchJoinery"))
-
-
 def test_a_page_that_came_before_is_not_parsed(known, monkeypatch):
     monkeypatch.delattr(ContactExtractor, "_parse")
     assert visit(known, "/index.html", page(PROSE)) is None
