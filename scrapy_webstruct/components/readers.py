@@ -8,8 +8,8 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from scrapy_webstruct.components.config import Config, setting_name
-from scrapy_webstruct.errors import InputError
-from scrapy_webstruct.workers.pool import WorkerPool, most_workers
+from scrapy_webstruct.errors import InputError, ModelError
+from scrapy_webstruct.workers.pool import WorkerPool, WorkerStartError, most_workers
 from scrapy_webstruct.workers.worker_main import ExtractorRecipe, kept_from_collector
 
 T = TypeVar("T")
@@ -45,16 +45,15 @@ class Readers:
     def call(self, size: int, read: Callable[..., T], *arguments: Any) -> Future[T]:
         """Run ``read(extractor, *arguments)`` for a page of ``size`` bytes."""
         if self._is_closed:  # a callback has kept a result, and reads it only now
-            return self._own.call(read, *arguments)
-        if self._in_process and self._lag >= _LAG_SECONDS:
-            self._in_process = not self._workers().is_ready()
+            return self._after_close.call(read, *arguments)
         if not self._in_process or size > _SMALL_PAGE:
-            return self._workers().call(read, *arguments)
+            self._pool = self._pool or self._start_pool()
+            return self._pool.call(read, *arguments)
         own = self._own
         between, used = time.monotonic() - self._last_end, time.thread_time()
         future = own.call(read, *arguments)
         self._lag = max(self._lag - between, 0) + time.thread_time() - used
-        self._last_end = time.monotonic()
+        self._in_process, self._last_end = self._lag < _LAG_SECONDS, time.monotonic()
         return future
 
     def close(self) -> None:
@@ -66,12 +65,15 @@ class Readers:
 
     @cached_property
     def _own(self) -> WorkerPool:
-        with kept_from_collector():
-            return WorkerPool(self._recipe.build(), 0, 0)
+        try:
+            with kept_from_collector():
+                return WorkerPool(self._recipe.build(), 0, 0)
+        except ModelError as error:
+            raise WorkerStartError(*error.args) from None
 
-    def _workers(self) -> WorkerPool:
-        self._pool = self._pool or self._start_pool()
-        return self._pool
+    @cached_property
+    def _after_close(self) -> WorkerPool:
+        return WorkerPool(self._recipe.build(), 0, 0)
 
     def _start_pool(self) -> WorkerPool:
         config = self._config

@@ -216,9 +216,6 @@ class WorkerPool:
             future.set_exception(error)
         return future
 
-    def is_ready(self) -> bool:
-        return self._started.is_set()
-
     def wait_until_ready(self) -> None:
         """Block until a worker has loaded the model; raise WorkerStartError if it cannot."""
         self._started.wait()

@@ -63,12 +63,13 @@ def crawl(site, folder, source="", paths=CONTENTS, **settings):
     )
 
 
-def test_only_pages_with_something_new_are_read_and_only_by_workers(site, tmp_path):
-    own, contacts, stats = crawl(site, tmp_path, workers="")
+@pytest.mark.parametrize("workers", ["", 1])
+def test_only_pages_with_something_new_are_read(site, tmp_path, workers):
+    own, contacts, stats = crawl(site, tmp_path, workers=workers)
     assert set(emails_in(contacts)) == {mailbox("birch"), SALES}
     assert (stats["pages"], stats["nothing_new"]) == (5, 3)
     assert stats["entities"] > stats["entities/EMAIL"] > 0
-    assert own == [{"has_result": True, "numpy": False}] * 5
+    assert own == [{"has_result": True, "numpy": not workers}] * 5
 
 
 def test_a_callback_that_asks_gets_every_pages_full_result(site, tmp_path):

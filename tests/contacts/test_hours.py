@@ -150,6 +150,12 @@ def test_blocks_are_proposed_without_labels_events_and_dated_lines():
     assert blocks == ["Mon-Fri 9:00-17:00 | Sat 9:00-12:00"]
 
 
+def test_only_blocks_that_are_not_tagged_are_proposed():
+    parsed = Page("<p>Mon-Fri 9:00-17:00</p><p>Our tea room is next door</p><p>Sat 9:00-12:00</p>")
+    blocks = readable_blocks(parsed, [(0, len(parsed.lines[0]))])
+    assert [parsed.text[start:end] for start, end in blocks] == ["Sat 9:00-12:00"]
+
+
 @pytest.mark.parametrize(
     ("lines", "tagged", "expected"),
     [

@@ -31,6 +31,19 @@ def known():
     return marks
 
 
+@pytest.fixture
+def judged(monkeypatch):
+    """The pages that get past the look."""
+    urls, read_values = [], ContactExtractor._read_values
+
+    def spy(extractor, parsed):
+        urls.append(parsed.url)
+        return read_values(extractor, parsed)
+
+    monkeypatch.setattr(ContactExtractor, "_read_values", spy)
+    return urls
+
+
 @pytest.mark.parametrize(
     "content",
     [
@@ -40,8 +53,9 @@ def known():
         "<p>Posted on 12 March 2024</p>",
     ],
 )
-def test_a_page_that_repeats_the_sites_details_is_not_read(known, content):
+def test_a_page_that_repeats_the_sites_details_is_not_read(known, judged, content):
     assert visit(known, "/wood/oak", page(content)) is None
+    assert not judged
 
 
 @pytest.mark.parametrize(
@@ -75,14 +89,35 @@ def test_a_page_with_one_new_value_is_read_once(known, content, value):
         "<p>{}, Senior Partner and head of the workshop</p>",
     ],
 )
-def test_a_name_that_no_list_has_is_told_by_its_role(known, template):
+def test_a_name_that_no_list_has_is_told_by_its_role(known, judged, template):
     assert visit(known, "/wood/oak", page(template.format("Helen Marsh")))
-    assert visit(known, "/wood/ash", page(template.format("Zwelinzima Qwabe")))
+    visit(known, "/wood/ash", page(template.format("Zwelinzima Qwabe")))
+    assert f"{SITE}/wood/ash" in judged
 
 
 @pytest.mark.parametrize("path", ["/contact", "/about/team.html", "/impressum"])
-def test_a_page_that_is_named_for_contacts_is_read(known, path):
-    assert visit(known, path, page(PROSE * 2))
+def test_a_page_that_is_named_for_contacts_is_judged(known, judged, path):
+    visit(known, path, page(PROSE * 2))
+    assert judged == [SITE + path]
+
+
+def test_known_values_are_neither_grouped_nor_given_evidence(known, judged, monkeypatch):
+    monkeypatch.delattr(ContactExtractor, "_read_records")
+    assert visit(known, "/contact", page(PROSE * 2)) is None
+    assert judged
+
+
+def test_a_new_name_of_the_owner_is_a_new_value(known):
+    source = page(PROSE).replace("Birch Joinery Ltd", "Birch Joinery Limited")
+    assert visit(known, "/contact", source)[0].organization == "Birch Joinery Limited"
+
+
+def test_a_few_more_pages_are_judged_while_the_owner_is_in_doubt(judged, monkeypatch):
+    monkeypatch.setattr("scrapy_webstruct.site.first_look._SURE_OWNER", 1.0)
+    known = set()
+    for number in range(12):
+        visit(known, f"/wood/oak-{number}", page(f"<p>Plank {number} is sold.</p>"))
+    assert len(judged) == 1 + 5
 
 
 def test_a_page_that_came_before_is_not_parsed(known, monkeypatch):
