@@ -13,14 +13,24 @@ PAGE_FLOORS = {
 }
 # One site is 0.04 or 0.05 of a set's rows.
 SITE_FLOORS = {
-    "en,de,fr,es,it,nl,pt,pl": {"rows": 0.78, "cells": 0.965, "precision": 0.975, "record": 0.82},
+    "en,de,fr,es,it,nl,pt,pl": {
+        "rows": 0.78,
+        "cells": 0.965,
+        "precision": 0.975,
+        "record": 0.82,
+        "people": 0.88,
+    },
     "sv,da,no,fi,cs,ro,hu,tr": {"rows": 0.9, "cells": 0.98, "precision": 0.99, "value": 0.87},
 }
 
 
 def holds(name: str, command: list[str | Path], floors: dict[str, float]) -> bool:
     run = subprocess.run([sys.executable, *command], check=True, capture_output=True, text=True)
-    scores = json.loads(run.stdout.splitlines()[-1])
+    lines = run.stdout.splitlines()
+    scores = json.loads(lines[-1])
+    # The first table with a row for people is that of values.
+    if people := next((line for line in lines if line.startswith("PER ")), None):
+        scores["people"] = float(people.split()[-1])
     for measure, floor in floors.items():
         print(f"{name} {measure}: {scores[measure]} (floor {floor})", flush=True)
     return all(scores[measure] >= floor for measure, floor in floors.items())

@@ -3,16 +3,18 @@
     python benchmarks/first_look.py SHARED [--sets train dev] [--errors]
 
 SHARED holds data/sites with whole sites, and tools/ with their server and an ordinary spider.
-A value is a site, a field and a text. It fails if under 99.5% of them are emitted.
+A value is a site, a field and a text. It fails if under 99.5% of them are emitted. The two crawls
+run side by side, so that a busy machine slows both alike.
 """
 
 import argparse
 import json
-import os
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import fields
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 
@@ -31,6 +33,7 @@ SETTINGS = {
     "RETRY_ENABLED": False,
     "TELNETCONSOLE_ENABLED": False,
     "WEBSTRUCT_FEED": "contacts.jsonl",
+    "WEBSTRUCT_WORKERS": 0,
 }
 STATS = """
     def closed(self, reason):
@@ -47,7 +50,7 @@ def texts_in(value):
 
 
 def crawl(tool, sites, first_look):
-    """The values, how many pages came and were left unread, and all and Scrapy's CPU seconds."""
+    """The values, how many pages came and had nothing new, and the CPU seconds."""
     hosts = [tool.host(site["url"]) for site in sites]
     spider = tool.SPIDER.format(urls=[f"http://{host}/" for host in hosts], hosts=hosts)
     settings = SETTINGS | {"WEBSTRUCT_FIRST_LOOK": first_look}
@@ -55,13 +58,11 @@ def crawl(tool, sites, first_look):
     command += [f"--set={name}={value}" for name, value in settings.items()]
     with tool.serve(sites) as proxy, tempfile.TemporaryDirectory() as folder:
         Path(folder, "titles.py").write_text(f"import time{spider}{STATS}")
-        before = sum(os.times()[2:4])
         printed = subprocess.check_output(command, cwd=folder, env=tool.through(proxy))
-        seconds = sum(os.times()[2:4]) - before
         records = tool.read_lines(Path(folder, "contacts.jsonl"))
     values = {(it["site"], f, text) for it in records for f in FIELDS for text in texts_in(it[f])}
-    pages, unread, of_scrapy = printed.split()
-    return values, int(pages), int(unread), seconds, float(of_scrapy)
+    pages, unread, seconds = printed.split()
+    return values, int(pages), int(unread), float(seconds)
 
 
 def main():
@@ -75,17 +76,19 @@ def main():
     rows, shares = [], []
     for name in options.sets:
         sites = tool.load(options.shared / "data/sites" / name)
-        every, _, _, slow, _ = crawl(tool, sites, first_look=False)
-        emitted, pages, unread, quick, of_scrapy = crawl(tool, sites, first_look=True)
+        with ThreadPoolExecutor() as threads:
+            crawls = threads.map(partial(crawl, tool, sites), (False, True))
+        (every, _, _, slow), (emitted, pages, unread, quick) = crawls
         for value in sorted(every - emitted) if options.errors else ():
             print(*value, sep="\t")
         kept = len(every & emitted)
         shares.append(kept / len(every))
         values = f"{kept:,} of {len(every):,} ({shares[-1]:.1%})"
         read = f"{pages - unread:,} of {pages:,}"
-        rows.append([f"`{name}`", read, values, *(f"{it:.1f}" for it in (quick, of_scrapy, slow))])
-    seconds = ["CPU seconds", "In Scrapy's process", "Reading all"]
-    print_table(["Sites", "Pages read", "Values emitted", *seconds], rows)
+        rows.append([f"`{name}`", read, values, f"{quick:.1f}", f"{slow:.1f}"])
+    print_table(
+        ["Sites", "Pages read in full", "Values emitted", "CPU seconds", "Reading all"], rows
+    )
     if min(shares) < LEAST_SHARE:
         sys.exit(f"Under {LEAST_SHARE:.1%} of the values were emitted.")
 
