@@ -16,8 +16,8 @@ from scrapy_webstruct.contacts.items import FIELD_OF_TYPE
 from scrapy_webstruct.errors import InputError
 from scrapy_webstruct.values.countries import country_code
 
-# What needs NumPy and the model is imported where a setting calls for it. With none of those
-# settings, only the workers pay for it.
+# What needs NumPy and the model is imported where a setting calls for it, so that a process whose
+# workers read all pages need not pay for it.
 if TYPE_CHECKING:
     from scrapy_webstruct.site.omissions import Omissions
     from scrapy_webstruct.site.privacy import Exclusions

@@ -122,7 +122,8 @@ class ContactExtractor:
         return reading
 
     def _read_records(self, reading: Reading) -> Result:
-        return _read_records(reading, self._judges, {}, [], 0)
+        """The second half."""
+        return _grouped_and_written(reading, self._judges, {}, [], 0)
 
 
 def read_page(
@@ -156,7 +157,7 @@ def read_page(
         reading = Reading(page, tagging, model.lexicon, region, scope, cloaked_emails)
         reading.judge_values(judges)
         others = [mention for mention in others if mention.type not in TYPES]
-        result = _read_records(reading, judges, model.lessons, others, min_confidence)
+        result = _grouped_and_written(reading, judges, model.lessons, others, min_confidence)
     else:
         result = Result(page.html)
         defer(result, "entities", _Entities(page, lambda: others, min_confidence))
@@ -164,7 +165,7 @@ def read_page(
     return result
 
 
-def _read_records(
+def _grouped_and_written(
     reading: Reading, judges: Judges, lessons: Lessons, others: list[Mention], min_confidence: float
 ) -> Result:
     """From a reading that has its values. ``others`` are the entities of a user's own types."""

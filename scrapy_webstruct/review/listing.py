@@ -89,17 +89,24 @@ def _searchable(site: str) -> str:
 
 def queue_row(listed: Row) -> Row:
     """``listed`` is from ``site_row``. A site is as sure as its least sure cell."""
-    cells = cell_confidences({"cell_confidence": listed.get("cell_confidence", "")})
-    cell = min(cells, key=cells.__getitem__, default="")
     # A job of format 1 has stored no cell's confidence, but the row's.
-    confidence = cells[cell] if cell else listed["confidence"]
+    cell, column, confidence = least_sure(listed) or ("", "", listed["confidence"])
     is_accepted = listed["state"] == "accepted"
     return listed | {
         "status": "accepted" if is_accepted else "empty" if confidence is None else "open",
         "confidence": confidence,
-        "cell": "hours" if cell == "opening_hours" else cell,
-        "value": listed.get(cell, ""),
+        "cell": cell,
+        "value": listed.get(column, ""),
     }
+
+
+def least_sure(row: Mapping[str, object]) -> tuple[str, str, float] | None:
+    """The cell as the interface names it, its column in the table, and its confidence."""
+    cells = cell_confidences({"cell_confidence": row.get("cell_confidence", "")})
+    if not cells:
+        return None
+    column = min(cells, key=cells.__getitem__)
+    return "hours" if column == "opening_hours" else column, column, cells[column]
 
 
 def rows_of(site: OpenSite, report: SiteReport) -> dict[str, list[Row]]:

@@ -48,6 +48,7 @@ class NameFinder:
     def proposals(self, found: list[Mention]) -> list[Proposal]:
         """``found`` are the CRF's mentions."""
         tagged = [(m.type, m.start, m.end, Guess.LIKELY) for m in found if m.type == "PER"]
+        # Without any sign of people, the many lines that look like names are not worth judging.
         has_team = self.layout.page_kinds["team"] or self.layout.sections.has_kind(TEAM)
         has_people = has_team or any(mention.type in ("PER", "FUNC") for mention in found)
         names = [*(self._opening_lines() if has_people else ()), *self._after_honorifics()]

@@ -22,7 +22,7 @@ from scrapy_webstruct.review.web.arguments import Arguments, Json
 from scrapy_webstruct.review.web.display import POLICY, display
 from scrapy_webstruct.review.web.views import (
     contact_value,
-    least_sure,
+    first_to_check,
     page_showing,
     site_view,
 )
@@ -81,7 +81,7 @@ class Api:
             value = None
             if given.has("contact"):
                 value = contact_value(site, given.integer("contact"), column)
-            column = column if column in (*site.cells, *FIELD_OF_LIST) else least_sure(site)
+            column = column if column in (*site.cells, *FIELD_OF_LIST) else first_to_check(site)
             url = given.text("url", "") or page_showing(site, column, value)
             shown = value[0] if value else given.integer("record", -1)
             view = site_view(self._workspace, site, url, shown)

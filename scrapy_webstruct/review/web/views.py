@@ -2,6 +2,7 @@
 
 from scrapy_webstruct.review.corrections.marks import Mark
 from scrapy_webstruct.review.corrections.open_site import OpenSite
+from scrapy_webstruct.review.listing import least_sure
 from scrapy_webstruct.review.web.actions import cells_digest
 from scrapy_webstruct.review.web.arguments import Json
 from scrapy_webstruct.review.web.evidence import evidence_of
@@ -10,7 +11,6 @@ from scrapy_webstruct.review.web.row_view import cell_evidence, row_view
 from scrapy_webstruct.review.workspace import Workspace
 from scrapy_webstruct.site.corrections.cards import Card
 from scrapy_webstruct.site.corrections.rows import FIELD_OF_COLUMN, report_of
-from scrapy_webstruct.site.row import cell_confidences
 
 _MOST_OTHER_PAGES = 200
 
@@ -36,10 +36,8 @@ def page_showing(site: OpenSite, column: str, value: tuple[int, str, str] | None
     return url if isinstance(url, str) and url in site.urls else next(iter(site.urls), "")
 
 
-def least_sure(site: OpenSite) -> str:
-    sure = cell_confidences(site.row)
-    column = min(sure, key=sure.__getitem__, default="organization")
-    return "hours" if column == "opening_hours" else column
+def first_to_check(site: OpenSite) -> str:
+    return found[0] if (found := least_sure(site.row)) else "organization"
 
 
 def site_view(workspace: Workspace, site: OpenSite, url: str, near: int) -> Json:
