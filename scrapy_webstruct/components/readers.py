@@ -14,10 +14,10 @@ from scrapy_webstruct.workers.worker_main import ExtractorRecipe, kept_from_coll
 
 T = TypeVar("T")
 
-# In process there is no time limit. Up to this size, the worst page takes a few seconds.
+# In process there is no time limit. Up to this size, the worst page takes under ten seconds.
 _SMALL_PAGE = 500_000
-# What a worker's start costs, so a burst of pages is no reason for one.
-_LAG_SECONDS = 1.0
+# A worker takes over a second to start, so a burst of front pages is no reason for one.
+_LAG_SECONDS = 2.0
 
 
 class Readers:
