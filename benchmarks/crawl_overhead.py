@@ -3,7 +3,8 @@
     python benchmarks/crawl_overhead.py [FOLDER] [--pages N]
 
 An ordinary spider reads the title and links of each page, with no delay. The pages are those of
-FOLDER, else invented ones. Time runs from the first response to the last, so start-up is left out.
+FOLDER, else invented ones. Time runs from the first response to the last, so start-up is left out,
+but for that of the default, which loads the model and starts workers as pages come.
 The first look is off, as the pages come round again and would be taken for copies.
 """
 
@@ -94,7 +95,7 @@ def crawl(setup: str, port: int, pages: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folder", type=Path, nargs="?")
-    parser.add_argument("--pages", type=int, default=1000)
+    parser.add_argument("--pages", type=int, default=3000)
     parser.add_argument("--crawl", nargs=2, help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.crawl:

@@ -38,7 +38,7 @@ class Readers:
             allow_pickle=config.allow_pickle,
         )
         self._in_process = in_process
-        self._pool = None if in_process else self._start_pool()
+        self._pool = None if in_process else self._start_pool(1)
         self._is_closed = False
         self._lag = self._last_end = 0.0
 
@@ -47,7 +47,8 @@ class Readers:
         if self._is_closed:  # a callback has kept a result, and reads it only now
             return self._after_close.call(read, *arguments)
         if not self._in_process or size > _SMALL_PAGE:
-            self._pool = self._pool or self._start_pool()
+            # What has outweighed the rest of the crawl would hold it up in a lone worker too.
+            self._pool = self._pool or self._start_pool(1 if self._in_process else 2)
             return self._pool.call(read, *arguments)
         own = self._own
         between, used = time.monotonic() - self._last_end, time.thread_time()
@@ -75,9 +76,9 @@ class Readers:
     def _after_close(self) -> WorkerPool:
         return WorkerPool(self._recipe.build(), 0, 0)
 
-    def _start_pool(self) -> WorkerPool:
-        config = self._config
-        workers, most = (1, most_workers()) if config.workers is None else (config.workers, 0)
+    def _start_pool(self, first: int) -> WorkerPool:
+        config, most = self._config, most_workers()
+        workers, most = (min(first, most), most) if config.workers is None else (config.workers, 0)
         try:
             # Only workers load the bundled model. A user's own is also loaded here, for its errors.
             extractor = self._recipe if workers and config.model is None else self._recipe.build()

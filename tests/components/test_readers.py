@@ -3,6 +3,7 @@
 import pytest
 
 from scrapy_webstruct.components.config import Config
+from scrapy_webstruct.workers.pool import most_workers
 from tests.support.firms import card, mailbox
 from tests.support.server import Server, html, read_lines, run_spider
 
@@ -53,7 +54,8 @@ def test_a_worker_starts_only_for_a_large_page(site, tmp_path):
 
 def test_workers_take_over_once_reading_holds_the_crawl_up(site, tmp_path):
     source = "import scrapy_webstruct.components.readers as readers; readers._LAG_SECONDS = 1e-9"
-    assert crawl(site, tmp_path, "ash", "elm", source=source) == [0, 1]
+    before, after = crawl(site, tmp_path, "ash", "elm", source=source)
+    assert (before, after) == (0, min(2, most_workers()))
 
 
 def test_a_shorter_time_limit_has_a_worker_from_the_start(site, tmp_path):
