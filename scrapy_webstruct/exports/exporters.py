@@ -238,7 +238,7 @@ def _rows_of_earlier_feed(path: Path) -> list[dict[str, Any]]:
         with CalamineWorkbook.from_path(path) as book:
             if book.sheet_names != [_SHEET_NAME]:
                 raise refusal
-            header, *rows = book.get_sheet_by_index(0).to_python() or [[]]
+            header, *rows = book.get_sheet_by_index(0, load_merged_cells=False).to_python() or [[]]
     except CalamineError:
         raise refusal from None
     return [dict(zip(map(str, header), row, strict=True)) for row in rows]

@@ -59,7 +59,8 @@ def sheet_grids(
             for sheet in _named(book.sheets_metadata, only, path):
                 if hidden_too or only or sheet.visible == SheetVisibleEnum.Visible:
                     markup = _read_markup(archive, sheet.name, path) if archive else _Markup()
-                    values = book.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
+                    cells = book.get_sheet_by_name(sheet.name, load_merged_cells=False)
+                    values = cells.to_python(skip_empty_area=False)
                     yield sheet.name, _grid(values, markup, path)
     except PasswordError:
         raise InputError(f"{path}: the workbook has a password; save it without one") from None

@@ -192,7 +192,8 @@ def test_text_from_pages_stays_text(tmp_path_factory, pieces):
     source = make_leads(tmp_path_factory.getbasetemp() / "hostile.xlsx")
     filled, _ = fill(source, [SiteOutcome("blocked", text, f"javascript:{text}"), DEAD])
     with CalamineWorkbook.from_path(filled) as book:
-        assert book.get_sheet_by_name("Leads").to_python()[3][6] == legal_text(text)
+        sheet = book.get_sheet_by_name("Leads", load_merged_cells=False)
+        assert sheet.to_python()[3][6] == legal_text(text)
     sheet = parts_of(filled)[SHEET]
     assert (sheet.count(b"<f>"), sheet.count(b"<hyperlink ")) == (1, 1)
 
