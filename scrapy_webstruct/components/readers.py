@@ -4,6 +4,7 @@ import gc
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
+from contextlib import nullcontext
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -45,7 +46,7 @@ class Readers:
     def call(self, size: int, read: Callable[..., T], *arguments: Any) -> Future[T]:
         """Run ``read(extractor, *arguments)`` for a page of ``size`` bytes."""
         if self._is_closed:  # a callback has kept a result, and reads it only now
-            return self._after_close.call(read, *arguments)
+            return self._own.call(read, *arguments)
         if not self._in_process or size > _SMALL_PAGE:
             # What has outweighed the rest of the crawl would hold it up in a lone worker too.
             self._pool = self._pool or self._start_pool(1 if self._in_process else 2)
@@ -67,14 +68,11 @@ class Readers:
     @cached_property
     def _own(self) -> WorkerPool:
         try:
-            with kept_from_collector():
+            # After the close, nothing would unfreeze the objects again.
+            with nullcontext() if self._is_closed else kept_from_collector():
                 return WorkerPool(self._recipe.build(), 0, 0)
         except ModelError as error:
             raise WorkerStartError(*error.args) from None
-
-    @cached_property
-    def _after_close(self) -> WorkerPool:
-        return WorkerPool(self._recipe.build(), 0, 0)
 
     def _start_pool(self, first: int) -> WorkerPool:
         config, most = self._config, most_workers()

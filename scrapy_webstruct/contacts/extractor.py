@@ -151,7 +151,7 @@ def read_page(
         and span.confidence >= min_confidence
         and (not scope or scope.has_text(span.start))
     ]
-    groups = group_entities(page, others, site_of(page.url) if page.url else None)
+    groups = group_entities(page, others, _site(page)) if others else []
     if known & CONTACT_TYPES:
         model = tagger if isinstance(tagger, Model) else load_model()
         reading = Reading(page, tagging, model.lexicon, region, scope, cloaked_emails)
@@ -169,8 +169,7 @@ def _grouped_and_written(
     reading: Reading, judges: Judges, lessons: Lessons, others: list[Mention], min_confidence: float
 ) -> Result:
     """From a reading that has its values. ``others`` are the entities of a user's own types."""
-    page = reading.page
-    site = site_of(page.url) if page.url else None
+    page, site = reading.page, _site(reading.page)
     reading.judge_groups(judges, lessons)
     # Before the records are written, which drops the unsure values from their groups.
     of_reading = partial(reading.entities, reading.grouped())
@@ -180,6 +179,10 @@ def _grouped_and_written(
         add_preferences(result.contacts + result.hints, reading.layout, lessons)
     defer(result, "entities", _Entities(page, lambda: others + of_reading(), min_confidence))
     return result
+
+
+def _site(page: Page) -> str | None:
+    return site_of(page.url) if page.url else None
 
 
 @dataclass

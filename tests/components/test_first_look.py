@@ -6,6 +6,7 @@ import pytest
 
 from scrapy_webstruct.components.config import Config
 from scrapy_webstruct.site.privacy import Exclusions
+from tests.support.chain import CHAIN
 from tests.support.firms import PROSE, card, emails_in, mailbox
 from tests.support.server import Server, html, read_lines, run_spider
 
@@ -17,24 +18,7 @@ CONTENTS = {
     "/elm": "<p>Elm bends.</p>",
     "/yew": "<p>Yew is rare.</p>",
 }
-CHAIN = """
-import dataclasses, json, pickle, sys
-import scrapy
-from scrapy_webstruct import Contact
-
-class Chain(scrapy.Spider):
-    name = "chain"
-
-    async def start(self):
-        self.waiting = self.paths.split(",")
-        yield scrapy.Request(self.url + self.waiting.pop(0))
-
-    async def parse(self, response):
-        async for item in self.items(response):
-            yield item
-        if self.waiting:
-            yield response.follow(self.waiting.pop(0))
-
+ITEMS = """
     async def items(self, response):
         yield {"has_result": bool(response.meta["webstruct"]), "numpy": "numpy" in sys.modules}
 """
@@ -53,7 +37,7 @@ def crawl(site, folder, source="", paths=CONTENTS, **settings):
     settings = {f"WEBSTRUCT_{name.upper()}": value for name, value in settings.items()}
     settings["ADDONS"] = {"scrapy_webstruct.Addon": 500}
     options = ["-a", f"url={site.url}", "-a", f"paths={','.join(paths)}", "-O", "all.jsonl"]
-    done = run_spider(CHAIN + source, *options, cwd=folder, settings=settings)
+    done = run_spider(CHAIN + ITEMS + source, *options, cwd=folder, settings=settings)
     assert done.stderr == ""
     items, stats = read_lines(folder / "all.jsonl"), json.loads((folder / "stats.json").read_text())
     return (

@@ -4,24 +4,16 @@ import pytest
 
 from scrapy_webstruct.components.config import Config
 from scrapy_webstruct.workers.pool import most_workers
+from tests.support.chain import CHAIN
 from tests.support.firms import card, mailbox
 from tests.support.server import Server, html, read_lines, run_spider
 
-SPIDER = """
-import gc, pathlib, psutil, scrapy
-
-class Chain(scrapy.Spider):
-    name = "chain"
-
-    async def start(self):
-        self.waiting = self.paths.split(",")
-        yield scrapy.Request(self.url + self.waiting.pop(0))
-
-    def parse(self, response):
+ITEMS = """
+    async def items(self, response):
         [contact] = response.meta["webstruct"].contacts
         yield {"email": contact.emails[0], "workers": len(psutil.Process().children())}
-        if self.waiting:
-            yield response.follow(self.waiting.pop(0))
+
+import gc, pathlib, psutil
 """
 PAGES = {
     "/ash": html(card("ash")),
@@ -41,7 +33,7 @@ def crawl(site, folder, *names, source="", **settings):
     settings |= {"ADDONS": {"scrapy_webstruct.Addon": 500}, "WEBSTRUCT_WORKERS": ""}
     paths = ",".join(f"/{name}" for name in names)
     options = ["-a", f"url={site.url}", "-a", f"paths={paths}", "-O", "all.jsonl"]
-    done = run_spider(SPIDER + source, *options, cwd=folder, settings=settings)
+    done = run_spider(CHAIN + ITEMS + source, *options, cwd=folder, settings=settings)
     items = [item for item in read_lines(folder / "all.jsonl") if "workers" in item]
     assert done.stderr == ""
     assert [item["email"] for item in items] == list(map(mailbox, names))
